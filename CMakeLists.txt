@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Offstage VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OFFSTAGE_SERVICE "Build the server and the client, which need gRPC" ON)
+option(OFFSTAGE_TESTS "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+include(Targets)
+include(Dependencies)
+
+add_subdirectory(common)
+add_subdirectory(renderer)
+
+if(OFFSTAGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

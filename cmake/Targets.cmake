@@ -1,0 +1,40 @@
+# How the project's libraries, programs and tests are declared.
+
+add_library(offstage_options INTERFACE)
+target_include_directories(offstage_options INTERFACE "${PROJECT_SOURCE_DIR}")
+if(MSVC)
+  target_compile_options(offstage_options INTERFACE /W4 /utf-8 /permissive-)
+else()
+  # Designated initialisers leave out the fields whose defaults are right.
+  target_compile_options(offstage_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+endif()
+
+# offstage_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes offstage_NAME.
+function(offstage_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(offstage_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(offstage_${name} PUBLIC ${arg_PUBLIC} PRIVATE offstage_options ${arg_PRIVATE})
+endfunction()
+
+# offstage_test(NAME SOURCES file... [LIBRARIES target...]) makes the program NAME_test and registers it with CTest.
+function(offstage_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE offstage_options ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  offstage_unoptimised(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endfunction()
+
+# For code whose speed nobody sees: it compiles several times faster.
+function(offstage_unoptimised target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
+# A file named NAME_${OFFSTAGE_OS}.cpp is one half of a Linux and Windows pair.
+if(WIN32)
+  set(OFFSTAGE_OS windows)
+else()
+  set(OFFSTAGE_OS linux)
+endif()

@@ -1,0 +1,42 @@
+// The one way that anything in Offstage reports failure.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace offstage {
+
+// Why something failed. The names, as reason_name() spells them, are part of the API.
+enum class Reason {
+  kInternal,
+  kInvalidJob,            // A field of the job, or an option, is wrong.
+  kInvalidAsset,          // A model, image or environment is damaged or breaks its format.
+  kUnsupportedExtension,  // A model requires something that Offstage cannot read.
+  kMissingAsset,          // A file that a job or a model names is not there.
+  kLimitExceeded,
+  kFileAccess,
+  kAdapterNotFound,
+  kUnsupportedByAdapter,  // The adapter or its runtime cannot do what was asked.
+  kNoDisplay,
+  kOutOfMemory,
+  kDeviceLost,
+  kRuleViolation,  // Checked mode caught a misuse of Direct3D 12.
+  kCancelled,
+};
+
+// "INVALID_JOB" and so on.
+std::string_view reason_name(Reason reason);
+
+class Error : public std::runtime_error {
+ public:
+  // The message names the field or object, its value, and the limit or remedy.
+  Error(Reason reason, const std::string& message) : std::runtime_error(message), reason_(reason) {}
+
+  Reason reason() const { return reason_; }
+
+ private:
+  Reason reason_;
+};
+
+}  // namespace offstage

@@ -1,0 +1,1 @@
+# The renderer library. Each folder depends only on those above it.

@@ -1,0 +1,50 @@
+// How to open a device, and what was opened. It includes no Direct3D header.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace offstage::gpu {
+
+class Device;
+class Texture;
+
+// A moment on one queue's timeline. The default has always passed.
+struct SyncPoint {
+  uint32_t queue = 0;
+  uint64_t value = 0;
+};
+
+enum class RenderPasses : uint8_t { kAuto, kNative, kLowered };
+
+struct DeviceOptions {
+  std::string adapter = "auto";  // "auto", "software", "hardware" or an index.
+  RenderPasses render_passes = RenderPasses::kAuto;
+  std::filesystem::path d3d12_library;  // Another runtime that exports D3D12CreateDevice.
+  bool checked = false;
+  // Told of each rule that checked mode finds broken. By default the first one is thrown.
+  std::function<void(const std::string&)> on_violation;
+};
+
+struct AdapterInfo {
+  std::string name;
+  std::string driver;  // Its name and version.
+  bool software = false;
+};
+
+struct DeviceInfo {
+  std::vector<AdapterInfo> adapters;  // In the order of their indices.
+  uint32_t adapter_index = 0;
+  std::string runtime;
+  bool native_render_passes = false;
+  bool checked = false;
+  std::vector<uint32_t> sample_counts;
+  std::vector<std::string> notices;  // What the user should know about the choice.
+
+  const AdapterInfo& adapter() const { return adapters[adapter_index]; }
+};
+
+}  // namespace offstage::gpu

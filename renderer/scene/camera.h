@@ -1,0 +1,41 @@
+// A camera with nothing left to decide, and lights.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "renderer/scene/math.h"
+
+namespace offstage::scene {
+
+struct Camera {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  glm::dmat4 world_from_camera{1};  // Rigid, in glTF's axes: it looks along -Z with +Y up.
+  bool orthographic = false;
+  // OpenCV's intrinsics: pixel centres at integers, y down. An orthographic camera's focal lengths are pixels a metre.
+  glm::dvec2 focal{1};
+  glm::dvec2 principal{0};
+  // Metres along the view axis; clip_near < clip_far, both finite, and above 0 for a perspective camera.
+  double clip_near = 0.1;
+  double clip_far = 100;
+};
+
+enum class LightKind : uint8_t { kDirectional, kPoint, kSpot };
+
+// KHR_lights_punctual. In a model it sits at its node's origin and shines along -Z; once posed it is in world space.
+struct Light {
+  LightKind kind = LightKind::kDirectional;
+  glm::vec3 color{1};
+  float intensity = 1;  // Lux if directional, else candela.
+  std::optional<float> range;
+  float inner_cone = 0;  // Radians.
+  float outer_cone = 0.78539816F;
+  bool shadows = true;
+  // Half the light's size, which softens high-quality shadows: radians if directional, else metres.
+  float radius = 0;
+  glm::dvec3 position{0};
+  glm::dvec3 direction{0, 0, -1};  // Unit length: the way the light travels.
+};
+
+}  // namespace offstage::scene

@@ -1,0 +1,23 @@
+// Decoded pictures. Rows run top to bottom, with no padding.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace offstage::scene {
+
+// Eight bits a channel, straight alpha. Whether the colour is sRGB or linear depends on the material slot that uses it.
+struct Image {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::vector<uint8_t> rgba;
+};
+
+// An equirectangular environment: linear radiance, finite and not negative, three floats a pixel.
+struct Panorama {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  std::vector<float> rgb;
+};
+
+}  // namespace offstage::scene

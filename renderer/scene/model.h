@@ -1,0 +1,127 @@
+// A model as import leaves it: flat, validated, immutable, and free of pointers so that it can cross processes.
+// Every index is in range, every number finite, and the nodes form a forest.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "renderer/scene/camera.h"
+#include "renderer/scene/image.h"
+#include "renderer/scene/material.h"
+#include "renderer/scene/math.h"
+
+namespace offstage::scene {
+
+// Strips, fans and loops become lists on import.
+enum class Topology : uint8_t { kTriangles, kLines, kPoints };
+
+// The attributes that skins and morphs move. Each is empty, or has one entry a vertex.
+struct Shape {
+  std::vector<glm::vec3> positions;
+  std::vector<glm::vec3> normals;   // Empty: triangles are shaded flat, and points and lines are unlit.
+  std::vector<glm::vec4> tangents;  // Present on triangles whenever a material has a normal map or anisotropy.
+};
+
+struct MorphTarget {
+  Shape offsets;  // The w of a tangent is 0.
+  std::vector<glm::vec4> colors;
+  std::array<std::vector<glm::vec2>, 2> uvs;
+};
+
+struct Influence {
+  uint32_t joint = 0;  // Into Skin::joints.
+  float weight = 0;
+};
+
+struct Primitive {
+  Topology topology = Topology::kTriangles;
+  Shape shape;                                // Never without positions.
+  std::array<std::vector<glm::vec2>, 2> uvs;  // A texture whose set is empty is sampled at (0, 0).
+  std::vector<glm::vec4> colors;              // Linear.
+  std::vector<uint32_t> indices;              // Never empty; whole triangles or lines.
+  uint32_t influences_per_vertex = 0;
+  std::vector<Influence> influences;  // A vertex's weights sum to 1.
+  std::vector<MorphTarget> targets;
+  uint32_t material = 0;                    // Import appends glTF's default material where one is needed.
+  std::vector<uint32_t> variant_materials;  // Empty, or one for each of Model::variants.
+  Bounds bounds;                            // Of shape.positions.
+};
+
+struct Mesh {
+  std::vector<uint32_t> primitives;
+};
+
+struct Node {
+  std::string name;
+  std::vector<uint32_t> children;
+  std::optional<glm::dmat4> matrix;  // In place of the next three.
+  glm::dvec3 translation{0};
+  glm::dvec4 rotation{0, 0, 0, 1};  // A unit quaternion, xyzw.
+  glm::dvec3 scale{1};
+  bool visible = true;
+  std::optional<uint32_t> mesh;
+  std::optional<uint32_t> skin;
+  std::optional<uint32_t> camera;
+  std::optional<uint32_t> light;
+  std::vector<float> weights;        // One for each morph target: the node's own, else the mesh's, else zeros.
+  std::vector<glm::mat4> instances;  // EXT_mesh_gpu_instancing: node_from_instance.
+};
+
+struct Skin {
+  std::vector<uint32_t> joints;
+  std::vector<glm::mat4> inverse_binds;  // One a joint.
+};
+
+struct ModelCamera {
+  std::string name;
+  bool orthographic = false;
+  double vertical_fov = 0;  // Radians.
+  std::optional<double> aspect;
+  glm::dvec2 half_extent{0};  // Orthographic: xmag and ymag.
+  double clip_near = 0;
+  std::optional<double> clip_far;
+};
+
+enum class Interpolation : uint8_t { kLinear, kStep, kCubicSpline };
+enum class Animated : uint8_t { kTranslation, kRotation, kScale, kWeights, kVisibility, kMaterial, kLight };
+
+struct Channel {
+  Animated property = Animated::kTranslation;
+  uint32_t target = 0;  // A node; for kMaterial a material; for kLight a light.
+  uint32_t offset = 0;  // kMaterial and kLight: offsetof the first of `width` floats within Material or Light.
+  uint32_t width = 0;   // Floats in one value.
+  Interpolation interpolation = Interpolation::kLinear;
+  std::vector<float> times;   // Not empty, and never falling.
+  std::vector<float> values;  // One value a time; for a cubic spline, in-tangent, value and out-tangent.
+};
+
+struct Animation {
+  std::string name;
+  std::vector<Channel> channels;
+  double duration = 0;  // The last time of any channel.
+};
+
+struct ModelScene {
+  std::string name;
+  std::vector<uint32_t> roots;
+};
+
+struct Model {
+  std::vector<Image> images;  // One that no material uses is left empty.
+  std::vector<Material> materials;
+  std::vector<Primitive> primitives;
+  std::vector<Mesh> meshes;
+  std::vector<Node> nodes;
+  std::vector<Skin> skins;
+  std::vector<ModelCamera> cameras;
+  std::vector<Light> lights;
+  std::vector<Animation> animations;
+  std::vector<std::string> variants;
+  std::vector<ModelScene> scenes;  // Never empty.
+  uint32_t default_scene = 0;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace offstage::scene

@@ -1,0 +1,38 @@
+// A scene at one instant, flattened to what is drawn. This, a camera and settings are all that a frame needs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "renderer/scene/model.h"
+
+namespace offstage::scene {
+
+// A primitive's vertices after morphing and skinning. What is empty here is taken from the primitive.
+struct Deformed {
+  Shape shape;
+  std::array<std::vector<glm::vec2>, 2> uvs;
+  std::vector<glm::vec4> colors;
+};
+
+// One primitive in one place. Pieces with the same primitive, material and vertices are drawn as instances.
+struct Piece {
+  uint32_t model = 0;                  // Into PosedScene::models.
+  uint32_t primitive = 0;              // Into that model's primitives.
+  const Material* material = nullptr;  // The model's, or one of PosedScene::materials. Its images are the model's.
+  std::shared_ptr<const Deformed> deformed;
+  glm::dmat4 world_from_mesh{1};
+  Bounds bounds;    // In world space; holds every vertex.
+  uint32_t id = 1;  // What the id output shows.
+};
+
+struct PosedScene {
+  std::vector<std::shared_ptr<const Model>> models;        // Each once.
+  std::vector<std::shared_ptr<const Material>> materials;  // Animated or overridden copies.
+  std::vector<Piece> pieces;  // In a repeatable order, which decides between coplanar faces.
+  std::vector<Light> lights;
+  Bounds bounds;
+};
+
+}  // namespace offstage::scene

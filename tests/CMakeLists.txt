@@ -1,0 +1,1 @@
+# One folder, and one program, for each part of the product.
