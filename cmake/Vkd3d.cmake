@@ -1,0 +1,65 @@
+# Builds vkd3d 1.14, which is Direct3D 12 on Vulkan and an HLSL compiler, from the copy in Wine 10's source.
+# Distributions package a version too old to compile HLSL. It is LGPL, so it stays a shared library.
+
+if(NOT EXISTS "${OFFSTAGE_WINE_SOURCE}/libs/vkd3d")
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/tools/wine-source" OUTPUT_VARIABLE fetched
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(OFFSTAGE_WINE_SOURCE "${fetched}" CACHE PATH "An unpacked Wine 10.0 source tree" FORCE)
+endif()
+find_program(OFFSTAGE_WIDL NAMES x86_64-w64-mingw32-widl widl REQUIRED)
+find_program(OFFSTAGE_BISON bison REQUIRED)
+find_program(OFFSTAGE_FLEX flex REQUIRED)
+
+block()
+  set(wine_include "${OFFSTAGE_WINE_SOURCE}/include")
+  set(tree "${OFFSTAGE_WINE_SOURCE}/libs/vkd3d")
+  set(out "${PROJECT_BINARY_DIR}/vkd3d")
+  file(GLOB sources "${tree}/libs/*/*.c")
+
+  # What Wine's own build would provide.
+  set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_BOOL_COMPARE_AND_SWAP ATOMIC_EXCHANGE_N DLFCN_H
+    PTHREAD_H PTHREAD_SETNAME_NP_2 GETTID DECL_PROGRAM_INVOCATION_NAME)
+  list(TRANSFORM features REPLACE ".+" "#define HAVE_\\0 1")
+  list(JOIN features "\n" features)
+  file(CONFIGURE OUTPUT "${out}/config.h" CONTENT [[
+#define PACKAGE_NAME "vkd3d"
+#define PACKAGE_VERSION "1.14"
+#define PACKAGE_STRING PACKAGE_NAME " " PACKAGE_VERSION
+#define SONAME_LIBVULKAN "libvulkan.so.1"
+@features@
+]])
+  file(CONFIGURE OUTPUT "${out}/wine/vulkan.h" CONTENT "#include <vulkan/vulkan.h>\n")
+  file(CONFIGURE OUTPUT "${out}/guids.c"
+    CONTENT "#define INITGUID\n#include <windows.h>\n#include <d3d12.h>\n#include <d3d12sdklayers.h>\n")
+  list(APPEND sources "${out}/guids.c")
+
+  foreach(idl IN ITEMS wtypes unknwn objidlbase objidl oaidl ocidl oleidl propidl servprov urlmon msxml d3dcommon
+      dxgicommon dxgiformat dxgitype dxgi dxgi1_2 dxgi1_3 dxgi1_4 dxgi1_5 dxgi1_6 d3d12 d3d12sdklayers d3d12shader)
+    add_custom_command(OUTPUT "${out}/${idl}.h" WORKING_DIRECTORY "${out}" VERBATIM
+      COMMAND "${OFFSTAGE_WIDL}" --nostdinc -h "-I${wine_include}" -o ${idl}.h "${wine_include}/${idl}.idl")
+    list(APPEND sources "${out}/${idl}.h")
+  endforeach()
+  foreach(grammar IN ITEMS hlsl preproc)
+    set(parser "${out}/${grammar}.tab.c" "${out}/${grammar}.tab.h" "${out}/${grammar}.yy.c")
+    add_custom_command(OUTPUT ${parser} WORKING_DIRECTORY "${out}" VERBATIM
+      COMMAND "${OFFSTAGE_BISON}" -Wnone -d -o ${grammar}.tab.c "${tree}/libs/vkd3d-shader/${grammar}.y"
+      COMMAND "${OFFSTAGE_FLEX}" -o ${grammar}.yy.c "${tree}/libs/vkd3d-shader/${grammar}.l")
+    list(APPEND sources ${parser})
+  endforeach()
+
+  add_library(vkd3d SHARED ${sources})
+  set_target_properties(vkd3d PROPERTIES
+    COMPILE_WARNING_AS_ERROR OFF
+    C_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  target_compile_options(vkd3d PRIVATE -O2 -UNDEBUG -w)
+  # WINE_UNIX_LIB makes COM methods use the System V calling convention, as DirectX-Headers does on Linux.
+  target_compile_definitions(vkd3d PRIVATE _GNU_SOURCE WINE_UNIX_LIB WINE_NO_NAMELESS_EXTENSION LIBVKD3D_SOURCE
+    LIBVKD3D_SHADER_SOURCE)
+  target_include_directories(vkd3d PRIVATE "${out}" "${tree}/include" "${tree}/include/private" "${tree}/libs/vkd3d"
+    "${tree}/libs/vkd3d-shader" "${wine_include}" ${Vulkan_INCLUDE_DIRS})
+  target_include_directories(vkd3d SYSTEM INTERFACE "${tree}/include")
+  # Its own calls must not bind to a second Direct3D 12 runtime loaded beside it.
+  target_link_options(vkd3d PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic)
+  target_link_libraries(vkd3d PRIVATE m)
+endblock()
