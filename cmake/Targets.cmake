@@ -3,10 +3,17 @@
 add_library(offstage_options INTERFACE)
 target_include_directories(offstage_options INTERFACE "${PROJECT_SOURCE_DIR}")
 if(MSVC)
-  target_compile_options(offstage_options INTERFACE /W4 /utf-8 /permissive-)
+  target_compile_options(offstage_options INTERFACE /W4 /utf-8 /permissive- /bigobj /Zc:preprocessor)
 else()
   # Designated initialisers leave out the fields whose defaults are right.
   target_compile_options(offstage_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+endif()
+
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _UNICODE _CRT_SECURE_NO_WARNINGS _WIN32_WINNT=0x0A00)
+  # Every program gets the manifest.
+  target_sources(offstage_options INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:\
+${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>>")
 endif()
 
 # offstage_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes offstage_NAME.

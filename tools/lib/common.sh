@@ -29,3 +29,27 @@ logged() {
     die "$1 failed; its whole output is in $log"
   fi
 }
+
+# configure PRESET FOLDER: only the first time, since Ninja reruns CMake when its files change.
+configure() {
+  [[ $root/$2/build.ninja -nt $root/CMakePresets.json ]] && return
+  say "configuring"
+  logged "$root/$2/configure.log" cmake -S "$root" --preset "$1"
+}
+
+# build_quietly TARGET...: says nothing when there is nothing to do. Commands started together take turns.
+build_quietly() {
+  (
+    flock 9
+    [[ $(ninja -C "$root/build" -n "$@") == *"no work to do"* ]] || ninja -C "$root/build" -j"$jobs" "$@" >&2
+  ) 9>"$root/build/.lock"
+}
+
+# build_matching FOLDER PATTERN: builds the Ninja targets whose names match, for steps that CMake gives no name.
+build_matching() {
+  ninja -C "$root/$1" -t targets all | sed 's/: [^:]*$//' | grep -E "$2" |
+    xargs --no-run-if-empty --delimiter '\n' ninja -C "$root/$1" -j"$jobs" -k 0
+}
+
+# shellcheck source=tools/lib/packages.sh
+source "$root/tools/lib/packages.sh"

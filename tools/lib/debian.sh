@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Fetching from whichever Debian archive apt is set up to use.
+: "${root:?}" "${cache:?}" # From common.sh.
 
 # Prints the archive's address, or nothing on a system that has none.
 debian_mirror() {

@@ -1,0 +1,50 @@
+# The libraries that tools/windows/build-libraries cross-builds. They are named, not searched for, so that every
+# file can be compiled before any library is built.
+
+set(OFFSTAGE_MINGW_PREFIX "$ENV{OFFSTAGE_MINGW_PREFIX}" CACHE PATH "Where the cross-built libraries are installed")
+set(OFFSTAGE_MINGW_HEADERS "$ENV{OFFSTAGE_MINGW_HEADERS}" CACHE PATH "The build machine's portable headers")
+if(NOT OFFSTAGE_MINGW_PREFIX)
+  message(FATAL_ERROR "Run tools/test-windows, which sets up the cross build")
+endif()
+
+# A cross-built library's own headers come first: some of them record how it was configured.
+include_directories(SYSTEM "${OFFSTAGE_MINGW_PREFIX}/include" "${OFFSTAGE_MINGW_HEADERS}")
+link_directories("${OFFSTAGE_MINGW_PREFIX}/lib")
+
+offstage_dependency(fmt::fmt LINK -lfmt)
+offstage_dependency(glm::glm)
+offstage_dependency(nlohmann_json::nlohmann_json)
+offstage_dependency(GTest::gtest LINK -lgtest)
+offstage_dependency(GTest::gmock LINK -lgmock GTest::gtest)
+offstage_dependency(GTest::gtest_main LINK -lgtest_main GTest::gtest)
+
+offstage_dependency(deps::zlib LINK -lz)
+offstage_dependency(deps::assimp LINK -lassimp deps::zlib)
+offstage_dependency(deps::cli11)
+offstage_dependency(deps::crypto LINK -lcrypto ws2_32 crypt32)
+offstage_dependency(deps::d3d12 LINK dxgi dxguid INCLUDE "${OFFSTAGE_MINGW_HEADERS}/directx")
+offstage_dependency(deps::draco LINK -ldraco)
+offstage_dependency(deps::glfw LINK -lglfw3)
+offstage_dependency(deps::isal LINK -lisal)
+offstage_dependency(deps::meshoptimizer LINK -lmeshoptimizer)
+offstage_dependency(deps::protobuf LINK -lprotobuf)
+offstage_dependency(deps::spdlog LINK -lspdlog fmt::fmt DEFINE SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
+offstage_dependency(deps::spng LINK -lspng deps::zlib DEFINE SPNG_STATIC)
+offstage_dependency(deps::stb INCLUDE "${OFFSTAGE_MINGW_HEADERS}/stb")
+offstage_dependency(deps::turbojpeg LINK -lturbojpeg)
+offstage_dependency(deps::webp LINK -lwebpmux -lwebpdemux -lwebp)
+offstage_dependency(deps::zip LINK -lzip deps::zlib DEFINE ZIP_STATIC)
+
+block()
+  set(lib "${OFFSTAGE_MINGW_PREFIX}/lib")
+  file(GLOB openexr CONFIGURE_DEPENDS "${lib}/libOpenEXR*.a" "${lib}/libIlm*.a" "${lib}/libIex*.a" "${lib}/libImath*.a")
+  file(GLOB grpc CONFIGURE_DEPENDS "${lib}/libgrpc*.a" "${lib}/libgpr.a" "${lib}/libupb.a" "${lib}/libre2.a"
+    "${lib}/libaddress_sorting.a" "${lib}/libabsl_*.a")
+  offstage_dependency(deps::openexr LINK ${openexr} deps::zlib INCLUDE
+    "${OFFSTAGE_MINGW_PREFIX}/include/OpenEXR" "${OFFSTAGE_MINGW_PREFIX}/include/Imath"
+    "${OFFSTAGE_MINGW_HEADERS}/OpenEXR" "${OFFSTAGE_MINGW_HEADERS}/Imath")
+  offstage_dependency(deps::grpc LINK ${grpc} deps::protobuf -lssl deps::crypto deps::zlib bcrypt dbghelp iphlpapi)
+endblock()
+
+# LLD takes archives in any order, and links unoptimised C++ in seconds where GNU ld needs minutes.
+add_link_options(-fuse-ld=lld "-B${OFFSTAGE_MINGW_PREFIX}/bin")

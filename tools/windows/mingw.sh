@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Where the MinGW build finds its libraries.
+# shellcheck source=tools/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../lib/common.sh"
+# shellcheck source=tools/lib/debian.sh
+source "$root/tools/lib/debian.sh"
+
+release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+mingw=$cache/mingw-$release
+export OFFSTAGE_MINGW_PREFIX=$mingw/prefix
+export OFFSTAGE_MINGW_HEADERS=$mingw/headers
+
+# Gathers the host's headers that hold nothing of Linux, since /usr/include as a whole would shadow MinGW's C
+# library. They serve the header-only libraries, and let every file compile before any library is cross-built.
+link_portable_headers() {
+  local header
+  mkdir -p "$OFFSTAGE_MINGW_HEADERS"
+  for header in /usr/include/{absl,assimp,CLI,directx,draco,dxguids,fmt,GLFW,glm,gmock,google,grpc,grpcpp,gtest} \
+    /usr/include/{Imath,isa-l,isa-l.h,meshoptimizer.h,nlohmann,OpenEXR,spdlog,spng.h,stb,turbojpeg.h,utf8,utf8.h} \
+    /usr/include/{webp,zconf.h,zip.h,zipconf.h,zlib.h}; do
+    ln -sfn "$header" "$OFFSTAGE_MINGW_HEADERS/${header##*/}"
+  done
+  mkdir -p "$OFFSTAGE_MINGW_HEADERS/openssl"
+  ln -sf /usr/include/openssl/* /usr/include/*-linux-gnu/openssl/* "$OFFSTAGE_MINGW_HEADERS/openssl"
+}
+
+configure_mingw() {
+  install_packages packages packages-test packages-windows
+  link_portable_headers
+  mkdir -p "$OFFSTAGE_MINGW_PREFIX"/{bin,include,lib}
+  ln -sf /usr/bin/ld.lld "$OFFSTAGE_MINGW_PREFIX/bin" # The cross compiler looks for a linker only in its own folders.
+  configure mingw build-mingw
+}
