@@ -1,1 +1,3 @@
 # The renderer library. Each folder depends only on those above it.
+add_subdirectory(scene)
+add_subdirectory(encode)

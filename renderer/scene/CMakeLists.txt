@@ -1,0 +1,1 @@
+offstage_library(scene SOURCES shapes.cpp PUBLIC offstage_common glm::glm)
