@@ -16,6 +16,7 @@ include(Dependencies)
 
 add_subdirectory(common)
 add_subdirectory(renderer)
+add_subdirectory(client)
 
 if(OFFSTAGE_TESTS)
   enable_testing()

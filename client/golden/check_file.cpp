@@ -1,0 +1,139 @@
+#include "client/golden/check_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "common/error.h"
+#include "common/files.h"
+
+namespace offstage::golden {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kVersion = 1;
+
+[[noreturn]] void refuse(const std::string& field, std::string_view expected, const Json& value) {
+  throw Error(Reason::kInvalidJob, fmt::format("{}: expected {}, found {}", field.empty() ? "top level" : field,
+                                               expected, value.is_primitive() ? value.dump() : value.type_name()));
+}
+
+std::string member(const std::string& field, const std::string& name) {
+  return field.empty() ? name : field + "." + name;
+}
+
+void require_object(const Json& value, const std::string& field, std::initializer_list<std::string_view> names) {
+  if (!value.is_object()) refuse(field, "an object", value);
+  for (const auto& item : value.items()) {
+    if (std::ranges::find(names, item.key()) != names.end()) continue;
+    throw Error(Reason::kInvalidJob, fmt::format("{}: unknown field; expected one of {}", member(field, item.key()),
+                                                 fmt::join(names, ", ")));
+  }
+}
+
+void require_range(const Json& tolerance, const std::string& field, const char* name, uint32_t most, bool whole) {
+  if (!tolerance.contains(name)) return;
+  const Json& value = tolerance[name];
+  if (value.is_number()) {
+    const auto number = value.get<double>();
+    if (number >= 0 && number <= most && (!whole || number == std::floor(number))) return;
+  }
+  refuse(member(field, name), fmt::format("a {}number from 0 to {}", whole ? "whole " : "", most), value);
+}
+
+void validate_entry(const Json& entry, const std::string& field) {
+  if (entry.contains("tolerance")) {
+    const Json& tolerance = entry["tolerance"];
+    const std::string inner = member(field, "tolerance");
+    require_object(tolerance, inner, {"channel", "failing_share", "streak"});
+    require_range(tolerance, inner, "channel", 255, true);
+    require_range(tolerance, inner, "failing_share", 1, false);
+    require_range(tolerance, inner, "streak", kMaxSide, true);
+  }
+  if (entry.contains("made_by")) {
+    const std::string inner = member(field, "made_by");
+    require_object(entry["made_by"], inner, {"adapter", "driver", "runtime"});
+    for (const auto& item : entry["made_by"].items()) {
+      if (!item.value().is_string()) refuse(member(inner, item.key()), "a string", item.value());
+    }
+  }
+}
+
+void validate(const Json& root) {
+  // A later version may have fields that are unknown here, so its number is the thing to report.
+  if (root.is_object() && root.value("version", Json(kVersion)) != kVersion) {
+    refuse("version", fmt::format("{}, which this release of Offstage reads", kVersion), root["version"]);
+  }
+  require_object(root, "", {"version", "tolerance", "made_by", "adapters"});
+  validate_entry(root, "");
+  if (!root.contains("adapters")) return;
+  if (!root["adapters"].is_object()) refuse("adapters", "an object", root["adapters"]);
+  for (const auto& item : root["adapters"].items()) {
+    const std::string field = member("adapters", item.key());
+    if (adapter_key(item.key()) != item.key()) {
+      refuse(field, fmt::format("an adapter's key, such as \"{}\"", adapter_key(item.key())), item.key());
+    }
+    require_object(item.value(), field, {"tolerance", "made_by"});
+    validate_entry(item.value(), field);
+  }
+}
+
+// Null if it is not there.
+Json find(const Json& root, const std::string& key, const char* name) {
+  const Json entry = key.empty() ? root : root.value("adapters", Json::object()).value(key, Json::object());
+  return entry.value(name, Json());
+}
+
+}  // namespace
+
+struct CheckFile::Document {
+  Json root = {{"version", kVersion}};
+};
+
+CheckFile::CheckFile(std::filesystem::path path) : path_(std::move(path)), document_(std::make_unique<Document>()) {
+  if (!std::filesystem::exists(path_)) return;
+  const std::string text = read_file(path_);
+  try {
+    document_->root = Json::parse(text);
+    validate(document_->root);
+  } catch (const std::exception& error) {
+    throw Error(Reason::kInvalidJob, fmt::format("{}: {}", to_utf8(path_), error.what()));
+  }
+}
+
+CheckFile::~CheckFile() = default;
+
+bool CheckFile::has_tolerance(const std::string& key) const {
+  return !find(document_->root, key, "tolerance").is_null();
+}
+
+Tolerance CheckFile::tolerance(const std::string& key, Tolerance base) const {
+  const Json found = find(document_->root, key, "tolerance");
+  if (found.is_null()) return base;
+  return {.channel = found.value("channel", base.channel),
+          .failing_share = found.value("failing_share", base.failing_share),
+          .streak = found.value("streak", base.streak)};
+}
+
+std::optional<Provenance> CheckFile::made_by(const std::string& key) const {
+  const Json found = find(document_->root, key, "made_by");
+  if (found.is_null()) return {};
+  return Provenance{found.value("adapter", ""), found.value("driver", ""), found.value("runtime", "")};
+}
+
+void CheckFile::record(const std::string& key, const Provenance& made_by, const Tolerance& tolerance) {
+  Json& root = document_->root;
+  root["version"] = kVersion;
+  if (!has_tolerance("")) {
+    root["tolerance"] = {
+        {"channel", tolerance.channel}, {"failing_share", tolerance.failing_share}, {"streak", tolerance.streak}};
+  }
+  Json& entry = key.empty() ? root : root["adapters"][key];
+  entry["made_by"] = {{"adapter", made_by.adapter}, {"driver", made_by.driver}, {"runtime", made_by.runtime}};
+  write_file(path_, root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace offstage::golden
