@@ -13,7 +13,9 @@
 
 namespace offstage::scene {
 
-// Changes every material of an object. A value that is given replaces both the factor and its texture.
+// Changes every material of an object. A value that is given replaces both the factor and its texture, with two
+// exceptions, where the texture stays and multiplies it: a cut-out's colour, whose texture holds the holes, and
+// metallic or roughness given without the other, since they share a texture.
 struct MaterialOverride {
   std::optional<glm::vec4> base_color;  // Linear. An alpha below 1 makes the material blended.
   std::optional<float> metallic;
