@@ -1,3 +1,4 @@
 # The renderer library. Each folder depends only on those above it.
 add_subdirectory(scene)
 add_subdirectory(encode)
+add_subdirectory(import)

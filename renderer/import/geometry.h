@@ -1,0 +1,21 @@
+// What every format's primitives need before the renderer can rely on them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "renderer/scene/model.h"
+
+namespace offstage::import {
+
+// Gives the primitive the listed vertices, in that order, in every attribute. Its indices are left to the caller.
+void select_vertices(scene::Primitive& primitive, std::span<const uint32_t> vertices);
+
+// Sets the bounds, and makes normals and tangents unit length. A normal with no direction takes that of the triangles
+// around it. Tangents are dropped if any has no direction, or if there are no normals.
+void finish_shape(scene::Primitive& primitive);
+
+// Adds the tangents that MikkTSpace gives for a texture's coordinates. Vertices on a mirror seam are split.
+void generate_tangents(scene::Primitive& primitive, const scene::TextureRef& texture);
+
+}  // namespace offstage::import

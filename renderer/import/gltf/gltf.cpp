@@ -1,0 +1,82 @@
+#include "renderer/import/gltf/gltf.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "renderer/import/gltf/readers.h"
+
+namespace offstage::import {
+namespace {
+
+constexpr auto kExtensions = std::to_array<std::string_view>({
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+    "KHR_xmp",  // These two hold only metadata.
+    "KHR_xmp_json_ld",
+});
+
+bool is_supported(std::string_view extension) { return std::ranges::find(kExtensions, extension) != kExtensions.end(); }
+
+void check_version(const Json& asset) {
+  if (!asset) asset.fail("every glTF file has it");
+  if (!asset["version"].text().starts_with("2.")) asset["version"].fail("Offstage reads glTF 2");
+  if (asset["minVersion"].text("2.0") != "2.0") asset["minVersion"].fail("Offstage reads glTF 2.0");
+}
+
+void check_extensions(gltf::Document& document) {
+  for (const Json& extension : document["extensionsRequired"].items()) {
+    if (is_supported(extension.text())) continue;
+    std::string message =
+        fmt::format("it requires the extension {}, which Offstage does not support", quote(extension.text()));
+    if (extension.text() == "KHR_texture_basisu") message += fmt::format(": {}", gltf::kBasisRemedy);
+    throw Error(Reason::kUnsupportedExtension, message);
+  }
+  for (const Json& extension : document["extensionsUsed"].items()) {
+    if (is_supported(extension.text())) continue;
+    document.context().warn([&] {
+      return fmt::format("the optional extension {} is not supported, and is ignored", quote(extension.text()));
+    });
+  }
+}
+
+}  // namespace
+
+std::span<const std::string_view> supported_extensions() { return kExtensions; }
+
+scene::Model gltf::read(Context& context, std::string_view name, std::string_view bytes) {
+  Document document(context, name, split_gltf(bytes));
+  check_version(document["asset"]);
+  check_extensions(document);
+
+  scene::Model model;
+  Materials materials(document, model);
+  read_meshes(document, materials, model);
+  read_nodes(document, model);
+  read_animations(document, model);
+  materials.decode_images();  // Last, so that a fault elsewhere is reported without this wait.
+  return model;
+}
+
+}  // namespace offstage::import

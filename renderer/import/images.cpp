@@ -1,0 +1,180 @@
+#include "renderer/import/images.h"
+
+#include <fmt/core.h>
+#include <spng.h>
+#include <turbojpeg.h>
+#include <webp/decode.h>
+
+#include <memory>
+#include <new>
+
+#include "common/error.h"
+#include "common/thread_pool.h"
+#include "renderer/import/json.h"
+#include "renderer/import/stb.h"
+
+namespace offstage::import {
+namespace {
+
+struct Codec {
+  ImageSize (*measure)(std::string_view bytes);
+  void (*decode)(std::string_view bytes, scene::Image& image);  // The image has its size and its memory already.
+};
+
+[[noreturn]] void fail(std::string_view format, std::string_view problem) {
+  throw Error(Reason::kInvalidAsset, fmt::format("the {} picture is damaged or truncated: {}", format, problem));
+}
+
+const uint8_t* data_of(std::string_view bytes) { return reinterpret_cast<const uint8_t*>(bytes.data()); }
+
+void check_png(int status) {
+  if (status != 0) fail("PNG", spng_strerror(status));
+}
+
+auto open_png(std::string_view bytes) {
+  std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> png(spng_ctx_new(0), spng_ctx_free);
+  if (!png) throw std::bad_alloc();
+  check_png(spng_set_png_buffer(png.get(), bytes.data(), bytes.size()));
+  // Compressed text and colour profiles, which glTF says to ignore, could otherwise expand without limit.
+  constexpr std::size_t kMetadataBytes = std::size_t{256} << 20;
+  check_png(spng_set_chunk_limits(png.get(), kMetadataBytes, kMetadataBytes));
+  return png;
+}
+
+ImageSize measure_png(std::string_view bytes) {
+  spng_ihdr header{};
+  check_png(spng_get_ihdr(open_png(bytes).get(), &header));
+  return {header.width, header.height};
+}
+
+void decode_png(std::string_view bytes, scene::Image& image) {
+  check_png(
+      spng_decode_image(open_png(bytes).get(), image.rgba.data(), image.rgba.size(), SPNG_FMT_RGBA8, SPNG_DECODE_TRNS));
+}
+
+class Jpeg {
+ public:
+  explicit Jpeg(std::string_view bytes) : bytes_(bytes) {
+    if (!handle_) throw std::bad_alloc();
+    int subsampling = 0;
+    check(tjDecompressHeader3(handle_.get(), data_of(bytes), length(), &width_, &height_, &subsampling, &space_));
+    if (width_ <= 0 || height_ <= 0) fail("JPEG", "it has no frame");
+  }
+
+  ImageSize size() const { return {static_cast<uint32_t>(width_), static_cast<uint32_t>(height_)}; }
+
+  void decode(std::vector<uint8_t>& rgba) {
+    const bool inks = space_ == TJCS_CMYK || space_ == TJCS_YCCK;
+    check(tjDecompress2(handle_.get(), data_of(bytes_), length(), rgba.data(), width_, 0, height_,
+                        inks ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS));
+    // Inks are stored inverted, so 255 is none.
+    for (std::size_t i = 0; inks && i < rgba.size(); i += 4) {
+      for (std::size_t c = i; c < i + 3; ++c) rgba[c] = static_cast<uint8_t>((rgba[c] * rgba[i + 3] + 127) / 255);
+      rgba[i + 3] = 255;
+    }
+  }
+
+ private:
+  unsigned long length() const { return static_cast<unsigned long>(bytes_.size()); }
+
+  // Cameras and editors leave much to warn of in whole pictures. Missing data is only a warning too, yet matters.
+  void check(int status) const {
+    if (status == 0) return;
+    const std::string_view message = tjGetErrorStr2(handle_.get());
+    const bool cut_short = message.find("remature end") != std::string_view::npos;
+    if (cut_short || tjGetErrorCode(handle_.get()) != TJERR_WARNING) fail("JPEG", message);
+  }
+
+  std::unique_ptr<void, decltype(&tjDestroy)> handle_{tjInitDecompress(), tjDestroy};
+  std::string_view bytes_;
+  int width_ = 0;
+  int height_ = 0;
+  int space_ = 0;
+};
+
+ImageSize measure_jpeg(std::string_view bytes) { return Jpeg(bytes).size(); }
+void decode_jpeg(std::string_view bytes, scene::Image& image) { Jpeg(bytes).decode(image.rgba); }
+
+ImageSize measure_webp(std::string_view bytes) {
+  int width = 0;
+  int height = 0;
+  if (WebPGetInfo(data_of(bytes), bytes.size(), &width, &height) == 0) fail("WebP", "its header cannot be read");
+  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+}
+
+void decode_webp(std::string_view bytes, scene::Image& image) {
+  const auto pitch = static_cast<int>(image.width * 4);
+  if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), image.rgba.data(), image.rgba.size(), pitch) == nullptr) {
+    fail("WebP", "it does not decode to one still picture");
+  }
+}
+
+// By content, since extensions and MIME types are often wrong.
+Codec codec_of(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return {measure_png, decode_png};
+  if (bytes.starts_with("\xFF\xD8")) return {measure_jpeg, decode_jpeg};
+  if (bytes.starts_with("RIFF")) return {measure_webp, decode_webp};
+  if (bytes.starts_with("\xABKTX")) {
+    throw Error(Reason::kUnsupportedExtension,
+                "KTX pictures (KHR_texture_basisu) are not supported: convert it to PNG, JPEG or WebP");
+  }
+  return {measure_with_stb, decode_with_stb};
+}
+
+void labelled(const EncodedImage& image, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (!image.label) throw;
+    throw Error(error.reason(), fmt::format("{}: {}", image.label(), error.what()));
+  }
+}
+
+}  // namespace
+
+void admit_image(Context& context, ImageSize size) {
+  if (size.pixels() == 0) throw Error(Reason::kInvalidAsset, "the picture has no pixels");
+  const uint32_t limit = context.options().limits.image_size;
+  if (size.width > limit || size.height > limit) {
+    throw Error(Reason::kLimitExceeded,
+                fmt::format("the picture is {}x{}, but the limit is {} pixels a side", size.width, size.height, limit));
+  }
+  context.spend(Resource::kPixels, size.pixels(), [] { return "the picture"; });
+}
+
+std::vector<scene::Image> decode_images(Context& context, std::span<const EncodedImage> images) {
+  std::vector<scene::Image> decoded(images.size());
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    labelled(images[i], [&] {
+      const ImageSize size = codec_of(images[i].bytes).measure(images[i].bytes);
+      admit_image(context, size);
+      decoded[i] = {.width = size.width, .height = size.height};
+    });
+  }
+  parallel_for(images.size(), [&](std::size_t i) {
+    decoded[i].rgba.resize(std::size_t{4} * decoded[i].width * decoded[i].height);
+    labelled(images[i], [&] { codec_of(images[i].bytes).decode(images[i].bytes, decoded[i]); });
+  });
+  return decoded;
+}
+
+scene::Image placeholder_image() {
+  constexpr uint32_t kSize = 64;
+  constexpr uint32_t kSquare = 8;
+  scene::Image image{.width = kSize, .height = kSize};
+  for (uint32_t i = 0; i < kSize * kSize; ++i) {
+    const uint8_t green = (i % kSize / kSquare + i / kSize / kSquare) % 2 == 0 ? 0 : 255;
+    image.rgba.insert(image.rgba.end(), {255, green, 255, 255});
+  }
+  return image;
+}
+
+void report_missing_texture(Context& context, std::string_view file, const LazyText& what) {
+  const auto message = [&] { return fmt::format("{} names the texture {}, which is missing", what(), quote(file)); };
+  if (!context.options().placeholder_textures) {
+    throw Error(Reason::kMissingAsset, message() + ": supply it, or ask for placeholder textures");
+  }
+  context.warn(message);
+}
+
+}  // namespace offstage::import
