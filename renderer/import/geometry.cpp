@@ -76,7 +76,8 @@ std::vector<glm::vec2> transformed_uvs(const Primitive& primitive, const scene::
 }
 
 // For each vertex, a number that it shares with those of equal position, normal and coordinates.
-std::vector<uint32_t> weld(const scene::Shape& shape, const std::vector<glm::vec2>& uvs) {
+std::vector<uint32_t> weld(const Primitive& primitive, const std::vector<glm::vec2>& uvs) {
+  const scene::Shape& shape = primitive.shape;
   std::vector<uint32_t> groups(uvs.size());
   if (shape.normals.empty()) {
     std::iota(groups.begin(), groups.end(), 0U);
@@ -85,7 +86,7 @@ std::vector<uint32_t> weld(const scene::Shape& shape, const std::vector<glm::vec
   const std::array<meshopt_Stream, 3> streams{{{shape.positions.data(), sizeof(glm::vec3), sizeof(glm::vec3)},
                                                {shape.normals.data(), sizeof(glm::vec3), sizeof(glm::vec3)},
                                                {uvs.data(), sizeof(glm::vec2), sizeof(glm::vec2)}}};
-  meshopt_generateVertexRemapMulti(groups.data(), static_cast<const unsigned*>(nullptr), uvs.size(), uvs.size(),
+  meshopt_generateVertexRemapMulti(groups.data(), primitive.indices.data(), primitive.indices.size(), uvs.size(),
                                    streams.data(), streams.size());
   return groups;
 }
@@ -175,7 +176,7 @@ void generate_tangents(Primitive& primitive, const scene::TextureRef& texture) {
     std::iota(primitive.indices.begin(), primitive.indices.end(), 0U);
   }
   const std::vector<glm::vec2> uvs = transformed_uvs(primitive, texture);
-  const std::vector<uint32_t> groups = weld(primitive.shape, uvs);
+  const std::vector<uint32_t> groups = weld(primitive, uvs);
   const TangentSums sums = sum_tangents(primitive, uvs, groups);
 
   // A vertex keeps its place for the first side that uses it, and is copied to the end for the other.
