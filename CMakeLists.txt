@@ -16,6 +16,10 @@ include(Dependencies)
 
 add_subdirectory(common)
 add_subdirectory(renderer)
+
+if(OFFSTAGE_SERVICE)
+  add_subdirectory(proto)
+endif()
 add_subdirectory(client)
 
 if(OFFSTAGE_TESTS)
