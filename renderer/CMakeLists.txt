@@ -2,3 +2,6 @@
 add_subdirectory(scene)
 add_subdirectory(encode)
 add_subdirectory(import)
+add_subdirectory(plan)
+add_subdirectory(check)
+add_subdirectory(gpu)

@@ -1,0 +1,118 @@
+// Shaders and pipeline states, compiled on first use and kept.
+#pragma once
+
+#include <atomic>
+#include <compare>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "renderer/d3d12.h"
+#include "renderer/gpu/options.h"
+
+namespace offstage::gpu {
+
+// An HLSL file with its includes, as offstage_shaders() in CMake embeds it. Its entry points are vertex_main and
+// pixel_main, or compute_main with 8x8 threads.
+struct Shader {
+  std::string_view name;
+  std::string_view source;
+
+  bool operator==(const Shader& other) const { return name == other.name; }
+  auto operator<=>(const Shader& other) const { return name <=> other.name; }
+};
+
+// What a shader may bind: constants in b0 and b1, and this many of t0..., s0... and u0....
+struct Layout {
+  uint32_t textures = 0;
+  uint32_t samplers = 0;
+  uint32_t storage = 0;
+
+  auto operator<=>(const Layout&) const = default;
+};
+
+struct Program {
+  Shader shader;
+  std::string defines;  // Lines of HLSL that go before it.
+  Layout layout;
+
+  auto operator<=>(const Program&) const = default;
+};
+
+// "#define NAME value", as a line for Program::defines.
+std::string define(std::string_view name, int value = 1);
+
+struct VertexInput {
+  std::string_view semantic;  // A string literal.
+  uint32_t index = 0;
+  DXGI_FORMAT format = DXGI_FORMAT_UNKNOWN;
+  uint32_t stream = 0;  // Within one, inputs follow each other.
+  bool per_instance = false;
+
+  auto operator<=>(const VertexInput&) const = default;
+};
+
+enum class Blend : uint8_t { kNone, kPremultiplied, kAdd };
+
+// Nearer is greater. Of two equal depths, the later wins.
+enum class Depth : uint8_t { kIgnore, kTest, kTestAndWrite };
+
+struct GraphicsDesc {
+  Program program;
+  bool pixel_shader = true;
+  std::vector<VertexInput> inputs;
+  D3D_PRIMITIVE_TOPOLOGY topology = D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST;
+  D3D12_CULL_MODE cull = D3D12_CULL_MODE_NONE;
+  bool clockwise = false;  // Which faces are the front.
+  Depth depth = Depth::kIgnore;
+  float slope_bias = 0;
+  Blend blend = Blend::kNone;
+
+  auto operator<=>(const GraphicsDesc&) const = default;
+};
+
+struct TargetFormats {
+  std::vector<DXGI_FORMAT> colors;
+  DXGI_FORMAT depth = DXGI_FORMAT_UNKNOWN;
+  uint32_t samples = 1;
+
+  auto operator<=>(const TargetFormats&) const = default;
+};
+
+// Root parameters 0 and 1 are the constants. Then come a table of the textures and storage, and one of the samplers.
+struct Pipeline {
+  ComPtr<ID3D12PipelineState> state;
+  ID3D12RootSignature* signature = nullptr;
+  Layout layout;
+  D3D_PRIMITIVE_TOPOLOGY topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED;  // Undefined for compute.
+  TargetFormats targets;
+
+  bool compute() const { return topology == D3D_PRIMITIVE_TOPOLOGY_UNDEFINED; }
+};
+
+class PipelineCache {
+ public:
+  explicit PipelineCache(Device& device) : device_(device) {}
+
+  const Pipeline& graphics(const GraphicsDesc& desc, const TargetFormats& targets);
+  const Pipeline& compute(const Program& program);
+
+  uint64_t built() const { return built_; }
+
+ private:
+  D3D12_SHADER_BYTECODE bytecode(const Program& program, const char* entry, const char* profile);
+  ID3D12RootSignature* signature(const Layout& layout);
+
+  Device& device_;
+  std::mutex mutex_;
+  std::atomic<uint64_t> built_ = 0;
+  std::map<std::tuple<Shader, std::string, std::string_view>, std::string> bytecode_;
+  std::map<Layout, ComPtr<ID3D12RootSignature>> signatures_;
+  std::map<TargetFormats, std::map<GraphicsDesc, Pipeline>> graphics_;
+  std::map<Program, Pipeline> compute_;
+};
+
+}  // namespace offstage::gpu
