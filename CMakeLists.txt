@@ -12,6 +12,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)  # build/bin and build/lib can be copied el
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 include(Targets)
+include(Shaders)
 include(Dependencies)
 
 add_subdirectory(common)
