@@ -1,0 +1,62 @@
+// Files and imports kept in memory by key, within a byte budget. Any number of threads may use it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "common/thread_pool.h"
+
+namespace offstage::server {
+
+class AssetCache {
+ public:
+  struct Value {
+    std::shared_ptr<const void> data;  // The key decides its type.
+    uint64_t bytes = 0;
+  };
+
+  // While a copy of a pin exists, its entry stays, outside the budget. Pins must not outlive the cache.
+  using Pin = std::shared_ptr<const std::shared_future<Value>>;
+
+  // Beyond `budget` bytes of entries with no pin, those used longest ago are dropped.
+  explicit AssetCache(uint64_t budget) : budget_(budget) {}
+
+  // Null if the key is neither there nor being made.
+  Pin find(const std::string& key);
+
+  // These two return the entry that is there already, if there is one.
+  Pin put(const std::string& key, Value value);
+  // `make` runs on another thread, unless every pin is gone before its turn. A failure reaches those who hold a pin,
+  // and is not kept.
+  Pin make(const std::string& key, std::function<Value()> make);
+
+  // Work that nobody waits for, such as writing to the disk cache. The cache's destructor finishes it.
+  void run_later(std::function<void()> task) { workers_.submit(std::move(task)); }
+
+  uint64_t budget() const { return budget_; }
+  uint64_t bytes() const;
+
+ private:
+  struct Entry;
+
+  std::pair<std::shared_ptr<Entry>, bool> find_or_add(const std::string& key);
+  Pin pin(const std::shared_ptr<Entry>& entry);
+  void unpin(const std::shared_ptr<Entry>& entry);
+  void fill(const std::shared_ptr<Entry>& entry, const std::function<Value()>& make);
+
+  const uint64_t budget_;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string, std::shared_ptr<Entry>> entries_;
+  std::list<std::shared_ptr<Entry>> idle_;  // Those with no pin, oldest first.
+  uint64_t bytes_ = 0;
+  uint64_t idle_bytes_ = 0;
+  ThreadPool workers_;  // Last, so that its tasks end while the rest is whole.
+};
+
+}  // namespace offstage::server

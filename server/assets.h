@@ -1,0 +1,93 @@
+// How a job's files reach the server and become models and environments, each imported once.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "renderer/import/import.h"
+#include "server/asset_cache.h"
+#include "server/environment_disk.h"
+#include "server/job_assets.h"
+
+namespace offstage::v1 {
+class FileChunk;
+class RenderJob;
+}  // namespace offstage::v1
+
+namespace offstage::server {
+
+struct AssetCounters {
+  std::atomic<uint64_t> uploads = 0;
+  std::atomic<uint64_t> uploaded_bytes = 0;
+  std::atomic<uint64_t> model_imports = 0;
+  std::atomic<uint64_t> environment_imports = 0;
+  std::atomic<uint64_t> environment_disk_hits = 0;
+};
+
+// What all calls share.
+struct AssetStore {
+  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder) : disk(cache_folder), cache(budget) {}
+
+  import::Limits limits;
+  AssetCounters counters;
+  EnvironmentDisk disk;
+  AssetCache cache;  // Last: its threads use the rest.
+};
+
+// Gathers one call's assets. Each import starts, on another thread, as soon as its files are there.
+class Intake {
+ public:
+  // `job` has passed validate(), and need not outlive the call. With `more_views`, views that come later may name the
+  // studio, or as an environment any asset that is not a model, so those are imported too.
+  Intake(AssetStore& store, const v1::RenderJob& job, bool more_views = false);
+
+  // The hashes of the files that are still to come.
+  std::vector<std::string> missing() const;
+  bool complete() const { return awaited_.empty(); }
+
+  // Throws for a chunk that was not asked for or is out of order, and for a file that does not match its hash.
+  void receive(const v1::FileChunk& chunk);
+
+  // Waits for the imports. Throws kMissingAsset if a file is still to come, an import's error, or kCancelled soon after
+  // `cancelled` returns true.
+  JobAssets finish(const std::function<bool()>& cancelled);
+
+ private:
+  enum class Kind : uint8_t { kModel, kEnvironment };
+
+  struct Import {
+    Kind kind = Kind::kModel;
+    std::string name;
+    std::string sha256;
+    std::map<std::string, std::string> files;  // The hashes of the files that it names.
+    std::string key;
+    std::size_t awaited = 0;  // Files still to come.
+    AssetCache::Pin result;
+  };
+
+  void add(Kind kind, const std::string& name, const v1::RenderJob& job);
+  std::string take_inline(const std::string& what, const std::string& sha256, const std::string& data);
+  void count_upload(uint64_t bytes, const std::string& what);
+  void keep(const std::string& sha256, std::string bytes);
+  void start(Import& import);
+  std::string describe(const std::string& sha256) const;
+
+  AssetStore& store_;
+  bool placeholder_textures_;
+  std::vector<Import> imports_;
+  std::map<std::string, AssetCache::Pin> files_;             // By hash.
+  std::map<std::string, std::vector<std::size_t>> awaited_;  // By hash, the imports that wait for it.
+  uint64_t uploaded_bytes_ = 0;
+
+  // The file whose chunks are arriving.
+  std::string arriving_hash_;
+  uint64_t arriving_size_ = 0;
+  std::string arriving_;
+};
+
+}  // namespace offstage::server

@@ -1,0 +1,111 @@
+// From a job and its imported assets to the renderer's requests. It needs no GPU, and any number of threads may use it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "server/job_assets.h"
+#include "server/settings.h"
+
+namespace offstage::server {
+
+// Throws for every mistake that shows without the assets' content, so that nothing is uploaded in vain.
+void validate(const v1::RenderJob& job);
+
+// One frame, ready to draw.
+struct PlannedFrame {
+  frame::Request request;
+  std::shared_ptr<const scene::Posed> posed;  // request.scene, with its ids.
+  glm::dvec3 target{0};                       // What the camera orbits.
+  v1::Camera::Axes axes = v1::Camera::OPENCV;
+  std::optional<double> time;
+  double turn = 0;
+};
+
+class Job;
+
+// One view of a job, framed once for its whole turntable or animation. The job must outlive it.
+class Shot {
+ public:
+  const Settings& settings() const { return settings_; }
+  const scene::Framing& framing() const { return framing_; }
+
+  // `step` is below Job::frames_per_view(). The result depends on nothing but the job, the view and the step.
+  PlannedFrame frame(uint32_t step) const;
+
+  // Any instant, for a preview: `elapsed` seconds after the view's time, turned by `degrees`. The framing suits only
+  // the times and turns of the job's own frames.
+  PlannedFrame frame_at(double elapsed, double degrees) const;
+
+ private:
+  friend class Job;
+  Shot(const Job& job, const v1::View& view, const Field& at);
+
+  std::shared_ptr<const scene::Posed> pose(double elapsed, const glm::dmat4& turn) const;
+
+  const Job* job_;
+  Settings settings_;
+  std::shared_ptr<const std::vector<scene::Object>> objects_;
+  std::shared_ptr<const scene::Posed> start_;  // Unturned, at the view's time.
+  scene::Framing framing_;
+};
+
+// Finds the objects that a view's change is about.
+class ObjectIndex {
+ public:
+  explicit ObjectIndex(const v1::RenderJob& job);
+  std::vector<uint32_t> find(const v1::ObjectChange& change, const Field& at) const;
+
+ private:
+  uint32_t count_;
+  std::unordered_map<std::string, std::vector<uint32_t>> by_label_;
+};
+
+class Job {
+ public:
+  // `spec` has passed validate(), and need not outlive the call. Throws for the mistakes that show only now, in the job
+  // and in its views, such as an animation that the model lacks.
+  Job(const v1::RenderJob& spec, JobAssets assets);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  uint32_t frames_per_view() const { return frames_per_view_; }
+  const std::vector<OutputSpec>& outputs() const { return outputs_; }
+  const std::vector<std::string>& warnings() const { return assets_.warnings; }
+
+  // Any view, the job's own or not; an empty one changes nothing. `index` is for messages. Throws if the view is wrong.
+  Shot shot(const v1::View& view, uint32_t index = 0) const;
+
+  // Names for the id table, as valid UTF-8. Nodes have theirs only if the job asks for ids per node.
+  const std::string& label(uint32_t object) const { return (*objects_)[object].label; }
+  const std::string& node_name(uint32_t object, uint32_t node) const;
+
+ private:
+  friend class Shot;
+
+  void check_names(const v1::View& view, const Field& at) const;
+  uint32_t count_steps(const v1::RenderJob& spec) const;
+  std::shared_ptr<const scene::Posed> pose(const std::vector<scene::Object>& objects, const Settings& settings,
+                                           double elapsed, const glm::dmat4& turn) const;
+
+  JobAssets assets_;
+  Settings settings_;
+  std::vector<OutputSpec> outputs_;
+  frame::Outputs wanted_;
+  ObjectIndex index_;
+  scene::IdMode id_mode_;
+  uint32_t turntable_;
+  std::optional<double> frame_rate_;
+  bool loop_;
+  uint32_t frames_per_view_ = 1;
+  std::shared_ptr<const std::vector<scene::Object>> objects_;
+  std::shared_ptr<const scene::Posed> start_;  // Shared by the views that move only the camera.
+  std::map<const scene::Model*, std::vector<std::string>> node_names_;
+};
+
+}  // namespace offstage::server

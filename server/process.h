@@ -1,0 +1,17 @@
+// What the server asks of the operating system.
+#pragma once
+
+#include <filesystem>
+
+namespace offstage::server {
+
+// Call it first, before any thread starts. From then on, a request to stop is kept for wait_for_stop().
+void prepare_process();
+
+// Returns on Ctrl+C or a request to terminate and, with `watch_stdin`, when standard input closes.
+void wait_for_stop(bool watch_stdin);
+
+// Offstage's folder within the user's cache folder. Empty if the user has none.
+std::filesystem::path default_cache_folder();
+
+}  // namespace offstage::server
