@@ -26,6 +26,7 @@ offstage_generate_proto(generated "${CMAKE_CURRENT_SOURCE_DIR}"
   offstage/v1/frame.proto
   offstage/v1/job.proto)
 offstage_generate_proto(generated "${CMAKE_CURRENT_SOURCE_DIR}" GRPC
+  offstage/v1/preview.proto
   offstage/v1/service.proto
 )
 add_library(offstage_proto STATIC ${generated})
