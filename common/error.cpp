@@ -30,6 +30,8 @@ std::string_view reason_name(Reason reason) {
       return "RULE_VIOLATION";
     case Reason::kCancelled:
       return "CANCELLED";
+    case Reason::kUnavailable:
+      return "UNAVAILABLE";
     case Reason::kInternal:
       break;
   }

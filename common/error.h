@@ -23,6 +23,7 @@ enum class Reason {
   kDeviceLost,
   kRuleViolation,  // Checked mode caught a misuse of Direct3D 12.
   kCancelled,
+  kUnavailable,  // A client cannot start or reach its server.
 };
 
 // "INVALID_JOB" and so on.
