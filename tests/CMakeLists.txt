@@ -1,1 +1,4 @@
 # One folder, and one program, for each part of the product.
+add_subdirectory(support)
+add_subdirectory(scene)
+add_subdirectory(encode)

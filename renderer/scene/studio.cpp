@@ -34,7 +34,7 @@ struct Placement {
 // Together with the room they give a surface that faces the camera an irradiance of pi, so that it shows its base
 // colour. Nothing bright stands opposite the camera, where level surfaces would mirror it and wash out.
 constexpr std::array<Placement, 5> kSoftBoxes{{
-    {.azimuth = -15, .elevation = 35, .size = {44, 34}, .radiance = 5.0F},   // Key.
+    {.azimuth = -15, .elevation = 35, .size = {44, 34}, .radiance = 4.6F},   // Key.
     {.azimuth = 85, .elevation = 14, .size = {26, 46}, .radiance = 2.4F},    // Fill.
     {.azimuth = 30, .elevation = 84, .size = {56, 30}, .radiance = 1.7F},    // Top.
     {.azimuth = 152, .elevation = 22, .size = {13, 56}, .radiance = 4.0F},   // Rim, right.
