@@ -1,1 +1,5 @@
 add_subdirectory(golden)
+if(OFFSTAGE_SERVICE)
+  add_subdirectory(lib)
+  add_subdirectory(cli)
+endif()

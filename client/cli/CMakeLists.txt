@@ -1,0 +1,24 @@
+# Everything but the parser, so that tests can link it.
+offstage_library(cli
+  SOURCES
+    animated_webp.cpp
+    check_command.cpp
+    compare_command.cpp
+    console.cpp
+    info_command.cpp
+    job_options.cpp
+    output_files.cpp
+    overwrite_guard.cpp
+    render_batch.cpp
+    render_command.cpp
+    render_task.cpp
+    server_options.cpp
+    terminal_${OFFSTAGE_OS}.cpp
+    values.cpp
+  PUBLIC offstage_client offstage_golden PRIVATE deps::webp)
+offstage_unoptimised(offstage_cli)
+
+add_executable(offstage main.cpp)
+target_link_libraries(offstage PRIVATE offstage_options offstage_cli deps::cli11)
+target_compile_definitions(offstage PRIVATE OFFSTAGE_VERSION="${PROJECT_VERSION}")
+offstage_unoptimised(offstage)

@@ -1,0 +1,50 @@
+// What the command prints and writes. Results go to standard output, and words for people to standard error.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace offstage::cli {
+
+// Each adds a line end. A file's name may hold anything, so control codes other than line ends are shown as '?'.
+void print_result(std::string_view text);
+void print_note(std::string_view text);
+void print_warning(std::string_view text);
+void print_error(std::string_view text);
+
+// "1 frame", "2 frames".
+std::string counted(uint64_t count, std::string_view noun);
+
+// After this, Ctrl+C and SIGTERM wait for save() to finish before they end the program.
+void catch_interrupts();
+
+// Writes a file atomically, and leaves no temporary file behind when interrupted.
+void save(const std::filesystem::path& path, std::string_view bytes);
+
+// A line that is redrawn while standard error is a terminal. It shows nothing for a single frame.
+class ProgressBar {
+ public:
+  explicit ProgressBar(uint64_t total);
+  ~ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  void advance(uint64_t frames = 1);
+  void skip(uint64_t frames);  // They will not be rendered after all.
+  void hide();                 // Until the next advance, so that a message has the line to itself.
+
+ private:
+  void draw();
+
+  using Clock = std::chrono::steady_clock;
+  uint64_t total_;
+  uint64_t done_ = 0;
+  std::size_t drawn_columns_ = 0;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point drawn_at_;
+};
+
+}  // namespace offstage::cli

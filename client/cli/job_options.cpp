@@ -1,0 +1,317 @@
+#include "client/cli/job_options.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/cli/values.h"
+#include "client/lib/job_file.h"
+#include "common/files.h"
+
+namespace offstage::cli {
+namespace {
+
+using Edits = std::vector<JobOptions::Edit>;
+using Job = v1::RenderJob;
+using Text = const std::string&;
+
+constexpr uint32_t kMaxSize = 16384;
+constexpr const char* kPlace = "where the camera stands";
+constexpr const char* kLens = "the lens";
+
+// The choices are in the enum's order, after UNSPECIFIED.
+template <typename Enum>
+Enum parse_enum(Text text, std::string_view choices) {
+  return static_cast<Enum>(parse_choice(text, choices) + 1);
+}
+
+void assign(google::protobuf::RepeatedField<double>* field, const std::vector<double>& values) {
+  field->Assign(values.begin(), values.end());
+}
+
+std::vector<double> parse_point(Text text) { return parse_numbers(text, "X,Y,Z", 3, 3); }
+
+const std::string& named(Text text) {
+  if (text.empty()) refuse_value(text, "a name");
+  return text;
+}
+
+v1::Camera& camera(Job& job) { return *job.mutable_camera(); }
+v1::Environment& environment(Job& job) { return *job.mutable_environment(); }
+v1::Look& look(Job& job) { return *job.mutable_look(); }
+
+// A new way of placing the camera replaces the job file's.
+v1::Camera& unplaced_camera(Job& job) {
+  v1::Camera& placed = camera(job);
+  placed.clear_orbit();
+  placed.clear_eye();
+  placed.clear_world_from_camera();
+  placed.clear_from_model();
+  return placed;
+}
+
+template <typename Setter, typename Value>
+void set_on_models(Job& job, Setter setter, const Value& value) {
+  for (v1::Object& object : *job.mutable_objects()) {
+    if (object.has_model()) (object.*setter)(value);
+  }
+}
+
+void set_size(Job& job, Text text) {
+  const std::vector<std::string> sides = split(lower_case(text), 'x');
+  try {
+    if (sides.size() != 2) refuse_value(text, "two sides");
+    camera(job).set_width(parse_whole(sides[0], 1, kMaxSize));
+    camera(job).set_height(parse_whole(sides[1], 1, kMaxSize));
+  } catch (const UsageError&) {
+    refuse_value(text, fmt::format("WIDTHxHEIGHT, each from 1 to {}", kMaxSize));
+  }
+}
+
+void set_orbit(Job& job, Text text) {
+  const std::vector<double> values = parse_numbers(text, "THETA,PHI or THETA,PHI,R", 2, 3);
+  v1::Orbit& orbit = *unplaced_camera(job).mutable_orbit();
+  orbit.set_theta(values[0]);
+  orbit.set_phi(values[1]);
+  if (values.size() == 2) return;
+  if (values[2] < 0) refuse_value(text, "a distance R of at least 0");
+  orbit.set_distance(values[2]);
+}
+
+void set_intrinsics(Job& job, Text text) {
+  const std::vector<double> values = parse_numbers(text, "FX,FY,CX,CY", 4, 4);
+  v1::Intrinsics& intrinsics = *camera(job).mutable_intrinsics();
+  intrinsics.set_fx(values[0]);
+  intrinsics.set_fy(values[1]);
+  intrinsics.set_cx(values[2]);
+  intrinsics.set_cy(values[3]);
+}
+
+void set_background(Job& job, Text text) {
+  const std::string digits = text.substr(text.starts_with('#') ? 1 : 0);
+  if (digits.size() == 6 && lower_case(digits).find_first_not_of("0123456789abcdef") == std::string::npos) {
+    look(job).set_background("#" + digits);
+  } else if (lower_case(text) == "transparent") {
+    look(job).set_background("transparent");
+  } else {
+    refuse_value(text, "transparent or #RRGGBB");
+  }
+  if (job.environment().skybox()) environment(job).clear_skybox();
+}
+
+void set_outputs(Job& job, Text text) {
+  job.clear_outputs();
+  for (const std::string& item : split(text, ',')) {
+    const std::vector<std::string> parts = split(item, ':');
+    if (parts.size() > 2) refuse_value(item, "KIND or KIND:FORMAT");
+    v1::Output& output = *job.add_outputs();
+    output.set_kind(parse_enum<v1::Output::Kind>(parts[0], "color|linear|depth|normal|id"));
+    if (parts.size() == 1) continue;
+    output.set_format(
+        parse_enum<v1::Output::Format>(lower_case(parts[1]) == "jpeg" ? "jpg" : parts[1], "png|jpg|webp|npy|exr"));
+  }
+}
+
+void set_frames(Job& job, Text text) {
+  job.clear_frames();
+  uint64_t next = 0;
+  for (const std::string& item : split(text, ',')) {
+    const std::vector<std::string> ends = split(item, '-');
+    if (ends.size() > 2 || ends[0].empty()) refuse_value(item, "N, FIRST-LAST or FIRST-");
+    v1::FrameRange& range = *job.add_frames();
+    range.set_first(parse_whole(ends[0], 0));
+    if (range.first() < next) refuse_value(text, "ranges that rise and do not overlap");
+    if (!ends.back().empty())
+      range.set_count(parse_whole(ends.back(), range.first(), UINT32_MAX - 1) - range.first() + 1);
+    next = range.has_count() ? uint64_t{range.first()} + range.count() : UINT64_MAX;
+  }
+}
+
+// clang-format off
+Edits camera_edits() {
+  return {
+      {"--size", "WxH", "In pixels (1024x1024)", set_size},
+      {"--orbit", "THETA,PHI[,R]", "Degrees around and down from +Y (30,70); without R the model is fitted",
+       set_orbit, kPlace},
+      {"--eye", "X,Y,Z", "Where the camera stands",
+       [](Job& job, Text text) { assign(unplaced_camera(job).mutable_eye(), parse_point(text)); }, kPlace},
+      {"--pose", "M00,M01,...,M33", "World from camera, row by row; needs --axes", [](Job& job, Text text) {
+         assign(unplaced_camera(job).mutable_world_from_camera(), parse_numbers(text, "16 values", 16, 16));
+       }, kPlace},
+      {"--camera", "NAME|INDEX", "One of the model's own cameras",
+       [](Job& job, Text text) { unplaced_camera(job).set_from_model(named(text)); }, kPlace},
+      {"--axes", "opencv|gltf", "The camera axes of --pose and of reported poses (opencv)",
+       [](Job& job, Text text) { camera(job).set_axes(parse_enum<v1::Camera::Axes>(text, "opencv|gltf")); }},
+      {"--target", "X,Y,Z", "What the camera looks at (the model's middle)",
+       [](Job& job, Text text) { assign(camera(job).mutable_target(), parse_point(text)); }},
+      {"--camera-up", "X,Y,Z", "With --eye: up in the picture (0,1,0)",
+       [](Job& job, Text text) { assign(camera(job).mutable_up(), parse_point(text)); }},
+      {"--fov", "DEG", "Vertical field of view (30)",
+       [](Job& job, Text text) { camera(job).set_fov(parse_positive(text)); }, kLens},
+      {"--ortho", "HEIGHT", "Orthographic, this many metres high; 0 fits the model",
+       [](Job& job, Text text) { camera(job).set_ortho_height(parse_number(text, 0)); }, kLens},
+      {"--intrinsics", "FX,FY,CX,CY", "OpenCV's, in pixels", set_intrinsics, kLens},
+      {"--near", "M", "Clip what is nearer (automatic)",
+       [](Job& job, Text text) { camera(job).set_clip_near(parse_number(text)); }},
+      {"--far", "M", "Clip what is farther (automatic)",
+       [](Job& job, Text text) { camera(job).set_clip_far(parse_number(text)); }},
+      {"--margin", "SHARE", "What fitting leaves empty at each side (0.06)",
+       [](Job& job, Text text) { camera(job).set_margin(parse_number(text, 0, 0.5)); }},
+  };
+}
+
+Edits look_edits() {
+  return {
+      {"--environment", "studio|FILE", "An equirectangular .hdr, .exr, .png or .jpg (studio)",
+       [](Job& job, Text text) { environment(job).set_image(named(text)); }},
+      {"--environment-rotation", "DEG", "About +Y (0)",
+       [](Job& job, Text text) { environment(job).set_rotation(parse_number(text)); }},
+      {"--environment-intensity", "X", "Multiplies its light (1)",
+       [](Job& job, Text text) { environment(job).set_intensity(static_cast<float>(parse_number(text, 0))); }},
+      {"--background", "transparent|#RRGGBB", "(transparent)", set_background},
+      {"--skybox", "", "Show the environment in place of the background",
+       [](Job& job, Text) { environment(job).set_skybox(true); }},
+      {"--ground-shadow", "OPACITY", "A soft shadow under the model, from 0 to 1 (0)",
+       [](Job& job, Text text) { environment(job).set_ground_shadow(static_cast<float>(parse_number(text, 0, 1))); }},
+      {"--ground-height", "Y", "Where that shadow falls (the lowest point)",
+       [](Job& job, Text text) { environment(job).set_ground_height(parse_number(text)); }},
+      {"--tonemap", "neutral|aces|agx|none", "(neutral)",
+       [](Job& job, Text text) { look(job).set_tonemap(parse_enum<v1::Look::Tonemap>(text, "neutral|aces|agx|none")); }},
+      {"--exposure", "EV", "In stops (0)",
+       [](Job& job, Text text) { look(job).set_exposure(static_cast<float>(parse_number(text))); }},
+      {"--msaa", "N", "Samples a pixel (4)", [](Job& job, Text text) { look(job).set_msaa(parse_whole(text, 1, 32)); }},
+      {"--ambient-occlusion", "on|off", "(on)",
+       [](Job& job, Text text) { look(job).set_ambient_occlusion(parse_choice(text, "on|off") == 0); }},
+      {"--bloom", "STRENGTH", "(0)",
+       [](Job& job, Text text) { look(job).set_bloom(static_cast<float>(parse_number(text, 0))); }},
+      {"--quality", "standard|high", "High adds supersampling and true soft shadows (standard)",
+       [](Job& job, Text text) { look(job).set_quality(parse_enum<v1::Look::Quality>(text, "standard|high")); }},
+  };
+}
+
+Edits model_edits() {
+  using v1::Object;
+  return {
+      {"--units", "m|cm|mm|in", "What the model's file is in (m)",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_units, parse_enum<Object::Units>(text, "m|cm|mm|in")); }},
+      {"--up", "y|z", "The model's up axis (y)",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_up, parse_enum<Object::UpAxis>(text, "y|z")); }},
+      {"--scene", "NAME|INDEX", "Which of the model's scenes (its own choice)",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_scene<Text>, named(text)); }},
+      {"--variant", "NAME", "A material variant",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_variant<Text>, named(text)); }},
+      {"--animation", "NAME|INDEX", "The one that --time and --frame-rate play (the first)",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_animation<Text>, named(text)); }},
+      {"--placeholder-textures", "", "Warn of a missing texture and use a stand-in",
+       [](Job& job, Text) { job.set_placeholder_textures(true); }},
+  };
+}
+
+Edits time_edits() {
+  return {
+      {"--time", "S", "Seconds into the animation (the rest pose)",
+       [](Job& job, Text text) { job.set_time(parse_number(text)); }},
+      {"--turntable", "N", "N frames in which the model makes one turn",
+       [](Job& job, Text text) { job.set_turntable(parse_whole(text, 1)); }},
+      {"--frame-rate,--fps", "N", "Play the animation at N frames a second",
+       [](Job& job, Text text) { job.set_frame_rate(parse_positive(text)); }},
+      {"--duration", "S", "With --frame-rate: how long (to the animation's end)",
+       [](Job& job, Text text) { job.set_duration(parse_positive(text)); }},
+      {"--loop", "", "Start the animation again at its end", [](Job& job, Text) { job.set_loop(true); }},
+  };
+}
+
+Edits output_edits() {
+  return {
+      {"--outputs", "KIND[:FORMAT],...", "Any of color, linear, depth, normal and id (color)", set_outputs},
+      {"--ids", "object|node", "What the id output tells apart (object)",
+       [](Job& job, Text text) { job.set_id_mode(parse_enum<Job::IdMode>(text, "object|node")); }},
+      {"--translucency", "threshold|solid|ignored", "Whether glass is in depth, normals and ids (threshold)",
+       [](Job& job, Text text) { job.set_translucency(parse_enum<Job::Translucency>(text, "threshold|solid|ignored")); }},
+      {"--frames", "RANGES", "Only these frames, such as 0-9,20,30-", set_frames},
+  };
+}
+// clang-format on
+
+}  // namespace
+
+std::vector<Option> JobOptions::bind(const Edits& edits) {
+  std::vector<Option> options;
+  for (const Edit& edit : edits) {
+    const auto take = [this, edit](Text text) {
+      Job trial;
+      edit.apply(trial, text);
+      for (const auto& [other, ignored] : given_) {
+        if (*edit.decides == '\0' || std::string_view(edit.decides) != other.decides || other.apply == edit.apply)
+          continue;
+        throw UsageError(fmt::format("{} already decides {}; give only one of them", other.names, edit.decides));
+      }
+      given_.emplace_back(edit, text);
+    };
+    options.push_back({edit.names, edit.value, edit.help, take});
+  }
+  return options;
+}
+
+std::vector<OptionGroup> JobOptions::picture_options() {
+  std::vector<Option> model = bind(model_edits());
+  model.push_back(allow_read_option());
+  return {{"Camera", bind(camera_edits())},
+          {"Light and look", bind(look_edits())},
+          {"Model", model},
+          {"Time", bind(time_edits())}};
+}
+
+std::vector<Option> JobOptions::output_options() { return bind(output_edits()); }
+
+Option JobOptions::allow_read_option() {
+  return {"--allow-read", "DIR", "Let models name files in this folder too; may be repeated", [this](Text text) {
+            if (!std::filesystem::is_directory(path_from_utf8(text))) refuse_value(text, "a folder that exists");
+            readable_folders_.push_back(path_from_utf8(text));
+          }};
+}
+
+v1::RenderJob JobOptions::job_for(const std::filesystem::path& input) const {
+  Job job = client::load_job(input);
+  for (const auto& [edit, text] : given_) edit.apply(job, text);
+  return job;
+}
+
+std::vector<std::string> camera_arguments(const v1::Camera& camera) {
+  std::vector<std::string> words;
+  const auto add = [&](std::string_view name, const auto& numbers) {
+    if (numbers.begin() != numbers.end()) words.push_back(fmt::format("--{}={}", name, fmt::join(numbers, ",")));
+  };
+  const auto add_if = [&](bool set, std::string_view name, double number) {
+    if (set) add(name, std::vector{number});
+  };
+  if (camera.has_width() || camera.has_height()) {
+    words.push_back(fmt::format("--size={}x{}", camera.has_width() ? camera.width() : 1024,
+                                camera.has_height() ? camera.height() : 1024));
+  }
+  if (camera.has_orbit()) {
+    const v1::Orbit& orbit = camera.orbit();
+    std::vector values{orbit.has_theta() ? orbit.theta() : 30, orbit.has_phi() ? orbit.phi() : 70};
+    if (orbit.has_distance()) values.push_back(orbit.distance());
+    add("orbit", values);
+  }
+  add("eye", camera.eye());
+  add("pose", camera.world_from_camera());
+  if (!camera.from_model().empty()) words.push_back("--camera=" + camera.from_model());
+  if (camera.axes() != v1::Camera::AXES_UNSPECIFIED)
+    words.push_back("--axes=" + lower_case(v1::Camera::Axes_Name(camera.axes())));
+  add("target", camera.target());
+  add("camera-up", camera.up());
+  add_if(camera.has_fov(), "fov", camera.fov());
+  add_if(camera.has_ortho_height(), "ortho", camera.ortho_height());
+  if (camera.has_intrinsics()) {
+    const v1::Intrinsics& lens = camera.intrinsics();
+    add("intrinsics", std::vector{lens.fx(), lens.fy(), lens.cx(), lens.cy()});
+  }
+  add_if(camera.has_clip_near(), "near", camera.clip_near());
+  add_if(camera.has_clip_far(), "far", camera.clip_far());
+  add_if(camera.has_margin(), "margin", camera.margin());
+  return words;
+}
+
+}  // namespace offstage::cli

@@ -1,0 +1,112 @@
+// The offstage command.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "client/cli/command.h"
+#include "client/cli/console.h"
+
+namespace offstage::cli {
+namespace {
+
+void add_option(CLI::App& app, const std::string& group, const Option& option) {
+  const auto take = [&option](const std::string& value) {
+    try {
+      option.take(value);
+    } catch (const Error& error) {
+      throw UsageError(fmt::format("{}: {}", option.names.substr(option.names.find("--")), error.what()));
+    }
+  };
+  if (option.value.empty()) {
+    app.add_flag_callback(option.names, [take] { take(""); }, option.help)->group(group)->disable_flag_override();
+    return;
+  }
+  const auto take_each = [take](const CLI::results_t& values) {
+    for (const std::string& value : values) take(value);
+    return true;
+  };
+  app.add_option(option.names, CLI::callback_t(take_each), option.help)
+      ->type_name(option.value)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->group(group);
+}
+
+int run_command(const Command& command, int argc, char** argv) {
+  CLI::App app(command.summary, "offstage " + command.name);
+  app.allow_windows_style_options(false);
+  app.get_formatter()->column_width(38);
+  std::vector<std::string> operands;
+  if (command.most_operands > 0) {
+    const auto keep = [&](const CLI::results_t& values) {
+      operands = values;
+      return true;
+    };
+    app.add_option(command.operand, CLI::callback_t(keep), "")
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->expected(1, -1);
+  }
+  for (const OptionGroup& group : command.groups) {
+    for (const Option& option : group.options) add_option(app, group.title, option);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{} (see offstage {} --help)", error.what(), command.name));
+  }
+  if (operands.size() < command.least_operands || operands.size() > command.most_operands) {
+    throw UsageError(fmt::format(
+        "offstage {0} takes {1}{2} {3}, and got {4} (see offstage {0} --help)", command.name, command.least_operands,
+        command.most_operands > command.least_operands ? " or more" : "", command.operand, operands.size()));
+  }
+  return command.run(operands);
+}
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text = "Renders 3D models to pictures, on Direct3D 12.\nUsage: offstage COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : commands) text += fmt::format("  {:10}{}\n", command.name, command.summary);
+  return text + "\nTry: offstage render model.glb -o picture.png\n\"offstage COMMAND --help\" lists the options.\n";
+}
+
+int run(int argc, char** argv) {
+  const std::vector<Command> commands{
+      render_command(),
+      check_command(),
+      compare_command(),
+      info_command(),
+  };
+  const std::string word = argc > 1 ? argv[1] : "";
+  for (const Command& command : commands) {
+    if (word == command.name) return run_command(command, argc - 1, argv + 1);
+  }
+  if (word == "--version") {
+    std::cout << "offstage " OFFSTAGE_VERSION "\n";
+  } else if (word == "--help" || word == "-h" || word == "help") {
+    std::cout << overview(commands);
+  } else {
+    if (!word.empty()) print_error(fmt::format("\"{}\" is not a command", word));
+    std::cerr << overview(commands);
+    return 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace offstage::cli
+
+int main(int argc, char** argv) {
+  try {
+    offstage::cli::catch_interrupts();
+    return offstage::cli::run(argc, argv);
+  } catch (const offstage::cli::UsageError& error) {
+    offstage::cli::print_error(error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    offstage::cli::print_error(error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,168 @@
+#include "client/cli/output_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "client/cli/command.h"
+#include "client/cli/values.h"
+#include "common/files.h"
+
+namespace offstage::cli {
+namespace {
+
+using v1::Output;
+
+std::string extension_of(const std::string& pattern) { return to_utf8(path_from_utf8(pattern).extension()); }
+
+Output::Format format_of(const std::string& pattern) {
+  const std::string extension = lower_case(extension_of(pattern));
+  if (extension == ".png") return Output::PNG;
+  if (extension == ".jpg" || extension == ".jpeg") return Output::JPEG;
+  if (extension == ".webp") return Output::WEBP;
+  if (extension == ".npy") return Output::NPY;
+  return extension == ".exr" ? Output::EXR : Output::FORMAT_UNSPECIFIED;
+}
+
+// The kind of output that a file of this format holds when its name has no suffix.
+Output::Kind main_kind(Output::Format format) { return format == Output::EXR ? Output::LINEAR_COLOR : Output::COLOR; }
+
+std::string suffix(const Output& output) {
+  return fmt::format(".{}.{}",
+                     output.kind() == Output::LINEAR_COLOR ? "linear" : lower_case(Output::Kind_Name(output.kind())),
+                     output.format() == Output::JPEG ? "jpg" : lower_case(Output::Format_Name(output.format())));
+}
+
+// Replaces each {word} in one pass, so what a model's name holds is never taken for a placeholder.
+std::string substitute(const std::string& pattern, const std::function<std::string(const std::string&)>& value) {
+  std::string text;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const std::size_t end = pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at + 1);
+    if (pattern[at] == '{' && end != std::string::npos && end > at + 1 && pattern[end] == '}') {
+      text += value(pattern.substr(at + 1, end - at - 1));
+      at = end;
+    } else {
+      text += pattern[at];
+    }
+  }
+  return text;
+}
+
+// A name from a job cannot lead into another folder, and gives the same file on every system.
+std::string as_file_name(std::string name) {
+  const auto unfit = [](char letter) {
+    return static_cast<unsigned char>(letter) < ' ' ||
+           std::string_view("/\\:*?\"<>|").find(letter) != std::string_view::npos;
+  };
+  std::ranges::replace_if(name, unfit, '_');
+  return name.find_first_not_of('.') == std::string::npos ? std::string(name.size(), '_') : name;
+}
+
+}  // namespace
+
+bool complete_pattern(OutputOptions& options, bool many_inputs) {
+  std::string& pattern = options.pattern;
+  substitute(pattern, [](const std::string& word) {
+    if (word == "model" || word == "folder" || word == "view" || word == "frame") return word;
+    throw UsageError(fmt::format("--output: {{{}}} is not one of {{model}}, {{folder}}, {{view}} and {{frame}}", word));
+  });
+  const std::filesystem::path path = path_from_utf8(pattern);
+  std::error_code ignored;
+  const bool known = format_of(pattern) != Output::FORMAT_UNSPECIFIED;
+  const bool is_folder =
+      !path.has_filename() ||
+      (!known && (std::filesystem::is_directory(path, ignored) || (many_inputs && !path.has_extension())));
+  if (is_folder) {
+    pattern = to_utf8(path / ("{model}." + (options.format.empty() ? "png" : options.format)));
+  } else if (!known) {
+    refuse_value(pattern, "an --output that ends in .png, .jpg, .webp, .exr or .npy, or in / for a folder");
+  } else if (!options.format.empty() && format_of("a." + options.format) != format_of(pattern)) {
+    throw UsageError(fmt::format("--format {} contradicts the output's name, \"{}\"", options.format, pattern));
+  }
+  return is_folder;
+}
+
+void settle_outputs(v1::RenderJob& job, const OutputOptions& options) {
+  if (job.outputs().empty()) job.add_outputs();
+  auto& outputs = *job.mutable_outputs();
+  for (Output& output : outputs) {
+    if (output.kind() == Output::KIND_UNSPECIFIED) output.set_kind(Output::COLOR);
+  }
+  if (const Output::Format format = format_of(options.pattern); format != Output::FORMAT_UNSPECIFIED) {
+    // The best fit for the name: the right kind in that format, then in none, then any colour.
+    const auto fit = [&](const Output& output) {
+      const bool right_kind = output.kind() == main_kind(format);
+      if (right_kind && output.format() == format) return 4;
+      if (right_kind) return output.format() == Output::FORMAT_UNSPECIFIED ? 3 : 2;
+      return output.kind() == Output::COLOR ? 1 : 0;
+    };
+    Output& best = *std::max_element(outputs.begin(), outputs.end(), [&](auto& a, auto& b) { return fit(a) < fit(b); });
+    if (fit(best) > 0) {
+      best.set_kind(main_kind(format));
+      best.set_format(format);
+    }
+  }
+  bool lossy = false, scaled = false;
+  for (Output& output : outputs) {
+    if (output.format() == Output::FORMAT_UNSPECIFIED)
+      output.set_format(output.kind() == Output::COLOR ? Output::PNG : Output::NPY);
+    if (options.quality && (output.format() == Output::JPEG || output.format() == Output::WEBP)) {
+      output.set_quality(*options.quality);
+      lossy = true;
+    }
+    if (options.depth_scale && output.kind() == Output::DEPTH && output.format() == Output::PNG) {
+      output.set_depth_scale(*options.depth_scale);
+      scaled = true;
+    }
+  }
+  if (options.quality && !lossy) throw UsageError("--image-quality is for JPEG and WebP, and neither is written");
+  if (options.depth_scale && !scaled) throw UsageError("--depth-scale is for depth as PNG; add depth:png to --outputs");
+}
+
+OutputFiles::OutputFiles(const OutputOptions& options, const std::filesystem::path& input, const v1::RenderJob& job,
+                         uint32_t frames_per_view)
+    : extension_(extension_of(options.pattern)),
+      model_(to_utf8(input.stem())),
+      folder_(to_utf8(std::filesystem::absolute(input).lexically_normal().parent_path().filename())),
+      frames_per_view_(std::max(frames_per_view, 1U)),
+      meta_(options.meta) {
+  stem_ = options.pattern.substr(0, options.pattern.size() - extension_.size());
+  if (model_.find_first_not_of('.') == std::string::npos) model_ = as_file_name(model_);
+  for (const v1::View& view : job.views()) view_names_.push_back(as_file_name(view.name()));
+  const Output::Format format = format_of(options.pattern);
+  for (const Output& output : job.outputs()) {
+    if (!main_ && output.format() == format && output.kind() == main_kind(format)) main_ = suffixes_.size();
+    suffixes_.push_back(suffix(output));
+    meta_ |= output.kind() == Output::DEPTH || output.kind() == Output::NORMAL || output.kind() == Output::ID;
+  }
+  const auto has = [&](const char* word) { return stem_.find(word) != std::string::npos; };
+  const bool sequence = job.turntable() > 0 || job.has_frame_rate();
+  animated_ = sequence && main_ && format == Output::WEBP && !has("{frame}");
+  const bool views_share_a_name = job.views_size() > 1 && !has("{view}");
+  if (animated_ && views_share_a_name) stem_ += "-{view}";
+  numbered_ = !has("{frame}") && (sequence || views_share_a_name);
+}
+
+std::string OutputFiles::expand(uint32_t index) const {
+  return substitute(stem_, [&](const std::string& word) {
+    if (word == "model") return model_;
+    if (word == "folder") return folder_;
+    if (word == "frame") return fmt::format("{:06}", index);
+    const uint32_t view = index / frames_per_view_;
+    return view < view_names_.size() && !view_names_[view].empty() ? view_names_[view] : fmt::format("{:06}", view);
+  });
+}
+
+FrameFiles OutputFiles::of_frame(uint32_t index) const {
+  const std::string whole = expand(index);
+  const std::string stem = numbered_ ? fmt::format("{}-{:06}", whole, index) : whole;
+  FrameFiles files;
+  for (std::size_t i = 0; i < suffixes_.size(); ++i) {
+    files.outputs.push_back(path_from_utf8(i == main_ ? (animated_ ? whole : stem) + extension_ : stem + suffixes_[i]));
+  }
+  if (meta_) files.meta = path_from_utf8(stem + ".meta.json");
+  return files;
+}
+
+}  // namespace offstage::cli

@@ -1,0 +1,60 @@
+// What `render` calls the files that it writes, and which formats those names ask for.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "offstage/v1/job.pb.h"
+
+namespace offstage::cli {
+
+struct OutputOptions {
+  std::string pattern;  // From -o: a file's name, perhaps with placeholders, or a folder.
+  std::string format;   // The extension for files in a folder.
+  std::optional<uint32_t> quality;
+  std::optional<double> depth_scale;
+  bool meta = false;
+};
+
+// Makes the pattern end in a file's name, and returns whether it was a folder. Throws UsageError.
+bool complete_pattern(OutputOptions& options, bool many_inputs);
+
+// Gives each of the job's outputs its kind and format; the pattern's extension decides the colour's.
+void settle_outputs(v1::RenderJob& job, const OutputOptions& options);
+
+struct FrameFiles {
+  std::vector<std::filesystem::path> outputs;  // In the order of the job's.
+  std::filesystem::path meta;                  // Empty if none is written.
+};
+
+class OutputFiles {
+ public:
+  // The job's outputs are settled.
+  OutputFiles(const OutputOptions& options, const std::filesystem::path& input, const v1::RenderJob& job,
+              uint32_t frames_per_view);
+
+  FrameFiles of_frame(uint32_t index) const;
+
+  // The output whose frames all go into one animated WebP for each view.
+  std::optional<std::size_t> animated_output() const { return animated_ ? main_ : std::nullopt; }
+
+ private:
+  std::string expand(uint32_t index) const;
+
+  std::string stem_;  // The pattern without its extension.
+  std::string extension_;
+  std::string model_;
+  std::string folder_;
+  std::vector<std::string> view_names_;
+  std::vector<std::string> suffixes_;
+  std::optional<std::size_t> main_;  // The output that gets the pattern's own name.
+  uint32_t frames_per_view_;
+  bool numbered_ = false;
+  bool animated_ = false;
+  bool meta_ = false;
+};
+
+}  // namespace offstage::cli

@@ -1,0 +1,23 @@
+// Refuses, before anything is rendered, an output that would replace an input or another output.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <unordered_set>
+
+namespace offstage::cli {
+
+// Paths are compared with ".." and symbolic links resolved. Give every input before the first output.
+class OverwriteGuard {
+ public:
+  void add_input(const std::filesystem::path& path);
+
+  // Throws UsageError. `advice` says how to keep two outputs apart.
+  void add_output(const std::filesystem::path& path, std::string_view advice = "give each its own name");
+
+ private:
+  std::unordered_set<std::string> inputs_;
+  std::unordered_set<std::string> outputs_;
+};
+
+}  // namespace offstage::cli

@@ -1,0 +1,227 @@
+#include "client/cli/render_batch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+
+#include "client/cli/console.h"
+#include "client/cli/render_task.h"
+#include "client/lib/job_file.h"
+#include "client/lib/json.h"
+#include "common/files.h"
+
+namespace offstage::cli {
+namespace {
+
+using client::json_string;
+
+// Small jobs are started ahead of their turn, so that one is uploaded and imported while another is drawn.
+constexpr std::size_t kJobsAhead = 3;
+constexpr uint32_t kSmallJobFrames = 16;
+constexpr std::size_t kMaxWarnings = 100;  // Different ones, for each input.
+
+struct Item {
+  std::string input;
+  std::unique_ptr<RenderTask> task;
+  std::future<client::FrameStream> stream;
+  std::optional<Error> error;
+  std::vector<std::string> warnings;
+  std::string first_file;
+  uint32_t rendered = 0;
+  uint32_t skipped = 0;
+
+  bool has_work() const { return task && task->frame_count() > 0; }
+};
+
+// No other job could succeed after this.
+bool is_fatal(const Error& error) {
+  return error.reason() == Reason::kAdapterNotFound || error.reason() == Reason::kUnavailable;
+}
+
+std::string result_json(const Item& item) {
+  std::vector<std::string> warnings(item.warnings.size());
+  std::ranges::transform(item.warnings, warnings.begin(), json_string);
+  std::string line =
+      fmt::format(R"({{"type":"result","model":{},"ok":{},"frames":{},"skipped":{},"warnings":[{}])",
+                  json_string(item.input), !item.error, item.rendered, item.skipped, fmt::join(warnings, ","));
+  if (!item.first_file.empty()) line += R"(,"first_file":)" + json_string(item.first_file);
+  if (item.error) {
+    line +=
+        fmt::format(R"(,"reason":"{}","error":{})", reason_name(item.error->reason()), json_string(item.error->what()));
+  }
+  return line + "}";
+}
+
+class Batch {
+ public:
+  Batch(const RenderSettings& settings, const std::vector<std::string>& inputs)
+      : settings_(settings),
+        client_(settings.server.connect()),
+        assets_(settings.job.readable_folders()),
+        items_(inputs.size()) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) items_[i].input = inputs[i];
+  }
+
+  bool run() {
+    const uint64_t frames = plan();
+    progress_.emplace(settings_.quiet ? 0 : frames);
+    for (std::size_t i = 0; i < items_.size(); ++i) {
+      if (items_[i].has_work()) render(i);
+      report(items_[i]);
+      items_[i].task.reset();
+    }
+    progress_.reset();
+    if (!settings_.quiet) summarise();
+    return std::ranges::none_of(items_, [](const Item& item) { return item.error.has_value(); });
+  }
+
+ private:
+  void prepare(Item& item) {
+    const std::filesystem::path input = path_from_utf8(item.input);
+    v1::RenderJob job = settings_.job.job_for(input);
+    settle_outputs(job, settings_.output);
+    for (const std::string& warning : assets_.attach(job)) warn(item, warning);
+    item.task = std::make_unique<RenderTask>(input, std::move(job), settings_.output, client_, assets_);
+  }
+
+  // Returns the number of frames to render.
+  uint64_t plan() {
+    OverwriteGuard guard;
+    for (Item& item : items_) {
+      guard.add_input(path_from_utf8(item.input));
+      try {
+        prepare(item);
+      } catch (const UsageError&) {
+        throw;
+      } catch (const Error& error) {
+        item.error = error;
+        if (is_fatal(error)) replace_server(error);
+      }
+    }
+    for (const std::filesystem::path& path : assets_.paths()) guard.add_input(path);
+    uint64_t frames = 0;
+    for (Item& item : items_) {
+      if (!item.task) continue;
+      item.task->claim_outputs(guard);
+      if (settings_.resume) item.skipped = item.task->skip_finished_frames();
+      frames += item.task->frame_count();
+    }
+    return frames;
+  }
+
+  // A private server that one model brought down is started again for the others. Otherwise the error is final.
+  void replace_server(const Error& error) {
+    if (error.reason() != Reason::kUnavailable || !settings_.server.is_private() || items_.size() == 1) throw error;
+    for (Item& item : items_) item.stream = {};
+    client_ = settings_.server.connect();
+    client_.info();  // Throws if the server fails with no job at all.
+  }
+
+  void start(Item& item) {
+    if (!item.has_work() || item.stream.valid()) return;
+    item.stream =
+        std::async(std::launch::async, [client = client_, job = item.task->job(), assets = &assets_]() mutable {
+          return client.render(std::move(job), {.assets = assets});
+        });
+  }
+
+  void render(std::size_t index) {
+    Item& item = items_[index];
+    for (std::size_t i = index; i < items_.size() && i <= index + kJobsAhead; ++i) {
+      start(items_[i]);
+      if (items_[i].task && items_[i].task->frame_count() > kSmallJobFrames) break;
+    }
+    take_frames(item);
+    if (item.error && is_fatal(*item.error)) {
+      // Any of the jobs under way may have been the cause, so this one gets a turn alone.
+      replace_server(*item.error);
+      start(item);
+      take_frames(item);
+      if (item.error && is_fatal(*item.error)) replace_server(*item.error);
+    }
+    progress_->skip(item.task->frame_count() - item.rendered);
+  }
+
+  void take_frames(Item& item) {
+    item.error.reset();
+    try {
+      client::FrameStream stream = item.stream.get();
+      for (uint32_t taken = 1; std::optional<v1::Frame> frame = stream.next(); ++taken) {
+        const std::vector<std::filesystem::path> files = item.task->write(*frame);
+        if (taken <= item.rendered) continue;  // Counted before the server was replaced.
+        if (item.rendered++ == 0) item.first_file = to_utf8(files.front());
+        if (adapter_.empty()) adapter_ = describe(frame->adapter());
+        for (const std::string& warning : frame->warnings()) warn(item, warning);
+        if (settings_.json) {
+          progress_->hide();
+          print_result(
+              frame_json(fmt::format(R"("type":"frame","model":{},)", json_string(item.input)), *frame, files));
+        }
+        progress_->advance();
+      }
+    } catch (const Error& error) {
+      item.error = error;
+    }
+  }
+
+  void warn(Item& item, const std::string& warning) {
+    if (item.warnings.size() > kMaxWarnings || std::ranges::count(item.warnings, warning) > 0) return;
+    item.warnings.push_back(item.warnings.size() < kMaxWarnings ? warning : "further warnings are left out");
+    if (progress_) progress_->hide();
+    const std::string& text = item.warnings.back();
+    print_warning(items_.size() == 1 || text.starts_with(item.input) ? text : item.input + ": " + text);
+  }
+
+  void report(const Item& item) {
+    if (!item.error && !settings_.print_results) return;
+    progress_->hide();
+    if (item.error) {
+      const bool say_which = items_.size() > 1 || client::is_job_file(path_from_utf8(item.input));
+      print_error((say_which ? naming(item.input, *item.error) : *item.error).what());
+    }
+    if (settings_.print_results) print_result(result_json(item));
+    progress_->advance(0);
+  }
+
+  void summarise() const {
+    uint64_t rendered = 0, skipped = 0, failed = 0;
+    for (const Item& item : items_) {
+      rendered += item.rendered;
+      skipped += item.skipped;
+      failed += item.error ? 1 : 0;
+    }
+    if (rendered > 0) {
+      const Item& first = *std::ranges::find_if(items_, [](const Item& item) { return item.rendered > 0; });
+      print_note(fmt::format("Wrote {}{} in {:.1f} s on {}", first.first_file,
+                             rendered > 1 ? fmt::format(" ({} in all)", counted(rendered, "frame")) : "",
+                             std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(),
+                             adapter_));
+    }
+    if (skipped > 0) print_note(fmt::format("Skipped {} already there", counted(skipped, "frame")));
+    if (failed > 0 && items_.size() > 1) print_note(fmt::format("{} of {} models failed", failed, items_.size()));
+  }
+
+  const RenderSettings& settings_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  client::Client client_;
+  client::Assets assets_;
+  std::vector<Item> items_;
+  std::optional<ProgressBar> progress_;
+  std::string adapter_;
+};
+
+}  // namespace
+
+bool render_batch(const RenderSettings& settings, const std::vector<std::string>& inputs) {
+  return Batch(settings, inputs).run();
+}
+
+Error naming(const std::string& input, const Error& error) {
+  const std::string_view message = error.what();
+  if (message.find(input) != std::string_view::npos) return error;
+  return {error.reason(), fmt::format("{}: {}", input, message)};
+}
+
+}  // namespace offstage::cli

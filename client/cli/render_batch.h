@@ -1,0 +1,30 @@
+// Carries out a `render` command.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/cli/job_options.h"
+#include "client/cli/output_files.h"
+#include "client/cli/server_options.h"
+
+namespace offstage::cli {
+
+struct RenderSettings {
+  JobOptions job;
+  ServerOptions server;
+  OutputOptions output;
+  bool resume = false;
+  bool json = false;
+  bool quiet = false;
+  bool print_results = false;  // One JSON line for each input.
+};
+
+// Plans every input's files first, then renders them in order, carrying on past one that fails. Returns whether all
+// succeeded.
+bool render_batch(const RenderSettings& settings, const std::vector<std::string>& inputs);
+
+// The error with the input's name in front, unless it names that file already.
+Error naming(const std::string& input, const Error& error);
+
+}  // namespace offstage::cli

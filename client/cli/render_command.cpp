@@ -1,0 +1,97 @@
+// offstage render
+#include <limits>
+
+#include "client/cli/console.h"
+#include "client/cli/render_batch.h"
+#include "client/cli/values.h"
+#include "client/lib/job_file.h"
+#include "client/lib/json.h"
+#include "common/files.h"
+
+namespace offstage::cli {
+namespace {
+
+using Text = const std::string&;
+
+struct State {
+  RenderSettings settings;
+  bool print_job = false;
+};
+
+std::vector<Option> output_options(State& state) {
+  RenderSettings* settings = &state.settings;
+  OutputOptions* output = &settings->output;
+  std::vector<Option> options{
+      {"-o,--output", "FILE|DIR/", "A .png, .jpg, .webp, .exr or .npy; may hold {model}, {folder}, {view}, {frame}",
+       [=](Text text) { output->pattern = text; }},
+      {"--format", "png|jpg|webp|exr|npy", "When the output is a folder (png)",
+       [=](Text text) {
+         output->format = lower_case(text);
+         if (output->format != "jpeg") parse_choice(text, "png|jpg|webp|exr|npy");
+       }},
+      {"--image-quality", "1..100", "Of JPEG and WebP, which is lossless at 100 (90)",
+       [=](Text text) { output->quality = parse_whole(text, 1, 100); }},
+  };
+  for (Option& option : settings->job.output_options()) options.push_back(std::move(option));
+  options.insert(
+      options.end(),
+      {
+          {"--depth-scale", "N", "Units a metre in a depth PNG (1000)",
+           [=](Text text) { output->depth_scale = parse_positive(text); }},
+          {"--meta", "", "Write OUT.meta.json for colour alone too", [=](Text) { output->meta = true; }},
+          {"--resume", "", "Skip the frames whose files are all there", [=](Text) { settings->resume = true; }},
+          {"--json", "", "Print a line for each frame, with its statistics and pass plan",
+           [=](Text) { settings->json = true; }},
+          {"--print-job", "", "Print the job file that the options amount to, and render nothing",
+           [&state](Text) { state.print_job = true; }},
+          {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { settings->quiet = true; }},
+      });
+  return options;
+}
+
+// Its paths are absolute, so that it works wherever it is saved.
+void print_job(const RenderSettings& settings, const std::string& input) {
+  v1::RenderJob job = settings.job.job_for(path_from_utf8(input));
+  if (job.version() == 0) job.set_version(1);
+  settle_outputs(job, settings.output);
+  client::for_each_path(job, [](const client::JobPath& named) {
+    const std::filesystem::path path = std::filesystem::absolute(path_from_utf8(named.path));
+    named.path = to_utf8(std::filesystem::weakly_canonical(path.parent_path()) / path.filename());
+  });
+  print_result(client::to_json(job, client::JsonStyle::kFile));
+}
+
+int run(State& state, const std::vector<std::string>& inputs) {
+  RenderSettings& settings = state.settings;
+  const bool many = inputs.size() > 1;
+  for (const std::string& input : inputs) {
+    if (input.empty()) refuse_value(input, "the name of a model or a job file");
+  }
+  if (!settings.output.pattern.empty()) {
+    settings.print_results = complete_pattern(settings.output, many) || many;
+  } else if (!state.print_job) {
+    throw UsageError("say where the picture goes, such as: -o picture.png");
+  }
+  if (!state.print_job) return render_batch(settings, inputs) ? 0 : 1;
+  if (many) throw UsageError("--print-job takes one model or job file");
+  print_job(settings, inputs.front());
+  return 0;
+}
+
+}  // namespace
+
+Command render_command() {
+  const auto state = std::make_shared<State>();
+  std::vector<OptionGroup> groups = state->settings.job.picture_options();
+  groups.insert(groups.begin(), {"Output", output_options(*state)});
+  groups.push_back(state->settings.server.options());
+  return {.name = "render",
+          .summary = "Render models or job files to pictures",
+          .operand = "MODEL_OR_JOB",
+          .least_operands = 1,
+          .most_operands = std::numeric_limits<std::size_t>::max(),
+          .groups = groups,
+          .run = [state](const std::vector<std::string>& inputs) { return run(*state, inputs); }};
+}
+
+}  // namespace offstage::cli

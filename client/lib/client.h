@@ -1,0 +1,85 @@
+// The C++ client. Everything that fails throws offstage::Error.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "client/lib/assets.h"
+#include "client/lib/local_server.h"
+#include "common/error.h"
+#include "offstage/v1/service.pb.h"
+
+namespace grpc {
+class Channel;
+class Status;
+}  // namespace grpc
+
+namespace offstage::client {
+
+class FrameStream;
+
+struct RenderOptions {
+  // The files that Assets::attach() named in the job. By default render() reads the job's paths itself.
+  const Assets* assets = nullptr;
+  // Further views, made only as fast as they are rendered. It is called on another thread until it returns nothing.
+  std::function<std::optional<v1::View>()> next_view;
+  // In place of next_view: further views come from FrameStream::send().
+  bool interactive = false;
+};
+
+// Copies share one connection, and any number of threads may use it.
+class Client {
+ public:
+  // To a server at HOST:PORT. The first call connects.
+  explicit Client(const std::string& address);
+  // Over a channel of your own, such as one with credentials.
+  explicit Client(std::shared_ptr<grpc::Channel> channel);
+  // Starts a private server, which ends with the last copy of the client and the last of its streams.
+  static Client local(const LocalServerOptions& options = {});
+
+  v1::ServerInfo info() const;
+
+  // Returns once the server has the job's files and has accepted the job.
+  FrameStream render(v1::RenderJob job, RenderOptions options = {}) const;
+
+  // For other calls to the same server, and to turn their failures into errors.
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  void throw_if_failed(const grpc::Status& status) const;
+
+ private:
+  std::string address_;
+  std::shared_ptr<LocalServer> server_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+// A job's frames, in order. Frames that have not been taken hold the server back, so memory stays flat. Destroying the
+// stream cancels the job.
+class FrameStream {
+ public:
+  FrameStream(FrameStream&&) noexcept;
+  FrameStream& operator=(FrameStream&&) noexcept;
+  ~FrameStream();
+
+  const v1::JobStarted& started() const;
+
+  // Waits for the next frame, whose outputs are whole files. Nothing after the last.
+  std::optional<v1::Frame> next();
+
+  // With RenderOptions::interactive. Take each view's frames before sending the next, or send from another thread. If
+  // the job has failed, next() says why.
+  void send(const v1::View& view);
+  void end_views();
+
+  // From any thread. next() then throws kCancelled.
+  void cancel();
+
+ private:
+  friend class Client;
+  class Call;
+  explicit FrameStream(std::unique_ptr<Call> call);
+  std::unique_ptr<Call> call_;
+};
+
+}  // namespace offstage::client
