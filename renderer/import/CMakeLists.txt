@@ -5,8 +5,11 @@ offstage_library(named_files
 
 offstage_library(import
   SOURCES
-    context.cpp geometry.cpp images.cpp import.cpp panorama.cpp stb.cpp
+    archive.cpp context.cpp geometry.cpp images.cpp import.cpp panorama.cpp stb.cpp
     gltf/accessor.cpp gltf/animations.cpp gltf/document.cpp gltf/draco.cpp gltf/gltf.cpp gltf/materials.cpp
     gltf/meshes.cpp gltf/nodes.cpp gltf/properties.cpp
+    mesh_files/assimp.cpp mesh_files/mtl.cpp mesh_files/obj.cpp mesh_files/ply.cpp mesh_files/ply_file.cpp
+    mesh_files/stl.cpp mesh_files/surfaces.cpp
   PUBLIC offstage_named_files glm::glm
-  PRIVATE deps::draco deps::meshoptimizer deps::openexr deps::spng deps::stb deps::turbojpeg deps::webp)
+  PRIVATE
+    deps::assimp deps::draco deps::meshoptimizer deps::openexr deps::spng deps::stb deps::turbojpeg deps::webp deps::zip)

@@ -34,10 +34,10 @@ std::pair<uint64_t, std::string_view> limit_of(Resource resource, const Limits& 
 }  // namespace
 
 std::optional<std::string_view> Context::find(std::string_view name) const {
-  if (const auto exact = files_.find(name); exact != files_.end()) return exact->second;
+  if (const auto exact = files_->find(name); exact != files_->end()) return exact->second;
   const std::string folded = folded_name(name);
   const Files::value_type* found = nullptr;
-  for (const auto& file : files_) {
+  for (const auto& file : *files_) {
     if (folded_name(normal_name(file.first)) != folded) continue;
     if (found != nullptr && found->second != file.second) {
       throw Error(Reason::kMissingAsset, fmt::format("{} could be {} or {}: give the name in its exact letter case",

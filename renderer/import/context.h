@@ -20,9 +20,12 @@ using LazyText = std::function<std::string()>;
 
 class Context {
  public:
-  Context(const Files& files, const Options& options) : files_(files), options_(options) {}
+  Context(const Files& files, const Options& options) : files_(&files), options_(options) {}
 
   const Options& options() const { return options_; }
+
+  // From here on names resolve among an archive's files, and no longer among those uploaded.
+  void enter(const Files& files) { files_ = &files; }
 
   // The file of that name, else the only one whose name differs just in letter case.
   std::optional<std::string_view> find(std::string_view name) const;
@@ -34,7 +37,7 @@ class Context {
   std::vector<std::string> warnings() const;
 
  private:
-  const Files& files_;
+  const Files* files_;
   const Options& options_;
   std::array<uint64_t, static_cast<std::size_t>(Resource::kInstances) + 1> spent_{};
   std::vector<std::string> warnings_;

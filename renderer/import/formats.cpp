@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <cstring>
 #include <string>
 
@@ -15,7 +17,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "Model files are read in place.");
 
-constexpr std::string_view kSpace = " \t\r\n";
+bool is_line_end(char letter) { return letter == '\r' || letter == '\n'; }
+bool is_space(char letter) { return letter == ' ' || letter == '\t' || is_line_end(letter); }
+
+// Those that a material is made from.
+constexpr auto kTextureKeywords =
+    std::to_array<std::string_view>({"bump", "map_bump", "map_d", "map_kd", "map_ke", "map_pm", "map_pr", "norm"});
 
 uint32_t word_at(std::string_view bytes, std::size_t offset) {
   uint32_t word = 0;
@@ -23,19 +30,15 @@ uint32_t word_at(std::string_view bytes, std::size_t offset) {
   return word;
 }
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 std::string_view unquoted(std::string_view text) {
   text = trim(text);
   return text.size() > 1 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
 }
 
-std::string_view take_until(std::string_view& text, std::string_view separators) {
+template <typename IsEnd>
+std::string_view take_until(std::string_view& text, IsEnd is_end) {
   text = trim(text);
-  const std::string_view taken = text.substr(0, text.find_first_of(separators));
+  const std::string_view taken(text.begin(), std::ranges::find_if(text, is_end));
   text.remove_prefix(taken.size());
   return trim(taken);
 }
@@ -62,8 +65,22 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
-std::string_view take_line(std::string_view& text) { return take_until(text, "\r\n"); }
-std::string_view take_word(std::string_view& text) { return take_until(text, kSpace); }
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view take_line(std::string_view& text) { return take_until(text, is_line_end); }
+std::string_view take_word(std::string_view& text) { return take_until(text, is_space); }
+
+std::optional<double> parse_number(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return number;
+}
 
 Format detect_format(std::string_view name, std::string_view bytes) {
   if (is_binary_stl(bytes)) return Format::kStl;  // First, since its header may hold anything.
@@ -123,7 +140,7 @@ std::vector<std::string_view> material_libraries(std::string_view obj) {
 
 bool is_texture_statement(std::string_view keyword) {
   const std::string folded = folded_name(keyword);
-  return folded.starts_with("map_") || folded == "bump" || folded == "norm";
+  return std::ranges::find(kTextureKeywords, folded) != kTextureKeywords.end();
 }
 
 std::string_view texture_path(std::string_view arguments) {
@@ -132,7 +149,7 @@ std::string_view texture_path(std::string_view arguments) {
     take_word(arguments);
     take_word(arguments);
     for (std::string_view rest = arguments;; arguments = rest) {
-      if (take_word(rest).find_first_not_of("0123456789+-.eE") != std::string_view::npos || rest.empty()) break;
+      if (!parse_number(take_word(rest)) || rest.empty()) break;
     }
   }
   return unquoted(arguments);

@@ -15,9 +15,14 @@ Format detect_format(std::string_view name, std::string_view bytes);
 
 std::string_view without_byte_order_mark(std::string_view text);
 
+std::string_view trim(std::string_view text);
+
 // Removes the first line or word from `text`, and returns it without the white space around it.
 std::string_view take_line(std::string_view& text);
 std::string_view take_word(std::string_view& text);
+
+// Nothing unless the whole word is a number.
+std::optional<double> parse_number(std::string_view word);
 
 struct GltfParts {
   std::string_view json;

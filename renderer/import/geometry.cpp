@@ -75,18 +75,13 @@ std::vector<glm::vec2> transformed_uvs(const Primitive& primitive, const scene::
   return uvs;
 }
 
-// For each vertex, a number that it shares with those of equal position, normal and coordinates.
-std::vector<uint32_t> weld(const Primitive& primitive, const std::vector<glm::vec2>& uvs) {
-  const scene::Shape& shape = primitive.shape;
-  std::vector<uint32_t> groups(uvs.size());
-  if (shape.normals.empty()) {
-    std::iota(groups.begin(), groups.end(), 0U);
-    return groups;
-  }
-  const std::array<meshopt_Stream, 3> streams{{{shape.positions.data(), sizeof(glm::vec3), sizeof(glm::vec3)},
-                                               {shape.normals.data(), sizeof(glm::vec3), sizeof(glm::vec3)},
-                                               {uvs.data(), sizeof(glm::vec2), sizeof(glm::vec2)}}};
-  meshopt_generateVertexRemapMulti(groups.data(), primitive.indices.data(), primitive.indices.size(), uvs.size(),
+// For each vertex that a triangle uses, a number that it shares with those equal in these attributes.
+template <typename... T>
+std::vector<uint32_t> equal_vertices(const Primitive& primitive, const std::vector<T>&... attributes) {
+  std::vector<meshopt_Stream> streams;
+  (streams.insert(streams.end(), attributes.empty() ? 0 : 1, {attributes.data(), sizeof(T), sizeof(T)}), ...);
+  std::vector<uint32_t> groups(primitive.shape.positions.size());
+  meshopt_generateVertexRemapMulti(groups.data(), primitive.indices.data(), primitive.indices.size(), groups.size(),
                                    streams.data(), streams.size());
   return groups;
 }
@@ -150,6 +145,40 @@ void select_vertices(Primitive& primitive, std::span<const uint32_t> vertices) {
   }
 }
 
+std::vector<uint32_t> compact(std::vector<uint32_t>& indices) {
+  const auto [lowest, highest] = std::ranges::minmax(indices);
+  const std::size_t span = std::size_t{highest} - lowest + 1;
+  std::vector<uint32_t> used;
+  if (span > 16 * indices.size()) {
+    used = indices;
+    std::ranges::sort(used);
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    for (uint32_t& index : indices) index = static_cast<uint32_t>(std::ranges::lower_bound(used, index) - used.begin());
+    return used;
+  }
+  std::vector<uint32_t> places(span);
+  for (const uint32_t index : indices) places[index - lowest] = 1;
+  for (std::size_t i = 0; i < span; ++i) {
+    if (places[i] == 0) continue;
+    places[i] = static_cast<uint32_t>(used.size());
+    used.push_back(static_cast<uint32_t>(lowest + i));
+  }
+  for (uint32_t& index : indices) index = places[index - lowest];
+  return used;
+}
+
+void merge_equal_vertices(Primitive& primitive) {
+  const scene::Shape& shape = primitive.shape;
+  const std::vector<uint32_t> groups =
+      equal_vertices(primitive, shape.positions, shape.normals, primitive.uvs[0], primitive.colors);
+  std::vector<uint32_t> members;  // Groups are numbered in order of first use.
+  for (uint32_t& index : primitive.indices) {
+    if (groups[index] == members.size()) members.push_back(index);
+    index = groups[index];
+  }
+  select_vertices(primitive, members);
+}
+
 void finish_shape(Primitive& primitive) {
   scene::Shape& shape = primitive.shape;
   for (const glm::vec3& position : shape.positions) primitive.bounds.add(position);
@@ -176,7 +205,8 @@ void generate_tangents(Primitive& primitive, const scene::TextureRef& texture) {
     std::iota(primitive.indices.begin(), primitive.indices.end(), 0U);
   }
   const std::vector<glm::vec2> uvs = transformed_uvs(primitive, texture);
-  const std::vector<uint32_t> groups = weld(primitive, uvs);
+  const std::vector<uint32_t> groups =
+      flat ? primitive.indices : equal_vertices(primitive, primitive.shape.positions, primitive.shape.normals, uvs);
   const TangentSums sums = sum_tangents(primitive, uvs, groups);
 
   // A vertex keeps its place for the first side that uses it, and is copied to the end for the other.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "renderer/scene/model.h"
 
@@ -10,6 +11,13 @@ namespace offstage::import {
 
 // Gives the primitive the listed vertices, in that order, in every attribute. Its indices are left to the caller.
 void select_vertices(scene::Primitive& primitive, std::span<const uint32_t> vertices);
+
+// Returns the vertices that the indices use, in rising order, and renumbers the indices to match. Primitives often
+// share one large set of vertices, of which each should cost, and be bounded by, only its own part.
+std::vector<uint32_t> compact(std::vector<uint32_t>& indices);
+
+// Triangles with no skin or morph targets come to share the vertices that are equal in every attribute.
+void merge_equal_vertices(scene::Primitive& primitive);
 
 // Sets the bounds, and makes normals and tangents unit length. A normal with no direction takes that of the triangles
 // around it. Tangents are dropped if any has no direction, or if there are no normals.

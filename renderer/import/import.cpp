@@ -5,10 +5,12 @@
 #include <new>
 
 #include "common/error.h"
+#include "renderer/import/archive.h"
 #include "renderer/import/context.h"
 #include "renderer/import/formats.h"
 #include "renderer/import/gltf/gltf.h"
 #include "renderer/import/json.h"
+#include "renderer/import/mesh_files/mesh_files.h"
 #include "renderer/import/panorama.h"
 
 namespace offstage::import {
@@ -39,11 +41,27 @@ scene::Model read_model(Context& context, std::string_view name, std::string_vie
   switch (detect_format(name, bytes)) {
     case Format::kGltf:
       return gltf::read(context, name, bytes);
-    default:
-      throw Error(Reason::kInvalidAsset,
-                  fmt::format("the file starts with {}, and is not a glTF, GLB, OBJ, STL, PLY or ZIP file",
-                              quote(bytes.substr(0, 16))));
+    case Format::kObj:
+      return read_obj(context, name, bytes);
+    case Format::kStl:
+      return read_stl(context, bytes);
+    case Format::kPly:
+      return read_ply(context, name, bytes);
+    case Format::kZip:
+      throw Error(Reason::kInvalidAsset, "an archive within an archive is not opened");
+    case Format::kUnknown:
+      break;
   }
+  throw Error(Reason::kInvalidAsset,
+              fmt::format("the file starts with {}, and is not a glTF, GLB, OBJ, STL, PLY or ZIP file",
+                          quote(bytes.substr(0, 16))));
+}
+
+scene::Model read_archive(Context& context, std::string_view bytes) {
+  const UnpackedModel unpacked = unpack_model(context, bytes);
+  const Files files(unpacked.files.begin(), unpacked.files.end());
+  context.enter(files);
+  return named(unpacked.name, [&] { return read_model(context, unpacked.name, files.at(unpacked.name)); });
 }
 
 }  // namespace
@@ -53,7 +71,8 @@ scene::Model import_model(std::string_view name, const Files& files, const Optio
     Context context(files, options);
     const std::optional<std::string_view> bytes = context.find(name);
     if (!bytes) throw Error(Reason::kMissingAsset, "the file is missing");
-    scene::Model model = read_model(context, name, *bytes);
+    const bool archive = detect_format(name, *bytes) == Format::kZip;
+    scene::Model model = archive ? read_archive(context, *bytes) : read_model(context, name, *bytes);
     model.warnings = context.warnings();
     return model;
   });

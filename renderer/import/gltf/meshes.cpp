@@ -61,30 +61,6 @@ std::vector<uint32_t> as_list(Mode mode, std::vector<uint32_t> indices) {
   return list;
 }
 
-// Returns the vertices that the indices use, in rising order, and renumbers the indices to match. Primitives often
-// share one large set of vertices, of which each should cost, and be bounded by, only its own part.
-std::vector<uint32_t> compact(std::vector<uint32_t>& indices) {
-  const auto [lowest, highest] = std::ranges::minmax(indices);
-  const std::size_t span = std::size_t{highest} - lowest + 1;
-  std::vector<uint32_t> used;
-  if (span > 16 * indices.size()) {
-    used = indices;
-    std::ranges::sort(used);
-    used.erase(std::unique(used.begin(), used.end()), used.end());
-    for (uint32_t& index : indices) index = static_cast<uint32_t>(std::ranges::lower_bound(used, index) - used.begin());
-    return used;
-  }
-  std::vector<uint32_t> places(span);
-  for (const uint32_t index : indices) places[index - lowest] = 1;
-  for (std::size_t i = 0; i < span; ++i) {
-    if (places[i] == 0) continue;
-    places[i] = static_cast<uint32_t>(used.size());
-    used.push_back(static_cast<uint32_t>(lowest + i));
-  }
-  for (uint32_t& index : indices) index = places[index - lowest];
-  return used;
-}
-
 class PrimitiveReader {
  public:
   PrimitiveReader(Document& document, const Json& json)

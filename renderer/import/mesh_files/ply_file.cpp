@@ -1,0 +1,115 @@
+#include "renderer/import/mesh_files/ply_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <span>
+#include <type_traits>
+
+#include "common/error.h"
+#include "renderer/import/formats.h"
+#include "renderer/import/json.h"
+
+namespace offstage::import {
+namespace {
+
+[[noreturn]] void fail(std::string_view problem) {
+  throw Error(Reason::kInvalidAsset, fmt::format("the PLY file {}", problem));
+}
+
+template <typename T>
+double load(const char* bytes) {
+  T value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+template <typename T>
+constexpr PlyType type(std::string_view name, std::string_view alias) {
+  const double full = std::is_floating_point_v<T> ? 1 : sizeof(T) == 2 ? 65535 : 255;
+  return {name, alias, sizeof(T), full, load<T>};
+}
+
+constexpr std::array kTypes{type<int8_t>("char", "int8"),    type<uint8_t>("uchar", "uint8"),
+                            type<int16_t>("short", "int16"), type<uint16_t>("ushort", "uint16"),
+                            type<int32_t>("int", "int32"),   type<uint32_t>("uint", "uint32"),
+                            type<float>("float", "float32"), type<double>("double", "float64")};
+
+const PlyType* find_type(std::string_view name) {
+  const auto found = std::ranges::find_if(kTypes, [&](const PlyType& t) { return t.name == name || t.alias == name; });
+  if (found == kTypes.end()) fail(fmt::format("has a property of the unknown type {}", quote(name)));
+  return &*found;
+}
+
+}  // namespace
+
+std::optional<std::size_t> PlyElement::find(std::initializer_list<std::string_view> names, bool list) const {
+  for (std::size_t i = 0; i < properties.size(); ++i) {
+    if (std::ranges::count(names, properties[i].name) > 0 && (properties[i].length_type != nullptr) == list) return i;
+  }
+  return std::nullopt;
+}
+
+PlyFile::PlyFile(std::string_view bytes) {
+  const std::size_t end = bytes.find("end_header");
+  const std::size_t line_end = bytes.find_first_of("\r\n", end);
+  if (line_end == std::string_view::npos) fail("is truncated: its header has no end");
+  rest_ = bytes.substr(line_end + (bytes.substr(line_end, 2) == "\r\n" ? 2 : 1));
+
+  for (std::string_view header = bytes.substr(0, end); !header.empty();) {
+    std::string_view line = take_line(header);
+    const std::string_view keyword = take_word(line);
+    const std::string_view first = take_word(line);
+    if (keyword == "format") {
+      format_ = first;
+    } else if (keyword == "element") {
+      const double count = parse_number(take_word(line)).value_or(-1);
+      if (!(count >= 0)) fail(fmt::format("has no count for the element {}", quote(first)));
+      if (count > static_cast<double>(rest_.size())) {
+        fail(fmt::format("is truncated: {} bytes cannot hold {} rows of {}", rest_.size(), count, quote(first)));
+      }
+      elements_.push_back({.name = first, .count = static_cast<uint64_t>(count)});
+    } else if (keyword == "property" && !elements_.empty()) {
+      PlyProperty& property = elements_.back().properties.emplace_back();
+      if (first == "list") property.length_type = find_type(take_word(line));
+      property.type = find_type(first == "list" ? take_word(line) : first);
+      property.name = take_word(line);
+    }
+  }
+  std::erase_if(elements_, [](const PlyElement& element) { return element.count == 0 || element.properties.empty(); });
+  if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian") {
+    fail(fmt::format("has the unknown format {}", quote(format_)));
+  }
+}
+
+const PlyRow& PlyFile::next_row(const PlyElement& element) {
+  row_.resize(element.properties.size());
+  for (std::size_t i = 0; i < row_.size(); ++i) {
+    const PlyProperty& property = element.properties[i];
+    const double length = property.length_type != nullptr ? next(*property.length_type, element) : 1;
+    if (!(length >= 0 && length <= std::numeric_limits<uint32_t>::max())) {
+      fail(fmt::format("has a list {} of length {}", quote(property.name), length));
+    }
+    row_[i].clear();
+    while (row_[i].size() < static_cast<std::size_t>(length)) row_[i].push_back(next(*property.type, element));
+  }
+  return row_;
+}
+
+double PlyFile::next(const PlyType& type, const PlyElement& element) {
+  if (format_ == "ascii") {
+    const std::string_view word = take_word(rest_);
+    if (const std::optional<double> number = parse_number(word)) return *number;
+    if (!word.empty()) fail(fmt::format("has {} where {} needs a number", quote(word), quote(element.name)));
+  } else if (std::array<char, sizeof(double)> bytes{}; rest_.copy(bytes.data(), type.size) == type.size) {
+    rest_.remove_prefix(type.size);
+    if (format_ == "binary_big_endian") std::ranges::reverse(std::span(bytes).first(std::min(type.size, bytes.size())));
+    return type.load(bytes.data());
+  }
+  fail(fmt::format("is truncated: it ends within its {} rows of {}", element.count, quote(element.name)));
+}
+
+}  // namespace offstage::import
