@@ -20,6 +20,7 @@ add_subdirectory(renderer)
 
 if(OFFSTAGE_SERVICE)
   add_subdirectory(proto)
+  add_subdirectory(server)
 endif()
 add_subdirectory(client)
 

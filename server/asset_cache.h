@@ -48,7 +48,7 @@ class AssetCache {
   std::pair<std::shared_ptr<Entry>, bool> find_or_add(const std::string& key);
   Pin pin(const std::shared_ptr<Entry>& entry);
   void unpin(const std::shared_ptr<Entry>& entry);
-  void fill(const std::shared_ptr<Entry>& entry, const std::function<Value()>& make);
+  void fill(const std::shared_ptr<Entry>& entry, std::function<Value()> make);
 
   const uint64_t budget_;
   mutable std::mutex mutex_;

@@ -58,7 +58,7 @@ class Intake {
   JobAssets finish(const std::function<bool()>& cancelled);
 
  private:
-  enum class Kind : uint8_t { kModel, kEnvironment };
+  enum class Kind : uint8_t { kModel, kEnvironment, kStudio };
 
   struct Import {
     Kind kind = Kind::kModel;
@@ -74,11 +74,12 @@ class Intake {
   std::string take_inline(const std::string& what, const std::string& sha256, const std::string& data);
   void count_upload(uint64_t bytes, const std::string& what);
   void keep(const std::string& sha256, std::string bytes);
-  void start(Import& import);
+  void start(Import& entry);
   std::string describe(const std::string& sha256) const;
 
   AssetStore& store_;
   bool placeholder_textures_;
+  uint32_t version_;
   std::vector<Import> imports_;
   std::map<std::string, AssetCache::Pin> files_;             // By hash.
   std::map<std::string, std::vector<std::size_t>> awaited_;  // By hash, the imports that wait for it.

@@ -60,7 +60,7 @@ void Field::length(int length, std::initializer_list<int> allowed, std::string_v
                    shape));
 }
 
-glm::dmat4 Field::matrix(std::span<const double> list) const {
+glm::dmat4 Field::rows(std::span<const double> list) const {
   length(static_cast<int>(list.size()), {16}, "a 4x4 matrix, row by row");
   glm::dmat4 matrix;
   for (int i = 0; i < 16; ++i) matrix[i % 4][i / 4] = parent_->item(name_, i).number(list[i]);

@@ -64,7 +64,10 @@ class Field {
   }
 
   // Sixteen numbers, row by row, whose last row is 0, 0, 0, 1.
-  glm::dmat4 matrix(std::span<const double> list) const;
+  template <typename List>
+  glm::dmat4 matrix(const List& list) const {
+    return rows({list.data(), static_cast<std::size_t>(list.size())});
+  }
 
   // Runs `body`, putting this path before the message of any Error.
   template <typename Body>
@@ -72,6 +75,7 @@ class Field {
     try {
       return body();
     } catch (const Error& error) {
+      if (parent_ == nullptr) throw;
       throw Error(error.reason(), path() + ": " + error.what());
     }
   }
@@ -80,6 +84,7 @@ class Field {
   Field(const Field* parent, std::string_view name, std::optional<std::size_t> index)
       : parent_(parent), name_(name), index_(index) {}
 
+  glm::dmat4 rows(std::span<const double> list) const;
   void length(int length, std::initializer_list<int> allowed, std::string_view shape) const;
 
   const Field* parent_ = nullptr;

@@ -6,16 +6,14 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "server/job_assets.h"
+#include "server/objects.h"
 #include "server/settings.h"
+#include "server/validate.h"
 
 namespace offstage::server {
-
-// Throws for every mistake that shows without the assets' content, so that nothing is uploaded in vain.
-void validate(const v1::RenderJob& job);
 
 // One frame, ready to draw.
 struct PlannedFrame {
@@ -47,23 +45,13 @@ class Shot {
   Shot(const Job& job, const v1::View& view, const Field& at);
 
   std::shared_ptr<const scene::Posed> pose(double elapsed, const glm::dmat4& turn) const;
+  scene::Framing fit() const;
 
   const Job* job_;
   Settings settings_;
   std::shared_ptr<const std::vector<scene::Object>> objects_;
   std::shared_ptr<const scene::Posed> start_;  // Unturned, at the view's time.
   scene::Framing framing_;
-};
-
-// Finds the objects that a view's change is about.
-class ObjectIndex {
- public:
-  explicit ObjectIndex(const v1::RenderJob& job);
-  std::vector<uint32_t> find(const v1::ObjectChange& change, const Field& at) const;
-
- private:
-  uint32_t count_;
-  std::unordered_map<std::string, std::vector<uint32_t>> by_label_;
 };
 
 class Job {
@@ -78,6 +66,9 @@ class Job {
   const std::vector<OutputSpec>& outputs() const { return outputs_; }
   const std::vector<std::string>& warnings() const { return assets_.warnings; }
 
+  // Throws if the view is wrong, at a small part of a shot's cost.
+  void check(const v1::View& view, uint32_t index) const;
+
   // Any view, the job's own or not; an empty one changes nothing. `index` is for messages. Throws if the view is wrong.
   Shot shot(const v1::View& view, uint32_t index = 0) const;
 
@@ -88,7 +79,8 @@ class Job {
  private:
   friend class Shot;
 
-  void check_names(const v1::View& view, const Field& at) const;
+  void read_objects(const v1::RenderJob& spec);
+  Settings checked_settings(const v1::View& view, const Field& at) const;
   uint32_t count_steps(const v1::RenderJob& spec) const;
   std::shared_ptr<const scene::Posed> pose(const std::vector<scene::Object>& objects, const Settings& settings,
                                            double elapsed, const glm::dmat4& turn) const;

@@ -1,8 +1,9 @@
-// The parts of a job, checked and turned into the renderer's types. Nothing here needs an asset.
+// A job's camera, light, look and outputs, checked and turned into the renderer's types.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Settings {
   scene::CameraSettings camera;
   std::string model_camera;  // Its name or index, if the camera is a model's.
   v1::Camera::Axes axes = v1::Camera::OPENCV;
+  bool axes_named = false;
   bool fit_job = false;
 
   std::string environment = kStudio;
@@ -32,10 +34,6 @@ struct Settings {
 Settings read_settings(const v1::RenderJob& job);
 Settings read_view(Settings base, const v1::View& view, const Field& at);
 
-// Without its model, and without the animation, variant and scene, which are looked up in the model.
-scene::Object read_object(const v1::Object& object, const Field& at);
-void apply_change(scene::Object& object, const v1::ObjectChange& change, const Field& at);
-
 // An output with its defaults filled in.
 struct OutputSpec {
   v1::Output::Kind kind = v1::Output::COLOR;
@@ -45,5 +43,8 @@ struct OutputSpec {
 };
 
 std::vector<OutputSpec> read_outputs(const v1::RenderJob& job);
+
+// Throws for values that are each right but do not go together, such as a far plane before the near one.
+void check_together(const Settings& settings, std::span<const OutputSpec> outputs, const Field& at);
 
 }  // namespace offstage::server

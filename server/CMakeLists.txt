@@ -1,0 +1,29 @@
+# Jobs, assets and frame messages: everything that needs no GPU.
+offstage_library(jobs
+  SOURCES
+    asset_cache.cpp assets.cpp environment_disk.cpp field.cpp frame_message.cpp frame_queue.cpp importers.cpp job.cpp
+    log.cpp objects.cpp settings.cpp validate.cpp
+  PUBLIC offstage_wire offstage_scene
+  PRIVATE offstage_encode offstage_import deps::spdlog)
+target_compile_definitions(offstage_jobs PUBLIC OFFSTAGE_VERSION="${PROJECT_VERSION}")
+
+offstage_generate_proto(health "${CMAKE_CURRENT_SOURCE_DIR}" grpc/health/v1/health.proto)
+add_library(offstage_health STATIC ${health})
+target_link_libraries(offstage_health PUBLIC offstage_proto)
+set_target_properties(offstage_health PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
+offstage_unoptimised(offstage_health)
+
+if(NOT TARGET offstage_frame)
+  return()
+endif()
+
+# The calls. Their work is all in the libraries.
+offstage_library(service
+  SOURCES
+    batch.cpp context.cpp info.cpp render_service.cpp
+  PUBLIC offstage_jobs offstage_frame)
+offstage_unoptimised(offstage_service)
+
+add_executable(offstage-server command_line.cpp main.cpp process_${OFFSTAGE_OS}.cpp)
+target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11)
+offstage_unoptimised(offstage-server)

@@ -1,0 +1,207 @@
+#include "server/batch.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "server/frame_message.h"
+#include "server/frame_queue.h"
+#include "server/limits.h"
+
+namespace offstage::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Of one call's frames, between drawing and sending.
+constexpr uint64_t kQueuedBytes = uint64_t{512} << 20;
+constexpr uint64_t kIdEntryBytes = 1024;  // With its posed piece, roughly.
+
+// Frames from `first` up to, but not including, `end`.
+struct Span {
+  uint64_t first = 0;
+  uint64_t end = UINT64_MAX;
+};
+
+// `total` is absent while more views may come.
+std::vector<Span> selected_spans(const v1::RenderJob& spec, std::optional<uint64_t> total) {
+  if (spec.frames().empty()) return {{.end = total.value_or(UINT64_MAX)}};
+  const Field root;
+  std::vector<Span> spans;
+  for (int i = 0; i < spec.frames_size(); ++i) {
+    const v1::FrameRange& range = spec.frames(i);
+    const uint64_t first = range.first();
+    const uint64_t end = range.has_count() ? first + range.count() : std::max(total.value_or(UINT64_MAX), first + 1);
+    if (end == first) continue;
+    if (total && end > *total) {
+      root.item("frames", i).fail(fmt::format("reaches frame {}, but the job's last is {}", end - 1, *total - 1));
+    }
+    spans.push_back({first, end});
+  }
+  return spans;
+}
+
+// At most, while it is both pixels and files.
+uint64_t frame_bytes(const PlannedFrame& planned, const std::vector<OutputSpec>& outputs) {
+  uint64_t a_pixel = 0;
+  for (const OutputSpec& output : outputs) {
+    a_pixel += output.kind == v1::Output::LINEAR_COLOR ? 16 : output.kind == v1::Output::NORMAL ? 12 : 4;
+  }
+  const scene::Camera& camera = planned.request.camera;
+  return (2 * a_pixel * camera.width * camera.height) + (planned.posed->ids.size() * kIdEntryBytes);
+}
+
+void check_samples(uint32_t samples, const Field& at, const gpu::DeviceInfo& device) {
+  if (std::ranges::find(device.sample_counts, samples) != device.sample_counts.end()) return;
+  const Field look = at / "look";
+  (look / "msaa")
+      .fail(fmt::format("is {}, but {} supports only {} samples", samples, device.adapter().name,
+                        fmt::join(device.sample_counts, ", ")),
+            Reason::kUnsupportedByAdapter);
+}
+
+void check_samples(const v1::View& view, uint32_t index, const gpu::DeviceInfo& device) {
+  const Field root;
+  if (view.look().has_msaa()) check_samples(view.look().msaa(), root.item("views", index), device);
+}
+
+// Poses and submits each frame, and hands it to the encoders.
+class Drawer {
+ public:
+  Drawer(Context& context, std::shared_ptr<const Job> job, std::vector<Span> spans, const Channel& channel,
+         FrameQueue& queue)
+      : context_(context),
+        renderer_(context.renderer()),
+        job_(std::move(job)),
+        spans_(std::move(spans)),
+        channel_(channel),
+        queue_(queue) {}
+
+  void run(const v1::RenderJob& spec) {
+    if (spec.views().empty() && !channel_.next_view) draw_view(v1::View::default_instance());
+    for (const v1::View& view : spec.views()) draw_view(view);
+    if (!channel_.next_view) return;
+
+    const Field root;
+    while (const std::optional<v1::View> view = channel_.next_view()) {
+      (root / "the job").count((view_index_ + uint64_t{1}) * job_->frames_per_view(), kMaxFrames, "frames");
+      job_->check(*view, view_index_);
+      check_samples(*view, view_index_, renderer_.info());
+      draw_view(*view);
+    }
+  }
+
+ private:
+  // The first selected frame from `index` on. Indices never fall.
+  uint64_t next_selected(uint64_t index) {
+    while (span_ < spans_.size() && spans_[span_].end <= index) ++span_;
+    return span_ < spans_.size() ? std::max(index, spans_[span_].first) : UINT64_MAX;
+  }
+
+  void draw_view(const v1::View& view) {
+    const uint64_t first = uint64_t{view_index_} * job_->frames_per_view();
+    const uint64_t end = first + job_->frames_per_view();
+    std::optional<Shot> shot;
+    for (uint64_t index = next_selected(first); index < end; index = next_selected(index + 1)) {
+      const Clock::time_point start = Clock::now();
+      if (!shot) shot = job_->shot(view, view_index_);
+      v1::Frame frame;
+      frame.set_index(static_cast<uint32_t>(index));
+      frame.set_view_index(view_index_);
+      frame.set_view_name(view.name());
+      frame.set_step(static_cast<uint32_t>(index - first));
+      PlannedFrame planned = shot->frame(frame.step());
+      frame.mutable_statistics()->set_pose_ms(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+      draw(std::move(frame), std::move(planned));
+    }
+    ++view_index_;
+  }
+
+  void draw(v1::Frame frame, PlannedFrame planned) {
+    const uint64_t bytes = frame_bytes(planned, job_->outputs());
+    if (!queue_.wait_for_room(bytes) || channel_.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+    if (!std::exchange(warned_, true)) {
+      for (const std::string& warning : job_->warnings()) frame.add_warnings(warning);
+    }
+    std::future<frame::Result> result = renderer_.render(planned.request);
+    // The task may outlive the call, so it owns what it uses. It lets go of that as it ends, not when it is collected.
+    auto encode = [job = job_, &device = renderer_.info(), frame = std::move(frame), planned = std::move(planned),
+                   result = std::move(result)]() mutable {
+      complete_frame(frame, *std::exchange(job, nullptr), std::exchange(planned, {}), result.get(), device);
+      return split_frame(std::move(frame));
+    };
+    queue_.push(context_.encoders().submit(std::move(encode)), bytes);
+  }
+
+  Context& context_;
+  frame::Renderer& renderer_;
+  std::shared_ptr<const Job> job_;
+  std::vector<Span> spans_;
+  const Channel& channel_;
+  FrameQueue& queue_;
+  std::size_t span_ = 0;
+  uint32_t view_index_ = 0;
+  bool warned_ = false;
+};
+
+void send(const Channel& channel, const v1::RenderResponse& response) {
+  if (!channel.write(response)) throw Error(Reason::kCancelled, "the call was cancelled");
+}
+
+v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const std::vector<Span>& spans) {
+  v1::RenderResponse response;
+  v1::JobStarted& started = *response.mutable_started();
+  started.set_frames_per_view(job.frames_per_view());
+  if (total) {
+    uint64_t selected = 0;
+    for (const Span& span : spans) selected += span.end - span.first;
+    started.set_frame_count(static_cast<uint32_t>(*total));
+    started.set_selected_count(static_cast<uint32_t>(selected));
+  }
+  return response;
+}
+
+}  // namespace
+
+uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
+                      const Channel& channel) {
+  std::optional<uint64_t> total;
+  if (!channel.next_view) total = uint64_t{job->frames_per_view()} * std::max(spec.views_size(), 1);
+  const std::vector<Span> spans = selected_spans(spec, total);
+
+  const gpu::DeviceInfo& device = context.renderer().info();
+  if (spec.look().has_msaa()) check_samples(spec.look().msaa(), Field(), device);
+  for (int i = 0; i < spec.views_size(); ++i) check_samples(spec.views(i), i, device);
+  send(channel, started(*job, total, spans));
+
+  // Enough for every encoder to have a frame while another is being sent.
+  FrameQueue queue(context.encoders().size() + 2, kQueuedBytes);
+  const std::jthread drawing([&] {
+    try {
+      Drawer(context, job, spans, channel, queue).run(spec);
+      queue.close();
+    } catch (...) {
+      queue.close(std::current_exception());
+    }
+  });
+
+  uint32_t sent = 0;
+  try {
+    while (const std::optional<FrameQueue::Responses> responses = queue.next()) {
+      ++context.counters().frames;
+      for (const v1::RenderResponse& response : *responses) send(channel, response);
+      ++sent;
+    }
+  } catch (...) {
+    queue.abandon();
+    if (channel.stop_reading) channel.stop_reading();
+    throw;
+  }
+  if (channel.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  return sent;
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,91 @@
+#include "server/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "common/files.h"
+#include "server/process.h"
+
+namespace offstage::server {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+bool all_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+bool is_loopback(const std::string& host) {
+  return host == "localhost" || host == "[::1]" || (host.starts_with("127.") && all_of(host, "0123456789."));
+}
+
+void read_address(CommandLine& out, const std::string& address, bool insecure) {
+  const std::size_t colon = address.rfind(':');
+  const char* end = address.data() + address.size();
+  const auto [stop, error] = std::from_chars(address.data() + (colon + 1), end, out.port);
+  if (colon == std::string::npos || colon == 0 || stop != end || error != std::errc()) {
+    throw CLI::ValidationError("--listen", "\"" + address + "\" is not HOST:PORT, such as 127.0.0.1:50051");
+  }
+  out.host = address.substr(0, colon);
+  if (!is_loopback(out.host) && !insecure) {
+    throw CLI::ValidationError("--listen", "other machines can reach " + out.host +
+                                               ", and calls are neither authenticated nor encrypted; add --insecure "
+                                               "to allow that");
+  }
+}
+
+std::string check_adapter(const std::string& text) {
+  if (text == "auto" || text == "software" || text == "hardware" || all_of(text, "0123456789")) return {};
+  return "\"" + text + "\" is not auto, software, hardware or an index";
+}
+
+}  // namespace
+
+std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
+  CommandLine out;
+  gpu::DeviceOptions& device = out.options.renderer.device;
+  std::string address = out.host + ":" + std::to_string(out.port);
+  bool insecure = false;
+  std::string passes = "auto";
+  std::string library;
+  std::string cache_folder = to_utf8(default_cache_folder());
+  bool no_disk_cache = false;
+  uint32_t cache_mib = out.options.cache_bytes >> 20;
+  uint32_t gpu_cache_mib = out.options.renderer.residency_budget >> 20;
+
+  CLI::App app("Renders 3D models to pictures with Direct3D 12, over gRPC.", "offstage-server");
+  app.option_defaults()->always_capture_default();
+  app.set_version_flag("--version", "offstage-server " OFFSTAGE_VERSION);
+  app.add_option("--listen", address, "Port 0 picks a free one")->type_name("HOST:PORT");
+  app.add_flag("--insecure", insecure, "Allow a host other than loopback, with no authentication or encryption");
+  app.add_option("--adapter", device.adapter, "Hardware never falls back to software")
+      ->type_name("auto|software|hardware|INDEX")
+      ->check(check_adapter);
+  app.add_option("--render-passes", passes, "BeginRenderPass, or clears and resolves in its place")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "native", "lowered"}));
+  app.add_option("--d3d12-library", library, "Another runtime that exports D3D12CreateDevice")->type_name("FILE");
+  app.add_flag("--checked", device.checked, "Enforce Direct3D 12's rules, and poison discarded attachments");
+  app.add_option("--cache-dir", cache_folder, "Where prefiltered environments are kept")->type_name("DIR");
+  app.add_flag("--no-disk-cache", no_disk_cache, "Keep nothing on disk");
+  app.add_option("--cache-size", cache_mib, "Memory for assets that no call is using")->type_name("MIB");
+  app.add_option("--gpu-cache-size", gpu_cache_mib, "GPU memory for assets between frames")->type_name("MIB");
+  app.add_flag("--exit-with-stdin", out.exit_with_stdin, "Be a private server: exit when standard input closes");
+  app.add_flag("--quiet", out.quiet, "Log only warnings");
+  try {
+    app.parse(argc, argv);
+    read_address(out, address, insecure);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUsageStatus;
+  }
+
+  if (passes == "native") device.render_passes = gpu::RenderPasses::kNative;
+  if (passes == "lowered") device.render_passes = gpu::RenderPasses::kLowered;
+  device.d3d12_library = path_from_utf8(library);
+  if (!no_disk_cache) out.options.cache_folder = path_from_utf8(cache_folder);
+  out.options.cache_bytes = uint64_t{cache_mib} << 20;
+  out.options.renderer.residency_budget = uint64_t{gpu_cache_mib} << 20;
+  return out;
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,51 @@
+#include "server/frame_queue.h"
+
+namespace offstage::server {
+
+bool FrameQueue::wait_for_room(uint64_t bytes) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] {
+    return abandoned_ || items_.empty() || (items_.size() < max_frames_ && bytes_ + bytes <= max_bytes_);
+  });
+  return !abandoned_;
+}
+
+void FrameQueue::push(std::future<Responses> frame, uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  items_.push_back({std::move(frame), bytes});
+  bytes_ += bytes;
+  changed_.notify_all();
+}
+
+void FrameQueue::close(std::exception_ptr failure) {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  failure_ = std::move(failure);
+  changed_.notify_all();
+}
+
+std::optional<FrameQueue::Responses> FrameQueue::next() {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(sending_, false)) {
+    bytes_ -= items_.front().bytes;
+    items_.pop_front();
+    changed_.notify_all();
+  }
+  changed_.wait(lock, [this] { return closed_ || !items_.empty(); });
+  if (items_.empty()) {
+    if (failure_) std::rethrow_exception(failure_);
+    return std::nullopt;
+  }
+  sending_ = true;
+  std::future<Responses> frame = std::move(items_.front().frame);
+  lock.unlock();
+  return frame.get();
+}
+
+void FrameQueue::abandon() {
+  const std::lock_guard lock(mutex_);
+  abandoned_ = true;
+  changed_.notify_all();
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,76 @@
+#include "server/info.h"
+
+#include "common/files.h"
+#include "proto/utf8.h"
+#include "server/frame_message.h"
+#include "server/limits.h"
+
+namespace offstage::server {
+namespace {
+
+void add_limits(v1::Limits& out, const AssetStore& assets) {
+  out.set_upload_bytes(kMaxUploadBytes);
+  out.set_files(kMaxFiles);
+  out.set_objects(kMaxObjects);
+  out.set_lights(frame::kMaxLights);
+  out.set_frames(kMaxFrames);
+  out.set_outputs(kMaxOutputs);
+  out.set_output_size(frame::kMaxSize);
+  out.set_name_bytes(kMaxNameBytes);
+
+  const import::Limits& limits = assets.limits;
+  out.set_decoded_bytes(limits.decoded_bytes);
+  out.set_vertices(limits.vertices);
+  out.set_triangles(limits.triangles);
+  out.set_image_size(limits.image_size);
+  out.set_image_pixels(limits.pixels);
+  out.set_nodes(limits.nodes);
+  out.set_node_depth(limits.node_depth);
+  out.set_instances(limits.instances);
+  out.set_archive_files(limits.archive_files);
+
+  out.set_cache_bytes(assets.cache.budget());
+}
+
+void add_counters(v1::Counters& out, Context& context) {
+  const JobCounters& jobs = context.counters();
+  out.set_jobs(jobs.jobs);
+  out.set_failed_jobs(jobs.failed);
+  out.set_frames(jobs.frames);
+  out.set_active_jobs(jobs.active);
+
+  const AssetCounters& assets = context.assets().counters;
+  out.set_uploads(assets.uploads);
+  out.set_uploaded_bytes(assets.uploaded_bytes);
+  out.set_model_imports(assets.model_imports);
+  out.set_environment_imports(assets.environment_imports);
+  out.set_environment_disk_hits(assets.environment_disk_hits);
+  out.set_cached_bytes(context.assets().cache.bytes());
+
+  const frame::Counters gpu = context.renderer().counters();
+  out.set_gpu_uploads(gpu.uploads);
+  out.set_gpu_resident_bytes(gpu.resident_bytes);
+}
+
+}  // namespace
+
+v1::ServerInfo describe_server(Context& context) {
+  const gpu::DeviceInfo& device = context.renderer().info();
+  v1::ServerInfo info;
+  info.set_version(OFFSTAGE_VERSION);
+  info.set_job_version(kJobVersion);
+  *info.mutable_adapter() = describe_adapter(device, device.adapter_index);
+  for (uint32_t i = 0; i < device.adapters.size(); ++i) *info.add_adapters() = describe_adapter(device, i);
+  info.set_runtime(valid_utf8(device.runtime));
+  info.set_d3d12_library(valid_utf8(to_utf8(context.options().renderer.device.d3d12_library)));
+  info.set_native_render_passes(device.native_render_passes);
+  info.set_checked(device.checked);
+  for (const uint32_t count : device.sample_counts) info.add_sample_counts(count);
+  for (const std::string_view extension : import::supported_extensions()) info.add_extensions(std::string(extension));
+  for (const std::string& notice : device.notices) info.add_notices(valid_utf8(notice));
+  add_limits(*info.mutable_limits(), context.assets());
+  add_counters(*info.mutable_counters(), context);
+  return info;
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,84 @@
+// offstage-server: starts the services, and runs until it is asked to stop.
+#include <fmt/format.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <chrono>
+#include <climits>
+#include <cstdio>
+
+#include "common/error.h"
+#include "grpc/health/v1/health.pb.h"
+#include "server/command_line.h"
+#include "server/log.h"
+#include "server/process.h"
+#include "server/render_service.h"
+
+namespace offstage::server {
+namespace {
+
+// For calls that are running when the server is asked to stop. After it, they are cancelled.
+constexpr std::chrono::seconds kGrace{5};
+
+void log_device(const gpu::DeviceInfo& device) {
+  log_info(fmt::format("{} adapter {} ({}), on {}, with {} render passes{}",
+                       device.adapter().software ? "software" : "hardware", device.adapter().name,
+                       device.adapter().driver, device.runtime, device.native_render_passes ? "native" : "lowered",
+                       device.checked ? ", checked" : ""));
+  for (const std::string& notice : device.notices) log_info(notice);
+}
+
+void serve(const CommandLine& command) {
+  if (command.quiet) quieten_log();
+  Context context(command.options);
+
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  // gRPC serves health checks without describing them, so reflection would know nothing of the service.
+  grpc::health::v1::HealthCheckRequest::descriptor();
+
+  grpc::ServerBuilder builder;
+  int port = 0;
+  const std::string address = fmt::format("{}:{}", command.host, command.port);
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // A port that is taken is an error.
+  builder.SetMaxReceiveMessageSize(INT_MAX);                // Assets may be inline.
+  const std::unique_ptr<grpc::Service> render_service = make_render_service(context);
+  builder.RegisterService(render_service.get());
+
+  // A private server's client starts uploading while the device opens, and hears of a failure through its call.
+  if (!command.exit_with_stdin) log_device(context.renderer().info());
+  const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (!server || port == 0) {
+    throw Error(Reason::kInternal,
+                fmt::format("cannot listen on {}: the port is in use, or the host is not this machine", address));
+  }
+  server->GetHealthCheckService()->SetServingStatus("offstage.v1.RenderService", true);
+  fmt::print("listening on {}:{}\n", command.host, port);
+  std::fflush(stdout);
+
+  wait_for_stop(command.exit_with_stdin);
+  server->GetHealthCheckService()->Shutdown();
+  // A private server's calls are its parent's, and end with it.
+  server->Shutdown(std::chrono::system_clock::now() + (command.exit_with_stdin ? std::chrono::seconds(0) : kGrace));
+}
+
+}  // namespace
+}  // namespace offstage::server
+
+int main(int argc, char** argv) {
+  using namespace offstage::server;
+  try {
+    const std::variant<CommandLine, int> command = parse_command_line(argc, argv);
+    if (const int* status = std::get_if<int>(&command)) return *status;
+    prepare_process();
+    serve(std::get<CommandLine>(command));
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "offstage-server: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,60 @@
+#include <malloc.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+
+#include "server/process.h"
+
+namespace offstage::server {
+namespace {
+
+sigset_t stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+}  // namespace
+
+void prepare_process() {
+  const sigset_t signals = stop_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  // Each frame allocates and frees a few megabytes. Left to itself, the allocator returns them to the system, and the
+  // next frame takes a fault for every page.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+void wait_for_stop(bool watch_stdin) {
+  const sigset_t signals = stop_signals();
+  const int signalled = signalfd(-1, &signals, SFD_CLOEXEC);
+  if (signalled < 0) throw std::system_error(errno, std::generic_category(), "signalfd");
+  std::array<pollfd, 2> watched{{{.fd = signalled, .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}}};
+  while (true) {
+    if (poll(watched.data(), watch_stdin ? 2 : 1, -1) < 0) continue;
+    if (watched[0].revents != 0) break;
+    std::array<char, 256> ignored{};
+    if (read(STDIN_FILENO, ignored.data(), ignored.size()) <= 0) break;
+  }
+  close(signalled);
+}
+
+std::filesystem::path default_cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache == '/') return std::filesystem::path(cache) / "offstage";
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && *home == '/') return std::filesystem::path(home) / ".cache" / "offstage";
+  return {};
+}
+
+}  // namespace offstage::server
