@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 
 offstage_dependency(deps::assimp LINK assimp::assimp)
 offstage_dependency(deps::crypto LINK OpenSSL::Crypto)
-offstage_dependency(deps::d3d12 LINK Microsoft::DirectX-Headers dxgi dxguid)
+offstage_dependency(deps::d3d12 LINK Microsoft::DirectX-Headers d3dcompiler dxgi dxguid)
 offstage_dependency(deps::draco LINK draco::draco)
 offstage_dependency(deps::glfw LINK glfw)
 offstage_dependency(deps::meshoptimizer LINK meshoptimizer::meshoptimizer)

@@ -11,9 +11,11 @@ endif()
 
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _UNICODE _CRT_SECURE_NO_WARNINGS _WIN32_WINNT=0x0A00)
-  # Every program gets the manifest.
-  target_sources(offstage_options INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:\
-${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>>")
+  # What makes a program speak UTF-8.
+  foreach(file IN ITEMS common/console_windows.cpp cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+    target_sources(offstage_options INTERFACE
+      "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/${file}>")
+  endforeach()
 endif()
 
 # offstage_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes offstage_NAME.

@@ -4,3 +4,6 @@ offstage_library(gpu
     pipelines.cpp probe.cpp queue.cpp readback.cpp resources.cpp runtime_${OFFSTAGE_OS}.cpp texture_pool.cpp
     upload_ring.cpp
   PUBLIC offstage_check offstage_plan)
+if(WIN32)
+  target_sources(offstage_gpu PRIVATE dxgi_adapters_windows.cpp)
+endif()

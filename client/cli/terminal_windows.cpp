@@ -1,0 +1,18 @@
+#include <windows.h>
+
+#include "client/cli/terminal.h"
+
+namespace offstage::cli {
+
+int terminal_width() {
+  HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
+  DWORD mode = 0;
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  // A console understands the sequences that redraw a line only once it is asked to.
+  const bool usable = GetConsoleMode(console, &mode) &&
+                      SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) &&
+                      GetConsoleScreenBufferInfo(console, &screen);
+  return usable ? screen.srWindow.Right - screen.srWindow.Left + 1 : 0;
+}
+
+}  // namespace offstage::cli
