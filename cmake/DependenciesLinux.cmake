@@ -43,7 +43,11 @@ if(OFFSTAGE_SERVICE)
   find_package(CLI11 REQUIRED)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
   offstage_pkg_config(protobuf protobuf)
-  offstage_pkg_config(grpc grpc++)
+  block()
+    # Following every path through Abseil's modules takes pkgconf half a minute.
+    set(PKG_CONFIG_ARGN --maximum-traverse-depth=6)
+    offstage_pkg_config(grpc grpc++)
+  endblock()
   # Reflection registers itself from a static constructor, so nothing names it to the linker.
   target_link_libraries(deps::grpc INTERFACE deps::protobuf -Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state)
 endif()

@@ -15,6 +15,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CLANG_TIDY = "clang-tidy-22"
+OPTIONS = (
+    "--quiet",
+    "--extra-arg=-w",  # Compiler warnings are the build's business.
+    "--extra-arg=-fdelayed-template-parsing",  # Most of the time goes on libraries' templates that nothing uses.
+)
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,7 @@ def check(unit: Unit, settings: bytes, cache: Path) -> bool:
     key = fingerprint(unit, settings)
     if key and (cache / key).exists():
         return True
-    # Compiler warnings are the build's business.
-    command = [CLANG_TIDY, "--quiet", "-p", str(unit.build), "--extra-arg=-w", str(unit.file)]
+    command = [CLANG_TIDY, *OPTIONS, "-p", str(unit.build), str(unit.file)]
     result = subprocess.run([*command, *standard_library_flags(unit.arguments[0])], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
@@ -90,7 +94,7 @@ def main() -> int:
     options.cache.mkdir(parents=True, exist_ok=True)
     units = read_units([build.resolve() for build in options.build])
     settings = subprocess.check_output([CLANG_TIDY, "--version"]).split(b"Host CPU")[0]
-    settings += (ROOT / ".clang-tidy").read_bytes()
+    settings += " ".join(OPTIONS).encode() + (ROOT / ".clang-tidy").read_bytes()
 
     files = [file.resolve() for file in options.files]
     strays = [file for file in files if file not in units]
