@@ -3,54 +3,22 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "renderer/scene/camera.h"
-#include "renderer/scene/environment.h"
+#include "renderer/scene/look.h"
 #include "renderer/scene/posed_scene.h"
 
 namespace offstage::frame {
 
-enum class ToneMap : uint8_t { kNeutral, kAces, kAgx, kNone };
-enum class Quality : uint8_t { kStandard, kHigh };
-
-// Whether blended and transmissive surfaces appear in depth, normals and ids.
-enum class Translucency : uint8_t {
-  kThreshold,  // Where their alpha is at least 0.5. Transmission does not lower alpha.
-  kSolid,      // Wherever their alpha is above 0.
-  kIgnored,    // Never.
-};
-
-struct Lighting {
-  std::shared_ptr<const scene::Environment> environment;  // Required.
-  double rotation = 0;                                    // Radians about +Y.
-  float intensity = 1;
-  bool skybox = false;
-  float ground_shadow = 0;              // Opacity, from 0 to 1.
-  std::optional<double> ground_height;  // By default the scene's lowest point.
-};
-
-struct Look {
-  uint32_t samples = 4;
-  Quality quality = Quality::kStandard;
-  bool ambient_occlusion = true;
-  float bloom = 0;
-  float exposure = 0;  // Stops.
-  ToneMap tone_map = ToneMap::kNeutral;
-  std::optional<glm::vec3> background;  // sRGB, from 0 to 1. Transparent if absent.
-};
-
-struct Outputs {
-  bool color = true;
-  bool linear_color = false;
-  bool depth = false;
-  bool normal = false;
-  bool id = false;
-  Translucency translucency = Translucency::kThreshold;
-};
+using scene::Lighting;
+using scene::Look;
+using scene::Outputs;
+using scene::Quality;
+using scene::ToneMap;
+using scene::Translucency;
 
 inline constexpr uint32_t kMaxSize = 16384;
-inline constexpr uint32_t kMaxLights = 1024;
+inline constexpr uint32_t kMaxLights = 512;
 
 struct Request {
   std::shared_ptr<const scene::PosedScene> scene;

@@ -1,0 +1,44 @@
+// Averages a linear canvas's samples, each put on the curve first, into one round's share of the film.
+#include "renderer/passes/screen.hlsli"
+#include "renderer/passes/view.hlsli"
+
+#if SAMPLES > 1
+#define SAMPLED Texture2DMS<float4>
+#define LOAD(source, pixel, i) source.Load(pixel, i)
+#else
+#define SAMPLED Texture2D<float4>
+#define LOAD(source, pixel, i) source.Load(int3(pixel, 0))
+#endif
+
+SAMPLED color_samples : register(COLOR_SAMPLES);
+#ifdef UNLIT_SAMPLES
+SAMPLED unlit_samples : register(UNLIT_SAMPLES);
+#endif
+
+struct Targets {
+  float4 color : SV_Target0;
+#ifdef WRITES_UNLIT
+  float4 unlit : WRITES_UNLIT;
+#endif
+#ifdef WRITES_LINEAR
+  float4 linear_color : WRITES_LINEAR;
+#endif
+};
+
+Targets pixel_main(ScreenPoint p) {
+  int2 pixel = int2(p.position.xy);
+  float share = 1.0 / (SAMPLES * ROUNDS);
+  Targets targets = (Targets)0;
+  [unroll] for (int i = 0; i < SAMPLES; ++i) {
+    // Blending can add up to more than a half float holds.
+    float4 color = min(LOAD(color_samples, pixel, i), kLargestHalf);
+    targets.color += float4(compress(color.rgb / max(color.a, 1e-4)), 1) * (color.a * share);
+#ifdef WRITES_UNLIT
+    targets.unlit += LOAD(unlit_samples, pixel, i).x * share;
+#endif
+#ifdef WRITES_LINEAR
+    targets.linear_color += color * share;
+#endif
+  }
+  return targets;
+}

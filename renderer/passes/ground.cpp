@@ -1,0 +1,68 @@
+#include "renderer/passes/ground.h"
+
+#include <algorithm>
+
+#include "renderer/passes/ground.hlsl.h"
+#include "renderer/passes/ground_light.hlsl.h"
+#include "renderer/passes/lights.h"
+#include "renderer/passes/shadows.h"
+
+namespace offstage::passes {
+namespace {
+
+constexpr uint32_t kSize = 256;  // As in ground.hlsli.
+
+}  // namespace
+
+Ground add_ground_light(const Stage& stage) {
+  const scene::Bounds& bounds = stage.scene.bounds;
+  const glm::dvec3 center = bounds.center();
+  const glm::dvec3 half = glm::max((bounds.max - bounds.min) / 2.0, std::max(bounds.radius() * 1e-3, 1e-9));
+  // A little under the model, so that a flat base does not fight it for depth.
+  const double level = stage.lighting.ground_height.value_or(bounds.min.y) - center.y - bounds.radius() * 1e-4;
+  const double half_width = 1.02 * std::max(half.x, half.z);
+  const double half_height = 1.02 * half.y;
+  const double footprint = std::hypot(half.x, half.z);
+
+  const ShadowAtlas heights = create_shadow_atlas(stage, "ground heights", 2, kSize);
+  add_shadows(stage, "ground heights", heights,
+              std::array{parallel_light(stage, {0, -1, 0}, center, half_width, half_height, 0),
+                         parallel_light(stage, {0, 1, 0}, center, half_width, half_height, 1)});
+
+  const Ground ground{.constants = {.center = center - eye_of(stage.camera),
+                                    .half_width = static_cast<float>(half_width),
+                                    .half_height = static_cast<float>(half_height),
+                                    .level = static_cast<float>(level),
+                                    .radius = static_cast<float>(1.2 * footprint +
+                                                                 0.5 * std::clamp(half.y - level, 0.0, 4 * footprint)),
+                                    .opacity = stage.lighting.ground_shadow},
+                      .light = stage.graph.create("ground light", {.width = kSize,
+                                                                   .height = kSize,
+                                                                   .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
+                                                                   .usage = gpu::Usage::kRenderTarget})};
+  stage.graph.add(
+      {.name = "ground light", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {heights.texture}},
+      [&stage, ground, heights](gpu::CommandList& list) {
+        gpu::Variant variant = stage.variant(shaders::kGroundLight, list);
+        variant.bindings.constants[1] = list.constants(ground.constants);
+        variant.texture("HEIGHTS", stage.read(heights.texture));
+        variant.texture("ENVIRONMENT", stage.environment);
+        variant.sampler("SMOOTH_FILTER", {});
+        variant.draw_screen(list);
+      });
+  return ground;
+}
+
+void add_ground(const Stage& stage, const Canvas& canvas, const Ground& ground, const View& view) {
+  plan::Pass pass = canvas.pass("ground");
+  pass.reads = {ground.light};
+  stage.graph.add(std::move(pass), [&stage, canvas, ground, view](gpu::CommandList& list) {
+    gpu::Variant variant = canvas.variant(shaders::kGround);
+    variant.bindings.constants = {view.upload(list), list.constants(ground.constants)};
+    variant.texture("GROUND_LIGHT", stage.read(ground.light));
+    variant.sampler("SMOOTH_FILTER", {});
+    variant.draw_screen(list, gpu::Depth::kTest, gpu::Blend::kPremultiplied);
+  });
+}
+
+}  // namespace offstage::passes

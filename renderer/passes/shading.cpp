@@ -1,0 +1,88 @@
+#include "renderer/passes/shading.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "renderer/passes/lights.h"
+#include "renderer/passes/shading.hlsl.h"
+
+namespace offstage::passes {
+namespace {
+
+constexpr uint32_t kMostUnrolledLights = 4;
+
+gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs) {
+  variant.texture("ENVIRONMENT", stage.environment);
+  variant.texture("BRDF_TABLE", stage.brdf_table);
+  variant.sampler("SMOOTH_FILTER", {});
+
+  const uint32_t lights = inputs.view.constants.light_count;
+  const uint32_t directions = inputs.environment_shadows ? kEnvironmentDirections : 0;
+  const bool many = lights > kMostUnrolledLights;
+  variant.flag("MANY_LIGHTS", many);
+  variant.defines += gpu::define("ENVIRONMENT_DIRECTIONS", static_cast<int>(directions));
+  variant.defines += gpu::define("LIGHT_SLOTS", static_cast<int>(directions + (many ? std::bit_ceil(lights) : lights)));
+
+  if (inputs.light_shadows || inputs.environment_shadows) {
+    variant.sampler("COMPARISON", {.filter = D3D12_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT});
+  }
+  if (const auto& atlas = inputs.light_shadows) {
+    variant.texture("LIGHT_SHADOWS", stage.read(atlas->texture));
+    variant.defines += "#define LIGHT_SHADOW_GRID " + atlas->grid() + "\n";
+  }
+  if (const auto& atlas = inputs.environment_shadows) {
+    variant.texture("ENVIRONMENT_SHADOWS", stage.read(atlas->texture));
+    variant.defines += "#define ENVIRONMENT_SHADOW_GRID " + atlas->grid() + "\n";
+  }
+  if (const auto& occlusion = inputs.screen_occlusion) {
+    variant.texture("AMBIENT_OCCLUSION", stage.read(occlusion->blocked));
+    variant.texture("OCCLUSION_DEPTH", stage.read(occlusion->depth));
+  }
+  if (inputs.backdrop) variant.texture("BACKDROP", stage.read(*inputs.backdrop));
+  return variant;
+}
+
+void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batch> batches, const ShadingInputs& inputs,
+                  gpu::CommandList& list) {
+  gpu::Variant unlit = canvas.variant(shaders::kShading);
+  unlit.flag("SUPERSAMPLED", inputs.view.constants.mip_bias != 0);
+  const gpu::Variant lit = lit_variant(stage, unlit, inputs);
+  unlit.flag("UNLIT");
+
+  std::vector<Draw> draws;
+  for (const Batch& batch : batches) {
+    const scene::Material& material = batch.material();
+    const bool blended = material.alpha_mode == scene::AlphaMode::kBlend;
+    const auto draw = [&](D3D12_CULL_MODE cull) {
+      stage.draws.prepare(list, batch.unlit() ? unlit : lit, batch,
+                          {.detail = Detail::kShaded,
+                           .cutoff = material.alpha_cutoff,
+                           .normals = !batch.unlit(),
+                           .state = {.cull = cull,
+                                     .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
+                                     .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone}},
+                          draws);
+    };
+    // What can be seen through shows its far side first.
+    const bool two_draws = material.double_sided && batch.translucent() && batch.triangles();
+    if (two_draws) draw(D3D12_CULL_MODE_FRONT);
+    draw(material.double_sided && !two_draws ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK);
+  }
+  record(list, draws, inputs.view.upload(list));
+}
+
+}  // namespace
+
+void add_shading(const Stage& stage, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
+                 const ShadingInputs& inputs) {
+  if (inputs.backdrop) pass.reads = stage.graph.all_mips(*inputs.backdrop);
+  if (inputs.light_shadows) pass.reads.push_back(inputs.light_shadows->texture);
+  if (inputs.environment_shadows) pass.reads.push_back(inputs.environment_shadows->texture);
+  if (const auto& occlusion = inputs.screen_occlusion)
+    pass.reads.insert(pass.reads.end(), {occlusion->blocked, occlusion->depth});
+  stage.graph.add(std::move(pass), [&stage, canvas, batches, inputs](gpu::CommandList& list) {
+    draw_batches(stage, canvas, batches, inputs, list);
+  });
+}
+
+}  // namespace offstage::passes

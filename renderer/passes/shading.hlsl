@@ -1,0 +1,99 @@
+// The colour of a mesh: environment light, lights, emission and transmission.
+#include "renderer/passes/material.hlsli"
+
+#ifdef UNLIT
+
+ColorTargets pixel_main(Fragment f) {
+  float4 color = base_color(f);
+  cut_out(color.a);
+#ifndef BLENDED
+  color.a = 1;
+#endif
+  return color_targets(color.rgb * saturate(color.a), saturate(color.a), 1);
+}
+
+#else
+
+#include "renderer/passes/brdf.hlsli"
+#include "renderer/passes/occlusion.hlsli"
+#ifdef TRANSMISSION
+#include "renderer/passes/transmission.hlsli"
+#endif
+
+float3 lobe_direction(float3 normal, float3 eye, float4 entry) {
+  return unit(lerp(normal, reflect(-eye, normal), entry.z));
+}
+
+#ifdef ANISOTROPY
+// A stretched lobe as a row of round ones, at equally likely slopes along the grain.
+float3 specular_radiance(Surface s, Layers layers, float3 reflection) {
+  float alpha = square(s.roughness);
+  float extra = sqrt(max(square(s.grain_alpha) - square(alpha), 0));
+  float roughness = sqrt(saturate(sqrt(square(square(layers.ggx.w)) + square(extra / 10))));
+  float4 sum = float4(lobe_radiance(reflection, roughness), 1) * 1e-3;
+  [loop] for (int i = 0; i < 12; ++i) {
+    float u = (i - 5.5) / 6;
+    float3 facet = unit(s.normal + s.grain * (extra * u * rsqrt(1 - u * u)));
+    float3 direction = lobe_direction(facet, s.eye, layers.ggx);
+    float weight = saturate(dot(facet, s.eye)) / dot(facet, s.normal) * saturate(3 * dot(direction, s.normal));
+    sum += float4(lobe_radiance(direction, roughness), 1) * weight;
+  }
+  return sum.rgb / sum.a;
+}
+#else
+float3 specular_radiance(Surface s, Layers layers, float3 reflection) { return lobe_radiance(reflection, layers.ggx.w); }
+#endif
+
+float3 environment_light(Surface s, Layers layers, float2 pixel) {
+  float3 reflection = lobe_direction(s.normal, s.eye, layers.ggx);
+  float3 irradiance = diffuse_radiance(s.normal);
+  float3 wide = layers.diffuse * irradiance;
+  float3 narrow = layers.specular * specular_radiance(s, layers, reflection);
+#ifdef SHEEN
+  float3 along = s.eye - s.normal * dot(s.normal, s.eye);
+  wide += layers.sheen * diffuse_radiance(along * layers.sheen_lobe.z + s.normal * layers.sheen_lobe.w);
+#endif
+#ifdef CLEARCOAT
+  narrow += layers.coat * lobe_radiance(lobe_direction(s.coat_normal, s.eye, layers.coat_ggx), layers.coat_ggx.w);
+#endif
+
+  // An obstacle is not black. It is taken to be of this material and lit as this point is, which sums to a geometric
+  // series, and leaves a white object in a white furnace invisible.
+  Openness open = scene_openness(s, pixel, reflection, irradiance);
+  float3 mirror_like = layers.specular + layers.coat;
+  float3 albedo = saturate(layers.diffuse + layers.sheen + mirror_like);
+  float3 bounced = open.diffuse / max(1 - albedo * (1 - open.diffuse), 1e-3);
+  float3 obstacle = albedo * bounced * irradiance;
+  // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
+  float3 baked = saturate(s.baked_occlusion / max(open.diffuse, 1e-3));
+  return (wide * bounced + lerp(mirror_like * obstacle, narrow, open.specular)) * baked;
+}
+
+float3 punctual_light(Surface s, Layers layers, Light light) {
+  float3 toward_light;
+  float3 illuminance = incoming(light, s.position, s.mesh_normal, toward_light);
+  return illuminance * scatter(s, layers, toward_light);
+}
+
+ColorTargets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
+  Surface s = read_surface(f, front);
+  cut_out(s.alpha);
+  Layers layers = share_light(s);
+
+  float4 color = float4(environment_light(s, layers, f.pixel.xy) + s.emissive * layers.under_coat, 1);
+#if defined(MANY_LIGHTS)
+  [loop] for (uint i = 0; i < light_count; ++i) color.rgb += punctual_light(s, layers, LIGHT(ENVIRONMENT_DIRECTIONS + i));
+#elif LIGHT_SLOTS > ENVIRONMENT_DIRECTIONS
+  [unroll] for (int i = ENVIRONMENT_DIRECTIONS; i < LIGHT_SLOTS; ++i) color.rgb += punctual_light(s, layers, LIGHT(i));
+#endif
+#ifdef TRANSMISSION
+  float4 through = transmitted_light(s, layers.transmitted);
+  color += float4(through.rgb, -through.a);
+#endif
+#ifdef BLENDED
+  color *= saturate(s.alpha);
+#endif
+  return color_targets(color.rgb, color.a, 0);
+}
+
+#endif

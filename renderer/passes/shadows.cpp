@@ -1,0 +1,81 @@
+#include "renderer/passes/shadows.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/matrix.hpp>
+
+#include "renderer/passes/shadows.hlsl.h"
+
+namespace offstage::passes {
+namespace {
+
+constexpr uint32_t kLargestAtlas = 4096;
+
+// The inverse of what shadow_point() in lights.hlsli does. A cube's faces look along +z, -z, +x, -x, +y and -y of the
+// light's own axes.
+glm::mat4 clip_from_world(const LightConstants& light, uint32_t face) {
+  std::array axes{light.right, glm::cross(light.right, light.direction), light.direction};
+  if (face >= 2) std::swap(axes[2], axes[face < 4 ? 0 : 1]);
+  if (face % 2 == 1) axes[2] = -axes[2];
+  const auto plane = [&](const glm::vec3& axis) { return glm::vec4(axis, -glm::dot(axis, light.position)); };
+  const glm::vec4 one(0, 0, 0, 1);
+  const bool local = light.local != 0;
+  return glm::transpose(glm::mat4(plane(axes[0]) * light.map_scale, plane(axes[1]) * light.map_scale,
+                                  local ? one * light.depth_scale : one * 0.5F - plane(axes[2]) * light.depth_scale,
+                                  local ? plane(axes[2]) : one));
+}
+
+// Light is taken to pass through glass. Back faces cast too, so that an open mesh does not leak.
+std::vector<Draw> prepare_casters(const Stage& stage, gpu::CommandList& list) {
+  std::vector<Draw> draws;
+  for (const Batch& batch : stage.draws.all()) {
+    if (!batch.triangles() || (transmits(batch.material()) && batch.material().transmission > 0.5F)) continue;
+    DrawStyle style = DrawStyle::coverage(batch, 0.5F);
+    style.out_of_view = true;
+    style.state.cull = D3D12_CULL_MODE_NONE;
+    style.state.slope_bias = -1;
+    style.state.pixel_shader = style.detail != Detail::kSolid;
+    stage.draws.prepare(list, {shaders::kShadows}, batch, std::move(style), draws);
+  }
+  return draws;
+}
+
+}  // namespace
+
+std::string ShadowAtlas::grid() const { return fmt::format("float3({}, {}, {})", columns, rows, tile_size); }
+
+ShadowAtlas create_shadow_atlas(const Stage& stage, const std::string& name, uint32_t tiles, uint32_t largest_tile) {
+  ShadowAtlas atlas{.columns = static_cast<uint32_t>(std::ceil(std::sqrt(tiles)))};
+  atlas.rows = (tiles + atlas.columns - 1) / atlas.columns;
+  atlas.tile_size = std::min(largest_tile, kLargestAtlas / atlas.columns);
+  atlas.texture = stage.graph.create(name, {.width = atlas.columns * atlas.tile_size,
+                                            .height = atlas.rows * atlas.tile_size,
+                                            .format = DXGI_FORMAT_D32_FLOAT,
+                                            .usage = gpu::Usage::kDepth});
+  return atlas;
+}
+
+void add_shadows(const Stage& stage, const std::string& name, const ShadowAtlas& atlas,
+                 std::span<const LightConstants> lights) {
+  std::vector<std::pair<uint32_t, glm::mat4>> maps;
+  for (const LightConstants& light : lights) {
+    for (uint32_t face = 0; face < static_cast<uint32_t>(light.tiles); ++face) {
+      maps.emplace_back(static_cast<uint32_t>(light.first_tile) + face, clip_from_world(light, face));
+    }
+  }
+  const plan::Pass pass{.name = name, .depth = plan::DepthAttachment{atlas.texture, plan::Load::kClear}};
+  stage.graph.add(pass, [&stage, atlas, maps](gpu::CommandList& list) {
+    std::vector<Draw> draws = prepare_casters(stage, list);
+    View view = stage.view;
+    for (const auto& [tile, matrix] : maps) {
+      const uint32_t size = atlas.tile_size;
+      list.set_viewport({tile % atlas.columns * size, tile / atlas.columns * size, size, size});
+      view.constants.clip_from_world = matrix;
+      record(list, draws, view.upload(list));
+    }
+  });
+}
+
+}  // namespace offstage::passes

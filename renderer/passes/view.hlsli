@@ -1,0 +1,84 @@
+// The constants that every pass of a frame shares, as view.h fills them, and the curve that colour travels through.
+
+#ifndef LIGHT_SLOTS
+#define LIGHT_SLOTS 0
+#endif
+
+cbuffer View : register(b0) {
+  float4x4 clip_from_world;
+  float3 view_right;
+  float orthographic;
+  float3 view_up;
+  float exposure;
+  float3 view_forward;
+  float environment_intensity;
+  float2 inverse_focal;
+  float2 principal;
+  float2 view_size;
+  float2 environment_turn;
+  float3 background;
+  float background_alpha;
+  float curve_knee;
+  float curve_limit;
+  float mip_bias;
+  uint light_count;
+#if LIGHT_SLOTS > 0
+  float4 light_data[5 * LIGHT_SLOTS];
+#endif
+};
+
+static const float kPi = 3.14159265;
+static const float kLargestHalf = 65000;
+
+float max3(float3 v) { return max(v.x, max(v.y, v.z)); }
+float min3(float3 v) { return min(v.x, min(v.y, v.z)); }
+float square(float x) { return x * x; }
+float luminance(float3 color) { return dot(color, float3(0.2126, 0.7152, 0.0722)); }
+
+// A vector of no length stays so, where normalize() would give NaN.
+float3 unit(float3 v) { return v * rsqrt(max(dot(v, v), 1e-36)); }
+
+// The point seen at a pixel, at a distance along the view axis, in the axes right, up and forward.
+float3 view_point(float2 pixel, float depth) {
+  return float3((pixel - principal) * inverse_focal * float2(1, -1) * lerp(depth, 1, orthographic), depth);
+}
+
+float3 world_from_view(float3 v) { return v.x * view_right + v.y * view_up + v.z * view_forward; }
+float3 view_from_world(float3 v) { return float3(dot(v, view_right), dot(v, view_up), dot(v, view_forward)); }
+
+// Averaging samples of very different brightness leaves an edge jagged after the tone map, so colour is averaged on a
+// curve that is shaped like one: straight up to the knee, then rising towards twice the knee. Hue is kept.
+float3 compress(float3 color) {
+  color = min(color, curve_limit);
+  float over = curve_knee / max(max3(color), curve_knee);
+  return color * over * (2 - over);
+}
+
+float3 expand(float3 color) {
+  float level = clamp(max3(color) / curve_knee, 1, 1.9995);
+  return color / (level * (2 - level));
+}
+
+// What the colour passes write: premultiplied colour and, where a scene mixes lit and unlit materials, how much of the
+// pixel is unlit and so stays out of the tone map.
+struct ColorTargets {
+  float4 color : SV_Target0;
+#ifdef UNLIT_SHARE
+  float4 unlit : SV_Target1;
+#endif
+};
+
+// `radiance` is premultiplied. A frame with no LINEAR_SAMPLES blends nothing but black.
+ColorTargets color_targets(float3 radiance, float alpha, float unlit) {
+  float3 exposed = min(max(radiance * exposure, 0), kLargestHalf);
+  ColorTargets targets;
+#ifdef LINEAR_SAMPLES
+  targets.color = float4(exposed, alpha);
+#else
+  targets.color = float4(compress(exposed), alpha);
+#endif
+#ifdef UNLIT_SHARE
+  targets.unlit = float4(unlit * alpha, 0, 0, alpha);
+#endif
+  return targets;
+}

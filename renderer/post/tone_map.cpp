@@ -1,0 +1,30 @@
+#include "renderer/post/tone_map.h"
+
+#include <array>
+
+#include "renderer/post/tone_map.hlsl.h"
+
+namespace offstage::post {
+
+void add_tone_map(const passes::Stage& stage, const passes::Film& film, std::optional<gpu::TextureId> glow,
+                  gpu::TextureId picture) {
+  plan::Pass pass{.name = "tone map", .queue = plan::Queue::kCompute, .reads = {film.color}, .writes = {picture}};
+  if (film.unlit_share) pass.reads.push_back(*film.unlit_share);
+  if (glow) pass.reads.push_back(*glow);
+  stage.graph.add(std::move(pass), [=, &stage](gpu::CommandList& list) {
+    constexpr std::array kNames{"NEUTRAL", "ACES", "AGX", "CLIP"};  // In the order of scene::ToneMap.
+    gpu::Variant variant = stage.variant(shaders::kToneMap, list);
+    variant.flag(kNames[static_cast<std::size_t>(stage.look.tone_map)]);
+    variant.texture("FILM", stage.read(film.color));
+    if (film.unlit_share) variant.texture("UNLIT_FILM", stage.read(*film.unlit_share));
+    if (glow) {
+      variant.bindings.constants[1] = list.constants(glm::vec4(stage.look.bloom));
+      variant.texture("GLOW", stage.read(*glow));
+      variant.sampler("SMOOTH_FILTER", {});
+    }
+    variant.storage("PICTURE", stage.write(picture));
+    variant.dispatch(list, stage.graph.desc(picture));
+  });
+}
+
+}  // namespace offstage::post
