@@ -6,6 +6,7 @@ offstage_library(cli
     compare_command.cpp
     console.cpp
     info_command.cpp
+    inputs.cpp
     job_options.cpp
     output_files.cpp
     overwrite_guard.cpp

@@ -100,7 +100,7 @@ class Run {
         check(item);
       } catch (const Error& error) {
         add({.name = item.name, .message = naming(to_utf8(item.file), error).what()});
-        if (error.reason() == Reason::kUnavailable && state_.server.is_private()) client_ = state_.server.connect();
+        if (ends_server(error) && state_.server.is_private()) client_ = state_.server.connect();
       }
     }
     const std::string where =
@@ -139,7 +139,10 @@ class Run {
     const auto now = std::chrono::steady_clock::now();
     result.seconds = std::chrono::duration<double>(now - std::exchange(lap_, now)).count();
     print_result(golden::describe(result));
-    if (state_.reports.html.empty()) result.expected_png = result.actual_png = result.difference_png = std::string();
+    if (state_.reports.html.empty()) {
+      for (std::string* png : {&result.expected_png, &result.actual_png, &result.difference_png})
+        std::string().swap(*png);
+    }
     results_.push_back(std::move(result));
   }
 

@@ -6,6 +6,7 @@
 
 #include "client/cli/values.h"
 #include "client/lib/job_file.h"
+#include "client/lib/json.h"
 #include "common/files.h"
 
 namespace offstage::cli {
@@ -99,6 +100,24 @@ void set_background(Job& job, Text text) {
   if (job.environment().skybox()) environment(job).clear_skybox();
 }
 
+// The fields are a job file's, so its parser reads them and words the mistakes. It takes numbers in quotation marks.
+void add_light(Job& job, Text text) {
+  const std::vector<std::string> parts = split(text, ':');
+  parse_choice(parts[0], "directional|point|spot");
+  std::string json = R"({"type":)" + client::json_string(parts[0]);
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const std::vector<std::string> sides = split(parts[i], '=');
+    if (sides.size() != 2) refuse_value(parts[i], "FIELD=VALUE, such as intensity=3");
+    std::vector<std::string> values = split(sides[1], ',');
+    for (std::string& value : values) {
+      if (value != "true" && value != "false") value = client::json_string(value);
+    }
+    const std::string list = fmt::format("[{}]", fmt::join(values, ","));
+    json += fmt::format(",{}:{}", client::json_string(sides[0]), values.size() == 1 ? values[0] : list);
+  }
+  client::parse_json(json + "}", *job.add_lights());
+}
+
 void set_outputs(Job& job, Text text) {
   job.clear_outputs();
   for (const std::string& item : split(text, ',')) {
@@ -168,6 +187,8 @@ Edits look_edits() {
        [](Job& job, Text text) { environment(job).set_rotation(parse_number(text)); }},
       {"--environment-intensity", "X", "Multiplies its light (1)",
        [](Job& job, Text text) { environment(job).set_intensity(static_cast<float>(parse_number(text, 0))); }},
+      {"--light", "TYPE[:FIELD=VALUE]...",
+       "Add a directional, point or spot light, such as point:position=0,2,1:intensity=20; may be repeated", add_light},
       {"--background", "transparent|#RRGGBB", "(transparent)", set_background},
       {"--skybox", "", "Show the environment in place of the background",
        [](Job& job, Text) { environment(job).set_skybox(true); }},

@@ -45,7 +45,8 @@ int run_command(const Command& command, int argc, char** argv) {
     app.add_option(command.operand, CLI::callback_t(keep), "")
         ->type_name("")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->expected(1, -1);
+        ->expected(1, -1)
+        ->allow_extra_args();
   }
   for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) add_option(app, group.title, option);

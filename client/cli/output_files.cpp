@@ -64,8 +64,9 @@ std::string as_file_name(std::string name) {
 bool complete_pattern(OutputOptions& options, bool many_inputs) {
   std::string& pattern = options.pattern;
   substitute(pattern, [](const std::string& word) {
-    if (word == "model" || word == "folder" || word == "view" || word == "frame") return word;
-    throw UsageError(fmt::format("--output: {{{}}} is not one of {{model}}, {{folder}}, {{view}} and {{frame}}", word));
+    if (word == "model" || word == "file" || word == "folder" || word == "view" || word == "frame") return word;
+    throw UsageError(
+        fmt::format("--output: {{{}}} is not one of {{model}}, {{file}}, {{folder}}, {{view}} and {{frame}}", word));
   });
   const std::filesystem::path path = path_from_utf8(pattern);
   std::error_code ignored;
@@ -120,15 +121,17 @@ void settle_outputs(v1::RenderJob& job, const OutputOptions& options) {
   if (options.depth_scale && !scaled) throw UsageError("--depth-scale is for depth as PNG; add depth:png to --outputs");
 }
 
-OutputFiles::OutputFiles(const OutputOptions& options, const std::filesystem::path& input, const v1::RenderJob& job,
+OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job,
                          uint32_t frames_per_view)
     : extension_(extension_of(options.pattern)),
-      model_(to_utf8(input.stem())),
-      folder_(to_utf8(std::filesystem::absolute(input).lexically_normal().parent_path().filename())),
+      model_(to_utf8(input.path.stem())),
+      file_(to_utf8(input.subfolder / input.path.filename())),
+      folder_(to_utf8(std::filesystem::absolute(input.path).lexically_normal().parent_path().filename())),
       frames_per_view_(std::max(frames_per_view, 1U)),
       meta_(options.meta) {
   stem_ = options.pattern.substr(0, options.pattern.size() - extension_.size());
   if (model_.find_first_not_of('.') == std::string::npos) model_ = as_file_name(model_);
+  model_ = to_utf8(input.subfolder / path_from_utf8(model_));
   for (const v1::View& view : job.views()) view_names_.push_back(as_file_name(view.name()));
   const Output::Format format = format_of(options.pattern);
   for (const Output& output : job.outputs()) {
@@ -147,6 +150,7 @@ OutputFiles::OutputFiles(const OutputOptions& options, const std::filesystem::pa
 std::string OutputFiles::expand(uint32_t index) const {
   return substitute(stem_, [&](const std::string& word) {
     if (word == "model") return model_;
+    if (word == "file") return file_;
     if (word == "folder") return folder_;
     if (word == "frame") return fmt::format("{:06}", index);
     const uint32_t view = index / frames_per_view_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/inputs.h"
 #include "offstage/v1/job.pb.h"
 
 namespace offstage::cli {
@@ -33,8 +34,7 @@ struct FrameFiles {
 class OutputFiles {
  public:
   // The job's outputs are settled.
-  OutputFiles(const OutputOptions& options, const std::filesystem::path& input, const v1::RenderJob& job,
-              uint32_t frames_per_view);
+  OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job, uint32_t frames_per_view);
 
   FrameFiles of_frame(uint32_t index) const;
 
@@ -47,6 +47,7 @@ class OutputFiles {
   std::string stem_;  // The pattern without its extension.
   std::string extension_;
   std::string model_;
+  std::string file_;
   std::string folder_;
   std::vector<std::string> view_names_;
   std::vector<std::string> suffixes_;

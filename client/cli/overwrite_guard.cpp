@@ -10,10 +10,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string identity(const fs::path& path) {
+std::size_t identity(const fs::path& path) {
   std::error_code code;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, code), code);
-  return to_utf8(code ? path : resolved);
+  return std::hash<std::string>()(to_utf8(code ? path : resolved));
 }
 
 }  // namespace
@@ -24,9 +24,9 @@ void OverwriteGuard::add_output(const fs::path& path, std::string_view advice) {
   const auto refuse = [&](std::string_view why) {
     throw UsageError(fmt::format("the output \"{}\" {}", to_utf8(path), why));
   };
-  std::string name = identity(path);
+  const std::size_t name = identity(path);
   if (inputs_.contains(name)) refuse("would overwrite an input; choose another name or folder");
-  if (!outputs_.insert(std::move(name)).second) refuse(fmt::format("would be written twice; {}", advice));
+  if (!outputs_.insert(name).second) refuse(fmt::format("would be written twice; {}", advice));
   std::error_code code;
   const fs::file_status status = fs::status(path, code);
   if (code == std::errc::not_a_directory || code == std::errc::filename_too_long)

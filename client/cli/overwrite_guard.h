@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <string_view>
 #include <unordered_set>
 
 namespace offstage::cli {
@@ -16,8 +16,9 @@ class OverwriteGuard {
   void add_output(const std::filesystem::path& path, std::string_view advice = "give each its own name");
 
  private:
-  std::unordered_set<std::string> inputs_;
-  std::unordered_set<std::string> outputs_;
+  // Hashes, since a dataset has very many files. A collision could only refuse a name, never lose a file.
+  std::unordered_set<std::size_t> inputs_;
+  std::unordered_set<std::size_t> outputs_;
 };
 
 }  // namespace offstage::cli

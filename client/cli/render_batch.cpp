@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
+#include <set>
 
 #include "client/cli/console.h"
 #include "client/cli/render_task.h"
@@ -23,21 +24,29 @@ constexpr uint32_t kSmallJobFrames = 16;
 constexpr std::size_t kMaxWarnings = 100;  // Different ones, for each input.
 
 struct Item {
-  std::string input;
+  Input source;
+  std::string input;  // Its path, for messages.
   std::unique_ptr<RenderTask> task;
   std::future<client::FrameStream> stream;
   std::optional<Error> error;
   std::vector<std::string> warnings;
+  std::set<std::string> warned;  // The same, without the numbers of frames.
   std::string first_file;
   uint32_t rendered = 0;
   uint32_t skipped = 0;
+  uint32_t frames_with_warnings = 0;
 
   bool has_work() const { return task && task->frame_count() > 0; }
 };
 
-// No other job could succeed after this.
-bool is_fatal(const Error& error) {
-  return error.reason() == Reason::kAdapterNotFound || error.reason() == Reason::kUnavailable;
+// Choosing an animation does not start it, which is easy to miss.
+bool has_idle_animation(const v1::RenderJob& job) {
+  const auto sets_time = [](const v1::View& view) {
+    return view.has_time() || std::ranges::any_of(view.objects(), &v1::ObjectChange::has_time);
+  };
+  if (job.has_time() || job.has_frame_rate() || std::ranges::any_of(job.views(), sets_time)) return false;
+  return std::ranges::any_of(
+      job.objects(), [](const v1::Object& object) { return !object.animation().empty() && !object.has_time(); });
 }
 
 std::string result_json(const Item& item) {
@@ -56,12 +65,15 @@ std::string result_json(const Item& item) {
 
 class Batch {
  public:
-  Batch(const RenderSettings& settings, const std::vector<std::string>& inputs)
+  Batch(const RenderSettings& settings, const std::vector<Input>& inputs)
       : settings_(settings),
         client_(settings.server.connect()),
         assets_(settings.job.readable_folders()),
         items_(inputs.size()) {
-    for (std::size_t i = 0; i < inputs.size(); ++i) items_[i].input = inputs[i];
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      items_[i].source = inputs[i];
+      items_[i].input = to_utf8(inputs[i].path);
+    }
   }
 
   bool run() {
@@ -79,32 +91,36 @@ class Batch {
 
  private:
   void prepare(Item& item) {
-    const std::filesystem::path input = path_from_utf8(item.input);
-    v1::RenderJob job = settings_.job.job_for(input);
+    v1::RenderJob job = settings_.job.job_for(item.source.path);
+    if (has_idle_animation(job)) warn(item, "the animation does not play without --time or --frame-rate");
     settle_outputs(job, settings_.output);
     for (const std::string& warning : assets_.attach(job)) warn(item, warning);
-    item.task = std::make_unique<RenderTask>(input, std::move(job), settings_.output, client_, assets_);
+    item.task = std::make_unique<RenderTask>(item.source, std::move(job), settings_.output, client_, assets_);
   }
 
   // Returns the number of frames to render.
   uint64_t plan() {
     OverwriteGuard guard;
     for (Item& item : items_) {
-      guard.add_input(path_from_utf8(item.input));
+      guard.add_input(item.source.path);
       try {
         prepare(item);
       } catch (const UsageError&) {
         throw;
       } catch (const Error& error) {
         item.error = error;
-        if (is_fatal(error)) replace_server(error);
+        if (ends_server(error)) replace_server(error);
       }
     }
     for (const std::filesystem::path& path : assets_.paths()) guard.add_input(path);
     uint64_t frames = 0;
     for (Item& item : items_) {
       if (!item.task) continue;
-      item.task->claim_outputs(guard);
+      try {
+        item.task->claim_outputs(guard);
+      } catch (const UsageError& error) {
+        throw items_.size() > 1 ? UsageError(naming(item.input, error).what()) : error;
+      }
       if (settings_.resume) item.skipped = item.task->skip_finished_frames();
       frames += item.task->frame_count();
     }
@@ -113,10 +129,9 @@ class Batch {
 
   // A private server that one model brought down is started again for the others. Otherwise the error is final.
   void replace_server(const Error& error) {
-    if (error.reason() != Reason::kUnavailable || !settings_.server.is_private() || items_.size() == 1) throw error;
+    if (!settings_.server.is_private() || items_.size() == 1) throw Error(error);
     for (Item& item : items_) item.stream = {};
     client_ = settings_.server.connect();
-    client_.info();  // Throws if the server fails with no job at all.
   }
 
   void start(Item& item) {
@@ -134,12 +149,12 @@ class Batch {
       if (items_[i].task && items_[i].task->frame_count() > kSmallJobFrames) break;
     }
     take_frames(item);
-    if (item.error && is_fatal(*item.error)) {
+    if (item.error && ends_server(*item.error)) {
       // Any of the jobs under way may have been the cause, so this one gets a turn alone.
       replace_server(*item.error);
       start(item);
       take_frames(item);
-      if (item.error && is_fatal(*item.error)) replace_server(*item.error);
+      if (item.error && ends_server(*item.error)) replace_server(*item.error);
     }
     progress_->skip(item.task->frame_count() - item.rendered);
   }
@@ -153,7 +168,10 @@ class Batch {
         if (taken <= item.rendered) continue;  // Counted before the server was replaced.
         if (item.rendered++ == 0) item.first_file = to_utf8(files.front());
         if (adapter_.empty()) adapter_ = describe(frame->adapter());
-        for (const std::string& warning : frame->warnings()) warn(item, warning);
+        // Those about the model as a whole come with the first frame.
+        const std::string where = item.rendered > 1 ? fmt::format("frame {}: ", frame->index()) : "";
+        for (const std::string& warning : frame->warnings()) warn(item, warning, where);
+        if (!frame->warnings().empty()) ++item.frames_with_warnings;
         if (settings_.json) {
           progress_->hide();
           print_result(
@@ -166,19 +184,22 @@ class Batch {
     }
   }
 
-  void warn(Item& item, const std::string& warning) {
-    if (item.warnings.size() > kMaxWarnings || std::ranges::count(item.warnings, warning) > 0) return;
-    item.warnings.push_back(item.warnings.size() < kMaxWarnings ? warning : "further warnings are left out");
+  void warn(Item& item, const std::string& warning, const std::string& where = "") {
+    if (item.warnings.size() > kMaxWarnings || !item.warned.insert(warning).second) return;
+    item.warnings.push_back(item.warnings.size() < kMaxWarnings ? where + warning : "further warnings are left out");
     if (progress_) progress_->hide();
     const std::string& text = item.warnings.back();
     print_warning(items_.size() == 1 || text.starts_with(item.input) ? text : item.input + ": " + text);
   }
 
-  void report(const Item& item) {
+  void report(Item& item) {
+    if (item.frames_with_warnings > 1) {
+      warn(item, fmt::format("{} frames have warnings; --json lists each frame's", item.frames_with_warnings));
+    }
     if (!item.error && !settings_.print_results) return;
     progress_->hide();
     if (item.error) {
-      const bool say_which = items_.size() > 1 || client::is_job_file(path_from_utf8(item.input));
+      const bool say_which = items_.size() > 1 || client::is_job_file(item.source.path);
       print_error((say_which ? naming(item.input, *item.error) : *item.error).what());
     }
     if (settings_.print_results) print_result(result_json(item));
@@ -214,7 +235,7 @@ class Batch {
 
 }  // namespace
 
-bool render_batch(const RenderSettings& settings, const std::vector<std::string>& inputs) {
+bool render_batch(const RenderSettings& settings, const std::vector<Input>& inputs) {
   return Batch(settings, inputs).run();
 }
 

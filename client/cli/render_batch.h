@@ -22,7 +22,7 @@ struct RenderSettings {
 
 // Plans every input's files first, then renders them in order, carrying on past one that fails. Returns whether all
 // succeeded.
-bool render_batch(const RenderSettings& settings, const std::vector<std::string>& inputs);
+bool render_batch(const RenderSettings& settings, const std::vector<Input>& inputs);
 
 // The error with the input's name in front, unless it names that file already.
 Error naming(const std::string& input, const Error& error);

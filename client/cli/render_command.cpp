@@ -16,13 +16,15 @@ using Text = const std::string&;
 struct State {
   RenderSettings settings;
   bool print_job = false;
+  std::filesystem::path relative_to;
 };
 
 std::vector<Option> output_options(State& state) {
   RenderSettings* settings = &state.settings;
   OutputOptions* output = &settings->output;
   std::vector<Option> options{
-      {"-o,--output", "FILE|DIR/", "A .png, .jpg, .webp, .exr or .npy; may hold {model}, {folder}, {view}, {frame}",
+      {"-o,--output", "FILE|DIR/",
+       "A .png, .jpg, .webp, .exr or .npy; may hold {model}, {file}, {folder}, {view}, {frame}",
        [=](Text text) { output->pattern = text; }},
       {"--format", "png|jpg|webp|exr|npy", "When the output is a folder (png)",
        [=](Text text) {
@@ -44,29 +46,35 @@ std::vector<Option> output_options(State& state) {
            [=](Text) { settings->json = true; }},
           {"--print-job", "", "Print the job file that the options amount to, and render nothing",
            [&state](Text) { state.print_job = true; }},
+          {"--relative-to", "DIR", "With --print-job: the folder that the file is for (paths are absolute)",
+           [&state](Text text) {
+             state.relative_to = std::filesystem::absolute(path_from_utf8(text.empty() ? "." : text));
+           }},
           {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { settings->quiet = true; }},
       });
   return options;
 }
 
-// Its paths are absolute, so that it works wherever it is saved.
-void print_job(const RenderSettings& settings, const std::string& input) {
-  v1::RenderJob job = settings.job.job_for(path_from_utf8(input));
+// By default its paths are absolute, so that it works wherever it is saved.
+void print_job(const State& state, const std::filesystem::path& input) {
+  const RenderSettings& settings = state.settings;
+  v1::RenderJob job = settings.job.job_for(input);
   if (job.version() == 0) job.set_version(1);
   settle_outputs(job, settings.output);
-  client::for_each_path(job, [](const client::JobPath& named) {
+  client::for_each_path(job, [&](const client::JobPath& named) {
     const std::filesystem::path path = std::filesystem::absolute(path_from_utf8(named.path));
-    named.path = to_utf8(std::filesystem::weakly_canonical(path.parent_path()) / path.filename());
+    std::filesystem::path folder = std::filesystem::weakly_canonical(path.parent_path());
+    if (!state.relative_to.empty()) folder = std::filesystem::proximate(folder, state.relative_to);
+    named.path = to_utf8((folder / path.filename()).lexically_normal().generic_u8string());
   });
   print_result(client::to_json(job, client::JsonStyle::kFile));
 }
 
-int run(State& state, const std::vector<std::string>& inputs) {
+int run(State& state, const std::vector<std::string>& operands) {
   RenderSettings& settings = state.settings;
-  const bool many = inputs.size() > 1;
-  for (const std::string& input : inputs) {
-    if (input.empty()) refuse_value(input, "the name of a model or a job file");
-  }
+  if (!state.relative_to.empty() && !state.print_job) throw UsageError("--relative-to is for --print-job");
+  const std::vector<Input> inputs = find_inputs(operands);
+  const bool many = inputs.size() > 1 || inputs.front().path != path_from_utf8(operands.front());
   if (!settings.output.pattern.empty()) {
     settings.print_results = complete_pattern(settings.output, many) || many;
   } else if (!state.print_job) {
@@ -74,7 +82,7 @@ int run(State& state, const std::vector<std::string>& inputs) {
   }
   if (!state.print_job) return render_batch(settings, inputs) ? 0 : 1;
   if (many) throw UsageError("--print-job takes one model or job file");
-  print_job(settings, inputs.front());
+  print_job(state, inputs.front().path);
   return 0;
 }
 
@@ -86,12 +94,12 @@ Command render_command() {
   groups.insert(groups.begin(), {"Output", output_options(*state)});
   groups.push_back(state->settings.server.options());
   return {.name = "render",
-          .summary = "Render models or job files to pictures",
+          .summary = "Render models, folders of models or job files to pictures",
           .operand = "MODEL_OR_JOB",
           .least_operands = 1,
           .most_operands = std::numeric_limits<std::size_t>::max(),
           .groups = groups,
-          .run = [state](const std::vector<std::string>& inputs) { return run(*state, inputs); }};
+          .run = [state](const std::vector<std::string>& operands) { return run(*state, operands); }};
 }
 
 }  // namespace offstage::cli

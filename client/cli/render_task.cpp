@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 constexpr double kTurntableFramesPerSecond = 25;
 // Above this, the server checks the job against its limits before any frame is named.
 constexpr uint64_t kManyFrames = 100'000;
+// Every file is named and checked before rendering starts.
+constexpr uint64_t kMaxFrames = 10'000'000;
 
 uint32_t view_count(const v1::RenderJob& job) { return static_cast<uint32_t>(std::max(job.views_size(), 1)); }
 
@@ -46,6 +48,11 @@ std::vector<uint32_t> selected_frames(const v1::RenderJob& job, uint32_t total) 
     if (!frames.empty() && range.first() <= frames.back()) {
       throw Error(Reason::kInvalidJob, "frames: expected ranges that rise and do not overlap");
     }
+    if (frames.size() + end - range.first() > kMaxFrames) {
+      throw Error(Reason::kLimitExceeded, fmt::format("the job has {} frames, and one command renders at most {}; "
+                                                      "take them in parts with --frames",
+                                                      total, kMaxFrames));
+    }
     for (uint32_t index = range.first(); index < end; ++index) frames.push_back(index);
   }
   return frames;
@@ -65,7 +72,7 @@ std::string meta_json(v1::Frame frame, std::vector<fs::path> files) {
 
 }  // namespace
 
-RenderTask::RenderTask(const fs::path& input, v1::RenderJob job, const OutputOptions& options,
+RenderTask::RenderTask(const Input& input, v1::RenderJob job, const OutputOptions& options,
                        const client::Client& client, const client::Assets& assets)
     : job_(std::move(job)),
       frames_per_view_(find_frames_per_view(job_, client, assets)),
@@ -73,7 +80,7 @@ RenderTask::RenderTask(const fs::path& input, v1::RenderJob job, const OutputOpt
       frames_(selected_frames(job_, frames_per_view_ * view_count(job_))) {}
 
 void RenderTask::claim_outputs(OverwriteGuard& guard) const {
-  constexpr std::string_view kAdvice = "keep them apart with {model}, {folder}, {view} or {frame} in -o";
+  constexpr std::string_view kAdvice = "keep them apart with {model}, {file}, {folder}, {view} or {frame} in -o";
   for (std::size_t i = 0; i < frames_.size(); ++i) {
     const FrameFiles files = files_.of_frame(frames_[i]);
     const bool same_view = i > 0 && frames_[i - 1] / frames_per_view_ == frames_[i] / frames_per_view_;

@@ -17,8 +17,8 @@ namespace offstage::cli {
 class RenderTask {
  public:
   // The job's outputs are settled and its assets attached. The server is asked only for an animation's length.
-  RenderTask(const std::filesystem::path& input, v1::RenderJob job, const OutputOptions& options,
-             const client::Client& client, const client::Assets& assets);
+  RenderTask(const Input& input, v1::RenderJob job, const OutputOptions& options, const client::Client& client,
+             const client::Assets& assets);
 
   void claim_outputs(OverwriteGuard& guard) const;
 

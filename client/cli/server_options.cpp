@@ -91,6 +91,10 @@ void ServerOptions::require_match(const v1::ServerInfo& info) const {
   require(!checked_ || info.checked(), "--checked", "is not in checked mode");
 }
 
+bool ends_server(const Error& error) {
+  return error.reason() == Reason::kUnavailable || error.reason() == Reason::kDeviceLost;
+}
+
 std::string describe(const v1::Adapter& adapter) {
   return fmt::format("{}, a {} adapter", adapter.name(), adapter.software() ? "software" : "hardware");
 }

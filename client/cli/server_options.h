@@ -32,6 +32,9 @@ class ServerOptions {
   bool verbose_ = false;
 };
 
+// Whether the server can render no other job after this.
+bool ends_server(const Error& error);
+
 // Such as: llvmpipe (LLVM 15.0.6, 256 bits), a software adapter
 std::string describe(const v1::Adapter& adapter);
 

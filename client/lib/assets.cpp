@@ -41,7 +41,7 @@ const Assets::Entry& Assets::read(const std::string& name, bool is_model) {
   if (is_model) {
     entry.outside = visit_model_files(path, readable_folders_, add);
   } else {
-    add(name, path, read_file(path));
+    add(name, path, read_asset(path));
   }
   return entries_[name] = std::move(entry);
 }

@@ -14,9 +14,11 @@
 namespace offstage::client {
 namespace {
 
-std::shared_ptr<grpc::Channel> open_channel(const std::string& address, bool is_private) {
+std::shared_ptr<grpc::Channel> open_channel(const std::string& address) {
   grpc::ChannelArguments arguments;
-  if (is_private) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach our loopback.
+  for (const std::string_view loopback : {"ipv4:127.", "127.", "localhost:", "[::1]:"}) {
+    if (address.starts_with(loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach it.
+  }
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
@@ -147,13 +149,13 @@ void FrameStream::send(const v1::View& view) { call_->send(view); }
 void FrameStream::end_views() { call_->end_views(); }
 void FrameStream::cancel() { call_->cancel(); }
 
-Client::Client(const std::string& address) : address_(address), channel_(open_channel(address, false)) {}
+Client::Client(const std::string& address) : address_(address), channel_(open_channel(address)) {}
 
 Client::Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
 Client Client::local(const LocalServerOptions& options) {
   auto server = std::make_shared<LocalServer>(options);
-  Client client(open_channel("ipv4:" + server->address(), true));
+  Client client(open_channel("ipv4:" + server->address()));
   client.address_ = server->address();
   client.server_ = std::move(server);
   return client;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "client/lib/json.h"
 #include "common/error.h"
 #include "common/files.h"
@@ -25,8 +27,10 @@ v1::RenderJob load_job(const std::filesystem::path& path) {
   } catch (const Error& error) {
     throw Error(error.reason(), fmt::format("{}: {}", to_utf8(path), error.what()));
   }
-  for_each_path(job,
-                [&](const JobPath& named) { named.path = to_utf8(path.parent_path() / path_from_utf8(named.path)); });
+  for_each_path(job, [&](const JobPath& named) {
+    if (path_from_utf8(named.path).is_relative()) std::ranges::replace(named.path, '\\', '/');  // Written on Windows.
+    named.path = to_utf8(path.parent_path() / path_from_utf8(named.path));
+  });
   return job;
 }
 

@@ -18,7 +18,7 @@ enum class JsonStyle : uint8_t {
   kLine,  // One line, with zeros and empty lists too.
 };
 
-// Fields have their names in the proto, 64-bit integers are numbers, and bytes are left out.
+// Fields have their names in the proto, 64-bit integers are numbers, and bytes outside a job's assets are left out.
 std::string to_json(const google::protobuf::Message& message, JsonStyle style);
 
 // With its quotation marks.

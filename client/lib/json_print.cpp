@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
 
 #include <cmath>
 #include <vector>
@@ -69,8 +70,10 @@ std::string print_field(const Message& message, const FieldDescriptor* field, Js
   for (int i = 0; i < access.FieldSize(message, field); ++i) {
     if (field->is_map()) {
       const Message& entry = access.GetRepeatedMessage(message, field, i);
-      items.push_back(print_value(entry, entry.GetDescriptor()->field(0), 0, style, depth + 1) + ": " +
-                      print_value(entry, entry.GetDescriptor()->field(1), 0, style, depth + 1));
+      std::string asset;  // Only a job's assets are a map, and their bytes must not be lost.
+      (void)google::protobuf::util::MessageToJsonString(
+          (entry.GetReflection()->GetMessage)(entry, entry.GetDescriptor()->field(1)), &asset);
+      items.push_back(print_value(entry, entry.GetDescriptor()->field(0), 0, style, depth + 1) + ": " + asset);
     } else {
       items.push_back(print_value(message, field, i, style, depth + 1));
     }

@@ -1,9 +1,12 @@
 #include "client/lib/model_files.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
 
+#include "common/error.h"
 #include "common/files.h"
 #include "renderer/import/named_files.h"
 
@@ -11,6 +14,8 @@ namespace offstage::client {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr uint64_t kMaxFileGib = 8;  // A server's limit for all of a job's files.
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);
@@ -38,12 +43,26 @@ fs::path locate(fs::path folder, const std::string& name) {
 
 }  // namespace
 
+std::string read_asset(const fs::path& path) {
+  std::error_code code;
+  const uint64_t size = fs::file_size(path, code);
+  const auto too_large = [&](std::string_view why) {
+    return Error(Reason::kLimitExceeded, fmt::format("\"{}\" has {} bytes, {}", to_utf8(path), size, why));
+  };
+  if (!code && size > kMaxFileGib << 30) throw too_large(fmt::format("and the limit is {} GiB", kMaxFileGib));
+  try {
+    return read_file(path);
+  } catch (const std::bad_alloc&) {
+    throw too_large("which do not fit in memory");
+  }
+}
+
 std::vector<std::string> visit_model_files(const fs::path& model, std::span<const fs::path> readable_folders,
                                            const FileVisitor& visit) {
   std::deque<std::string> waiting;
   std::set<std::string> seen{to_utf8(model.filename())};
   const auto take = [&](const std::string& name, const fs::path& path) {
-    const std::string bytes = read_file(path);
+    const std::string bytes = read_asset(path);
     visit(name, path, bytes);
     for (const std::string& named : import::named_files(name, bytes)) {
       if (seen.insert(named).second) waiting.push_back(named);
@@ -69,7 +88,7 @@ std::vector<std::string> visit_model_files(const fs::path& model, std::span<cons
     } else if (listed.insert(path).second) {
       take(name, path);
     } else {
-      visit(name, path, read_file(path));
+      visit(name, path, read_asset(path));
     }
   }
   return outside;

@@ -10,6 +10,10 @@
 
 namespace offstage::client {
 
+// A whole model, texture or environment. One that no server would take, or that memory cannot hold, throws
+// kLimitExceeded.
+std::string read_asset(const std::filesystem::path& path);
+
 using FileVisitor =
     std::function<void(const std::string& name, const std::filesystem::path& path, std::string_view bytes)>;
 

@@ -1,0 +1,63 @@
+#include "client/cli/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "client/cli/values.h"
+#include "common/error.h"
+#include "common/files.h"
+
+namespace offstage::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 6> kModelExtensions{".glb", ".gltf", ".obj", ".stl", ".ply", ".zip"};
+
+std::set<fs::path> models_in(const fs::path& folder) {
+  std::set<fs::path> models;
+  std::error_code code;
+  fs::path last = folder;
+  for (fs::recursive_directory_iterator at(folder, code), end; !code && at != end; at.increment(code)) {
+    last = at->path();
+    std::error_code ignored;
+    if (to_utf8(last.filename()).starts_with('.')) {
+      at.disable_recursion_pending();  // Version control's folders, and the "._" twins that macOS leaves.
+    } else if (std::ranges::count(kModelExtensions, lower_case(to_utf8(last.extension()))) > 0 &&
+               !at->is_directory(ignored)) {
+      models.insert(last);
+    }
+  }
+  if (code) {
+    throw Error(Reason::kFileAccess, fmt::format("cannot read the folder \"{}\": {}", to_utf8(last), code.message()));
+  }
+  if (models.empty()) {
+    throw Error(Reason::kInvalidJob, fmt::format("the folder \"{}\" has no models: no name in it ends in {}",
+                                                 to_utf8(folder), fmt::join(kModelExtensions, ", ")));
+  }
+  return models;
+}
+
+}  // namespace
+
+std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
+  std::vector<Input> inputs;
+  for (const std::string& operand : operands) {
+    if (operand.empty()) refuse_value(operand, "the name of a model, a job file or a folder");
+    const fs::path path = path_from_utf8(operand);
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) {
+      inputs.push_back({.path = path});
+      continue;
+    }
+    for (const fs::path& model : models_in(path)) {
+      inputs.push_back({.path = model, .subfolder = model.lexically_relative(path).parent_path()});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace offstage::cli
