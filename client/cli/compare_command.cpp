@@ -17,6 +17,16 @@ struct State {
   std::filesystem::path difference;
 };
 
+golden::Picture read_picture(Text name) {
+  const std::string bytes = read_file(path_from_utf8(name));
+  golden::Picture picture = golden::decode_picture(name, bytes);
+  constexpr std::size_t kPngBitDepth = 24;  // In the header, which has just been found whole.
+  if (bytes.starts_with("\x89PNG") && bytes[kPngBitDepth] == 16) {
+    print_warning(fmt::format("\"{}\" has 16 bits a channel, and only the upper 8 are compared", name));
+  }
+  return picture;
+}
+
 int run(const State& state, Text expected_name, Text actual_name) {
   OverwriteGuard guard;
   guard.add_input(path_from_utf8(expected_name));
@@ -24,8 +34,8 @@ int run(const State& state, Text expected_name, Text actual_name) {
   state.reports.claim_outputs(guard);
   if (!state.difference.empty()) guard.add_output(state.difference);
 
-  const golden::Picture expected = golden::decode_picture(expected_name, read_file(path_from_utf8(expected_name)));
-  const golden::Picture actual = golden::decode_picture(actual_name, read_file(path_from_utf8(actual_name)));
+  const golden::Picture expected = read_picture(expected_name);
+  const golden::Picture actual = read_picture(actual_name);
   const golden::CaseResult result = golden::compare_case(actual_name, expected, actual, state.tolerance);
   print_result(golden::describe(result));
   if (!state.difference.empty() && result.comparison.same_size) {
@@ -54,8 +64,8 @@ Command compare_command() {
        [=](Text text) { tolerance->streak = parse_whole(text, 0, golden::kMaxSide); }},
   };
   return {.name = "compare",
-          .summary = "Compare two pictures, the expected one first, as check does",
-          .operand = "PICTURES",
+          .summary = "Compare any two pictures, as check does",
+          .operand = "EXPECTED ACTUAL",
           .least_operands = 2,
           .most_operands = 2,
           .groups = {{"Tolerance", limits}, {"Output", outputs}},

@@ -32,22 +32,35 @@ void add_option(CLI::App& app, const std::string& group, const Option& option) {
       ->group(group);
 }
 
-int run_command(const Command& command, int argc, char** argv) {
-  CLI::App app(command.summary, "offstage " + command.name);
-  app.allow_windows_style_options(false);
-  app.get_formatter()->column_width(38);
+// They are taken from what the parser leaves over, since its own positionals would read a name in [brackets] as a list.
+std::vector<std::string> operands_of(const CLI::App& app, const Command& command) {
+  const auto mistake = [&](const std::string& text) {
+    return UsageError(fmt::format("{} (see offstage {} --help)", text, command.name));
+  };
   std::vector<std::string> operands;
-  if (command.most_operands > 0) {
-    const auto keep = [&](const CLI::results_t& values) {
-      operands = values;
-      return true;
-    };
-    app.add_option(command.operand, CLI::callback_t(keep), "")
-        ->type_name("")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->expected(1, -1)
-        ->allow_extra_args();
+  bool options_ended = false;
+  for (const std::string& word : app.remaining()) {
+    if (options_ended || !word.starts_with('-')) {
+      operands.push_back(word);
+    } else if (word == "--") {
+      options_ended = true;
+    } else {
+      throw mistake(fmt::format("{} is not an option of {}", word.substr(0, word.find('=')), command.name));
+    }
   }
+  if (operands.size() < command.least_operands) throw mistake(fmt::format("expected {}", app.get_name()));
+  if (operands.size() > command.most_operands) {
+    throw mistake(
+        fmt::format("\"{}\" is one argument too many for {}", operands[command.most_operands], app.get_name()));
+  }
+  return operands;
+}
+
+int run_command(const Command& command, int argc, char** argv) {
+  CLI::App app(command.summary, "offstage " + command.name + (command.operand.empty() ? "" : " " + command.operand));
+  app.allow_windows_style_options(false);
+  app.allow_extras();
+  app.get_formatter()->column_width(38);
   for (const OptionGroup& group : command.groups) {
     for (const Option& option : group.options) add_option(app, group.title, option);
   }
@@ -59,12 +72,7 @@ int run_command(const Command& command, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{} (see offstage {} --help)", error.what(), command.name));
   }
-  if (operands.size() < command.least_operands || operands.size() > command.most_operands) {
-    throw UsageError(fmt::format(
-        "offstage {0} takes {1}{2} {3}, and got {4} (see offstage {0} --help)", command.name, command.least_operands,
-        command.most_operands > command.least_operands ? " or more" : "", command.operand, operands.size()));
-  }
-  return command.run(operands);
+  return command.run(operands_of(app, command));
 }
 
 std::string overview(const std::vector<Command>& commands) {

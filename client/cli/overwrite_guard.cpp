@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/cli/command.h"
+#include "client/cli/values.h"
 #include "common/files.h"
 
 namespace offstage::cli {
@@ -13,7 +14,9 @@ namespace fs = std::filesystem;
 std::size_t identity(const fs::path& path) {
   std::error_code code;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, code), code);
-  return std::hash<std::string>()(to_utf8(code ? path : resolved));
+  const std::string name = to_utf8(code ? path : resolved);
+  constexpr bool kIgnoresCase = fs::path::preferred_separator == '\\';  // Windows does.
+  return std::hash<std::string>()(kIgnoresCase ? lower_case(name) : name);
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ Command render_command() {
   groups.push_back(state->settings.server.options());
   return {.name = "render",
           .summary = "Render models, folders of models or job files to pictures",
-          .operand = "MODEL_OR_JOB",
+          .operand = "MODEL|FOLDER|JOB.json...",
           .least_operands = 1,
           .most_operands = std::numeric_limits<std::size_t>::max(),
           .groups = groups,
