@@ -2,3 +2,4 @@
 add_subdirectory(support)
 add_subdirectory(scene)
 add_subdirectory(encode)
+add_subdirectory(bench)
