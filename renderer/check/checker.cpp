@@ -172,13 +172,19 @@ void Checker::set_back_buffer(Resource& resource, uint32_t queue, bool current) 
   resource.locked = !current;
 }
 
-void Checker::presents(const Resource& resource) {
+bool Checker::host_saw(uint32_t queue, uint64_t value) {
   const std::lock_guard lock(mutex_);
-  const Subresource& mip = resource.mips.front();
+  return host_[queue] >= value;
+}
+
+void Checker::presents(Resource& resource, bool discards) {
+  const std::lock_guard lock(mutex_);
+  Subresource& mip = resource.mips.front();
   if (mip.state != D3D12_RESOURCE_STATE_PRESENT) {
     report(fmt::format("\"{}\" is presented in state {}, not PRESENT", resource.name, state_name(mip.state)));
   }
   if (!mip.defined[0]) report(fmt::format("\"{}\" is presented, but was discarded or never written", resource.name));
+  if (discards) mip.defined[0] = false;
 }
 
 void Checker::require_idle(const Resource& resource, std::string_view action) {

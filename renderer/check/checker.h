@@ -32,7 +32,8 @@ class Checker {
 
   // For swap chains.
   void set_back_buffer(Resource& resource, uint32_t queue, bool current);
-  void presents(const Resource& resource);
+  void presents(Resource& resource, bool discards);
+  bool host_saw(uint32_t queue, uint64_t value);
 
  private:
   void join(Clock& clock, uint32_t queue, uint64_t value) const;

@@ -28,6 +28,9 @@ class Runtime {
   // False if the time ran out first. Any number of threads may wait at once.
   virtual bool wait(ID3D12Fence& fence, uint64_t value, std::chrono::milliseconds timeout) = 0;
 
+  // Whether this system's swap chains can take its devices.
+  virtual bool can_present() const { return true; }
+
   // What the debug layer, if there is one, has said since the last call.
   virtual std::vector<std::string> take_debug_messages() { return {}; }
 };

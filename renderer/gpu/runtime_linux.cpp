@@ -164,6 +164,7 @@ class LibraryRuntime : public Runtime {
   }
 
   std::string name() const override { return name_; }
+  bool can_present() const override { return false; }
   std::vector<AdapterInfo> adapters() const override { return adapters_; }
 
   ComPtr<ID3D12Device> create_device(uint32_t /*adapter*/, std::vector<std::string>& /*notices*/) override {

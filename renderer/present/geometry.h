@@ -13,11 +13,25 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+// A movement in pixels, with y down.
+struct Drag {
+  double x = 0;
+  double y = 0;
+
+  bool moved() const { return x != 0 || y != 0; }
+};
+
 // Quarter turns clockwise, from the picture to the window.
 enum class Rotation : uint8_t { k0, k90, k180, k270 };
 
 inline Size rotated(Size size, Rotation rotation) {
   return rotation == Rotation::k90 || rotation == Rotation::k270 ? Size{size.height, size.width} : size;
+}
+
+// From the window's directions to the picture's.
+inline Drag unrotated(Drag drag, Rotation rotation) {
+  for (int turn = 0; turn < static_cast<int>(rotation); ++turn) drag = {drag.y, -drag.x};
+  return drag;
 }
 
 // The largest size of the same aspect that `room` holds.

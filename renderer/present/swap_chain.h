@@ -7,12 +7,11 @@
 #include "renderer/d3d12.h"
 #include "renderer/gpu/options.h"
 #include "renderer/present/geometry.h"
+#include "renderer/present/options.h"
 
 namespace offstage::present {
 
 class Window;
-
-enum class SwapEffect : uint8_t { kFlipDiscard, kFlipSequential };
 
 struct SwapChainDesc {
   Size size;  // Never empty.

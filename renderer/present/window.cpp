@@ -36,15 +36,11 @@ GLFWmonitor* monitor_at(int x, int y) {
 
 Size to_size(int width, int height) { return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)}; }
 
-Size within_screen(Size size) {
-  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
-  if (monitor == nullptr) return size;
+Size work_area() {
   int width = 0;
   int height = 0;
-  glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
-  const Size room = to_size(width, height);
-  if (room.empty() || (size.width <= room.width && size.height <= room.height)) return size;
-  return fitted(size, to_size(width * 9 / 10, height * 9 / 10));  // This leaves room for the frame.
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  return to_size(width, height);
 }
 
 std::optional<Key> meaning(int key, int scancode) {
@@ -97,13 +93,20 @@ Window::~Window() {
   thread_->post(destroy).wait();
 }
 
+Size Window::within_screen(Size size) const {
+  if (work_area_.empty() || (size.width <= work_area_.width && size.height <= work_area_.height)) return size;
+  return fitted(size, {work_area_.width * 9 / 10, work_area_.height * 9 / 10});  // This leaves room for the frame.
+}
+
 void Window::open(const std::string& title, Size size) {
+  work_area_ = work_area();
   size = within_screen(size);
   glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "Offstage");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "offstage");
-  window_ = glfwCreateWindow(static_cast<int>(size.width), static_cast<int>(size.height), title.c_str(), nullptr, nullptr);
+  window_ =
+      glfwCreateWindow(static_cast<int>(size.width), static_cast<int>(size.height), title.c_str(), nullptr, nullptr);
   if (window_ == nullptr) throw Error(Reason::kNoDisplay, fmt::format("cannot open a window: {}", glfw_error()));
 
   int width = 0;
@@ -141,7 +144,10 @@ void Window::listen() {
     record(window, [&](Input& input) { input.minimised = minimised != 0; });
   });
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double /*x*/, double y) {
-    record(window, [&](Input& input) { input.scroll += y; });
+    record(window, [&](Input& input) {
+      input.scroll += y;
+      input.moved_at = Clock::now();
+    });
   });
   glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int /*modifiers*/) {
     if (action != GLFW_PRESS) return;
@@ -158,6 +164,7 @@ void Window::listen() {
       Drag& drag = pans || shift ? input.pan : input.orbit;
       drag.x += x - from.x;
       drag.y += y - from.y;
+      input.moved_at = Clock::now();
     });
   });
   glfwGetCursorPos(window_, &cursor_.x, &cursor_.y);
@@ -174,9 +181,9 @@ Input Window::take_input() {
   return std::exchange(input_, {.size = input_.size, .minimised = input_.minimised, .closed = input_.closed});
 }
 
-void Window::wait(Clock::time_point deadline) {
+bool Window::wait(Clock::time_point deadline) {
   std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, deadline, [&] { return pending_; });
+  return changed_.wait_until(lock, deadline, [&] { return pending_; });
 }
 
 void Window::wake() {

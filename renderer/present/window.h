@@ -18,14 +18,6 @@ class WindowThread;
 
 enum class Key : uint8_t { kReframe, kPause, kFullscreen, kSave, kPrintView, kNextView, kPreviousView, kEscape, kQuit };
 
-// In the window's pixels, with y down.
-struct Drag {
-  double x = 0;
-  double y = 0;
-
-  bool moved() const { return x != 0 || y != 0; }
-};
-
 // The window's state, and what the user did since it was last taken.
 struct Input {
   Size size;
@@ -35,7 +27,8 @@ struct Input {
   bool damaged = false;  // The desktop lost the picture.
   Drag orbit;
   Drag pan;
-  double scroll = 0;  // Notches away from the user.
+  double scroll = 0;                               // Notches away from the user.
+  std::chrono::steady_clock::time_point moved_at;  // The last of those three.
   std::vector<Key> keys;
 };
 
@@ -52,12 +45,15 @@ class Window {
   Size size() const;
   Input take_input();
 
-  // Returns when there is input, at the deadline, or after wake().
-  void wait(Clock::time_point deadline);
+  // True as soon as there is input, or after wake(); false at the deadline.
+  bool wait(Clock::time_point deadline);
   void wake();
 
   void set_title(const std::string& title);
   void resize(Size size);
+
+  // The size itself or, if the screen is too small for it, a smaller one of its shape.
+  Size within_screen(Size size) const;
 
   // A borderless window over the monitor that it is on, in that monitor's own mode.
   void set_fullscreen(bool fullscreen);
@@ -74,6 +70,7 @@ class Window {
 
   std::shared_ptr<WindowThread> thread_;
   GLFWwindow* window_ = nullptr;
+  Size work_area_;  // Empty if it is not known.
   double refresh_rate_ = 0;
   bool fullscreen_ = false;
 

@@ -43,10 +43,10 @@ WindowThread::WindowThread() {
       outcome.set_value();
       run();
     } else {
-      outcome.set_exception(std::make_exception_ptr(Error(
-          Reason::kNoDisplay,
-          fmt::format("the server has no display for a window ({}); start it on a desktop, or render to a file",
-                      glfw_error()))));
+      outcome.set_exception(std::make_exception_ptr(
+          Error(Reason::kNoDisplay,
+                fmt::format("the server has no display for a window ({}); start it on a desktop, or render to a file",
+                            glfw_error()))));
     }
   });
   try {
