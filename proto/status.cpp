@@ -39,7 +39,8 @@ grpc::StatusCode status_code(Reason reason) {
   }
 }
 
-// A reason that this release does not know is kInternal.
+}  // namespace
+
 Reason reason_named(std::string_view name) {
   for (int value = 1;; ++value) {
     const auto reason = static_cast<Reason>(value);
@@ -47,8 +48,6 @@ Reason reason_named(std::string_view name) {
     if (reason_name(reason) == reason_name(Reason::kInternal)) return Reason::kInternal;  // Past the last.
   }
 }
-
-}  // namespace
 
 grpc::Status to_status(const Error& error) {
   v1::ErrorInfo info;

@@ -21,7 +21,9 @@ endif()
 offstage_library(service
   SOURCES
     batch.cpp context.cpp info.cpp render_service.cpp
-  PUBLIC offstage_jobs offstage_frame)
+    preview_camera.cpp preview_outbox.cpp preview_scene.cpp preview_service.cpp preview_window.cpp
+  PUBLIC offstage_jobs offstage_frame
+  PRIVATE offstage_encode offstage_present)
 offstage_unoptimised(offstage_service)
 
 add_executable(offstage-server command_line.cpp main.cpp process_${OFFSTAGE_OS}.cpp)

@@ -14,6 +14,7 @@
 #include "grpc/health/v1/health.pb.h"
 #include "server/command_line.h"
 #include "server/log.h"
+#include "server/preview_service.h"
 #include "server/process.h"
 #include "server/render_service.h"
 
@@ -48,6 +49,8 @@ void serve(const CommandLine& command) {
   builder.SetMaxReceiveMessageSize(INT_MAX);                // Assets may be inline.
   const std::unique_ptr<grpc::Service> render_service = make_render_service(context);
   builder.RegisterService(render_service.get());
+  const std::unique_ptr<grpc::Service> preview_service = make_preview_service(context);
+  builder.RegisterService(preview_service.get());
 
   // A private server's client starts uploading while the device opens, and hears of a failure through its call.
   if (!command.exit_with_stdin) log_device(context.renderer().info());
@@ -57,6 +60,7 @@ void serve(const CommandLine& command) {
                 fmt::format("cannot listen on {}: the port is in use, or the host is not this machine", address));
   }
   server->GetHealthCheckService()->SetServingStatus("offstage.v1.RenderService", true);
+  server->GetHealthCheckService()->SetServingStatus("offstage.v1.PreviewService", true);
   fmt::print("listening on {}:{}\n", command.host, port);
   std::fflush(stdout);
 
