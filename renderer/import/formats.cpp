@@ -145,10 +145,12 @@ bool is_texture_statement(std::string_view keyword) {
 
 std::string_view texture_path(std::string_view arguments) {
   while (trim(arguments).starts_with('-')) {
-    // Every option has one value, and may have more if they are numbers.
+    // Every option has one value, and a few may have more numbers after it.
+    const std::string_view option = take_word(arguments);
+    int more = option == "-mm" ? 1 : 0;
+    if (option == "-o" || option == "-s" || option == "-t") more = 2;
     take_word(arguments);
-    take_word(arguments);
-    for (std::string_view rest = arguments;; arguments = rest) {
+    for (std::string_view rest = arguments; more > 0; arguments = rest, --more) {
       if (!parse_number(take_word(rest)) || rest.empty()) break;
     }
   }

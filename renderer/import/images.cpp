@@ -5,6 +5,8 @@
 #include <turbojpeg.h>
 #include <webp/decode.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <new>
 
@@ -77,12 +79,17 @@ class Jpeg {
  private:
   unsigned long length() const { return static_cast<unsigned long>(bytes_.size()); }
 
-  // Cameras and editors leave much to warn of in whole pictures. Missing data is only a warning too, yet matters.
+  // Cameras and editors leave much to warn of in whole pictures. Only the message tells those warnings apart: the library
+  // counts missing data as a warning too, and so it does any error that follows one. It reports just the first warning.
   void check(int status) const {
     if (status == 0) return;
     const std::string_view message = tjGetErrorStr2(handle_.get());
-    const bool cut_short = message.find("remature end") != std::string_view::npos;
-    if (cut_short || tjGetErrorCode(handle_.get()) != TJERR_WARNING) fail("JPEG", message);
+    constexpr std::array kHarmless{"extraneous bytes", "unknown JFIF revision", "Unknown Adobe color transform",
+                                   "Invalid SOS parameters", "Inconsistent progression"};
+    const auto said = [&](const char* words) { return message.find(words) != std::string_view::npos; };
+    if (std::ranges::none_of(kHarmless, said)) fail("JPEG", message);
+    const std::size_t last_scan = bytes_.rfind("\xFF\xDA");
+    if (bytes_.find("\xFF\xD9", last_scan) == std::string_view::npos) fail("JPEG", "its last scan has no end");
   }
 
   std::unique_ptr<void, decltype(&tjDestroy)> handle_{tjInitDecompress(), tjDestroy};

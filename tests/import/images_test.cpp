@@ -61,13 +61,15 @@ TEST(Environments, SizeIsCheckedBeforeDecoding) {
 
 TEST(Images, TruncationGivesAnErrorOrTheWholePicture) {
   const std::vector<uint8_t> pixels{9, 200, 31, 255, 4, 5, 6, 255};
+  const std::string jpeg = progressive_jpeg(200, 100, 50);
+  const std::string untidy = std::string(jpeg).insert(jpeg.find("\xFF\xDB"), "junk");  // It decodes, with a warning.
   for (const std::string& whole :
-       {png(pixels, 2), webp(pixels), tga(pixels), progressive_jpeg(200, 100, 50), radiance(), exr({1, 2, 3}, 3)}) {
+       {png(pixels, 2), webp(pixels), tga(pixels), jpeg, untidy, radiance(), exr({1, 2, 3}, 3)}) {
     const std::vector<float> expected = import_environment("whole", whole).rgb;
     for (std::size_t size = 0; size < whole.size(); ++size) {
       SCOPED_TRACE(testing::Message() << whole.substr(1, 3) << " cut to " << size);
       const std::string error =
-          refusal([&] { EXPECT_EQ(import_environment("cut", whole.substr(0, size)).rgb, expected); });
+          refusal([&] { EXPECT_TRUE(import_environment("cut", whole.substr(0, size)).rgb == expected); });
       ASSERT_THAT(error, testing::AnyOf("", StartsWith("INVALID_ASSET: cut: ")));
     }
   }

@@ -44,6 +44,7 @@ std::string checked_text(Context& context, std::string_view text) {
     std::string_view line = take_line(text);
     const std::string_view whole = line;
     keyword = folded_name(take_word(line));
+    if (keyword == "end") keyword += folded_name(take_word(line));  // Some write "end solid".
     if (keyword != "vertex") continue;
     plain += vertices++ % 3 == 0 ? "facet normal 0 0 0\nvertex" : "vertex";
     for (int axis = 0; axis < 3; ++axis) {
@@ -55,7 +56,7 @@ std::string checked_text(Context& context, std::string_view text) {
     }
     plain += vertices % 3 == 0 ? "\nendfacet\n" : "\n";
   }
-  if ((keyword != "endsolid" && keyword != "end") || vertices % 3 != 0) {
+  if (keyword != "endsolid" || vertices % 3 != 0) {
     throw Error(Reason::kInvalidAsset,
                 "the STL file is truncated: it must hold whole triangles and end in \"endsolid\"");
   }
