@@ -84,6 +84,14 @@ bool can_merge(const Pass& previous, const LivePass& previous_live, const Pass& 
          std::ranges::all_of(std::views::values(planes), [](Load load) { return load == Load::kKeep; });
 }
 
+// A resolve's destination is in RESOLVE_DEST for the whole render pass, so nothing in that pass can read it.
+std::optional<ResourceId> resolved_input(const Pass& reader, const LivePass& resolver) {
+  for (const ResourceId id : std::views::values(resolver.resolves)) {
+    if (std::ranges::count(reader.reads, id) > 0) return id;
+  }
+  return std::nullopt;
+}
+
 // Walks forwards, knowing which planes hold something.
 class AccessBuilder {
  public:
@@ -95,6 +103,10 @@ class AccessBuilder {
   // The first of the merged passes decides how attachments begin, and the last how they end.
   Step step(const std::vector<std::size_t>& indices, const LivePass& last) {
     for (const std::size_t index : indices) require_inputs(passes_[index]);
+    if (const auto id = resolved_input(passes_[last.index], last)) {
+      throw Error(Reason::kInternal, fmt::format("pass \"{}\" reads \"{}\", which it also resolves to",
+                                                 passes_[last.index].name, resources_[*id].name));
+    }
     const Pass& first = passes_[indices.front()];
     Step step{.passes = indices};
     for (const Attachment& color : first.colors) step.colors.push_back(access({color.id, false}, color.load, last));
@@ -162,7 +174,11 @@ std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const
       builder.start_batch();
     }
     std::vector<std::size_t> merged{live[i].index};
-    while (i + 1 < live.size() && can_merge(passes[live[i].index], live[i], passes[live[i + 1].index])) {
+    const auto reads_next_resolve = [&](std::size_t index) {
+      return resolved_input(passes[index], live[i + 1]).has_value();
+    };
+    while (i + 1 < live.size() && can_merge(passes[live[i].index], live[i], passes[live[i + 1].index]) &&
+           std::ranges::none_of(merged, reads_next_resolve)) {
       merged.push_back(live[++i].index);
     }
     batches.back().steps.push_back(builder.step(merged, live[i]));

@@ -1,0 +1,4 @@
+offstage_library(plan_summary SOURCES summary.cpp PUBLIC offstage_plan)
+offstage_unoptimised(offstage_plan_summary)
+
+offstage_test(plan SOURCES checker_test.cpp plan_test.cpp LIBRARIES offstage_check offstage_plan_summary offstage_test_models)
