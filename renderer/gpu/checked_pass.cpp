@@ -1,5 +1,7 @@
 #include "renderer/gpu/checked_pass.h"
 
+#include <algorithm>
+
 #include "renderer/gpu/resources.h"
 
 namespace offstage::gpu {
@@ -36,6 +38,15 @@ std::vector<Plane> planes_of(const RenderPass& pass) {
   return planes;
 }
 
+bool was_attached(const check::Trace& trace, const Plane& plane) {
+  if (plane.stencil && !has_stencil(plane.texture->desc().format)) return false;
+  const check::Event use = plane.event(Kind::kWrite);
+  return std::ranges::any_of(trace.events(), [&](const check::Event& event) {
+    return event.kind == use.kind && event.resource == use.resource && event.mip == use.mip &&
+           event.state == use.state && event.stencil == use.stencil;
+  });
+}
+
 void poison(ID3D12GraphicsCommandList& list, const Plane& plane) {
   const D3D12_CPU_DESCRIPTOR_HANDLE view = *plane.texture->target(plane.mip).descriptor;
   if (plane.is_color()) {
@@ -57,7 +68,10 @@ void before_checked_pass(ID3D12GraphicsCommandList& list, check::Trace& trace, c
     trace.require(idle || !plane.stencil || has_stencil(plane.texture->desc().format),
                   "a plane that the format lacks takes NO_ACCESS");
     trace.require(plane.is_color() || plane.access.end != End::kResolve, "only colour can be resolved");
-    if (idle) continue;
+    if (idle) {
+      trace.require(!was_attached(trace, plane), "NO_ACCESS is given to a plane that an earlier pass of the list used");
+      continue;
+    }
     if (plane.access.begin == Begin::kPreserve) trace.add(plane.event(Kind::kRead));
     if (plane.access.begin == Begin::kDiscard) poison(list, plane);
     trace.add(plane.event(Kind::kWrite));
