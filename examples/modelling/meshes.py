@@ -159,12 +159,12 @@ def tube(path: Callable[[float], Vec], radius: float, steps: int, sides: int = 8
     return surface(point, sides, steps)
 
 
-def leaf(length: float, width: float, curl: float, fold: float = 0.3) -> Mesh:
+def leaf(length: float, width: float, curl: float, fold: float = 0.3, rows: int = 8) -> Mesh:
     """It grows up from the origin facing +Z, and bends towards -Z through `curl` degrees."""
 
     def point(u: float, v: float) -> Vec:
         along = (1 - cos(180 * v)) / 2
-        side = (2 * u - 1) * width / 2 * sin(180 * v) * (0.6 + 0.4 * sin(180 * along))
+        side = (2 * u - 1) * width / 2 * sin(180 * v) * (0.7 + 0.3 * sin(180 * along))
         return Vec(side, along * length, fold * 4 * side * side / width).turned(X, -curl * along / 2)
 
-    return surface(point, 4, 8)
+    return surface(point, 4, rows)

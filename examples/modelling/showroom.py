@@ -10,8 +10,8 @@ def plinth(glb: Glb, brass: int) -> list[Part]:
     """Its top is at height 0."""
     stone = glb.material("terrazzo", glb.texture(textures.terrazzo()), 0.38)
     return [
-        (disc(0.33, 0.034, 0.005, 128).moved(Vec(y=-0.034)).mapped(0.34), stone),
-        (disc(0.318, 0.016, 0.002, 96).moved(Vec(y=-0.049)), brass),
+        (slab(Vec(0.86, 0.034, 0.48), 0.2, 0.005, 96).moved(Vec(y=-0.034)).mapped(0.34), stone),
+        (slab(Vec(0.836, 0.016, 0.456), 0.188, 0.002, 96).moved(Vec(y=-0.049)), brass),
     ]
 
 
@@ -125,7 +125,7 @@ def sprig(length: float, lean: float, pairs: int) -> tuple[Mesh, Mesh]:
     for pair in range(pairs):
         t = 0.36 + 0.64 * pair / (pairs - 1)
         size = 0.062 - 0.03 * t
-        blade = leaf(size, 0.72 * size, 40).turned(X, 26 * t - 68)
+        blade = leaf(size, 0.8 * size, 30, 0.14, rows=12).turned(X, 26 * t - 68)
         for side in (0, 180):
             leaves += blade.turned(Y, 77 * pair + side).turned(X, 70 * lean * t).moved(path(t))
     return tube(path, 0.0014, 10, 6), leaves
@@ -158,9 +158,9 @@ def build() -> Glb:
     glb = Glb("showroom")
     brass = glb.material("brass", "#f1cd84", 0.24, 1)
     glb.place("plinth", plinth(glb, brass))
-    glb.place("radio", radio(glb, brass), Vec(-0.035, 0, 0.11), turn=-20)
-    glb.place("books", books(glb), Vec(-0.15, 0, -0.13), turn=25)
-    glb.place("lamp", lamp(glb, brass), Vec(-0.15, 0.05, -0.13))
-    glb.place("vase", vase(glb), Vec(0.2, 0, -0.07))
-    glb.place("dish", dish(glb, brass), Vec(0.185, 0, 0.17))
+    glb.place("radio", radio(glb, brass), Vec(0.01, 0, 0.06), turn=-18)
+    glb.place("books", books(glb), Vec(-0.265, 0, -0.02), turn=28)
+    glb.place("lamp", lamp(glb, brass), Vec(-0.265, 0.05, -0.02))
+    glb.place("vase", vase(glb), Vec(0.275, 0, -0.075))
+    glb.place("dish", dish(glb, brass), Vec(0.255, 0, 0.12))
     return glb
