@@ -83,7 +83,7 @@ def books(glb: Glb) -> list[Part]:
     parts = []
     for color, size, height, turn in (
         ("#27384f", Vec(0.19, 0.028, 0.14), 0, 0),
-        ("#d99a2b", Vec(0.17, 0.022, 0.125), 0.028, -14),
+        ("#9db39a", Vec(0.17, 0.022, 0.125), 0.028, -14),
     ):
         board = slab(Vec(size.x, 0.0026, size.z), 0.002, 0.001, 8)
         spine = slab(Vec(0.007, size.y, size.z), 0.002, 0.0018, 8).moved(Vec(0.003 - size.x / 2))
