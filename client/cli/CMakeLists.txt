@@ -5,11 +5,14 @@ offstage_library(cli
     check_command.cpp
     compare_command.cpp
     console.cpp
+    file_watch.cpp
     info_command.cpp
     inputs.cpp
     job_options.cpp
     output_files.cpp
     overwrite_guard.cpp
+    preview_command.cpp
+    preview_session.cpp
     render_batch.cpp
     render_command.cpp
     render_task.cpp

@@ -40,6 +40,7 @@ struct Command {
 };
 
 Command render_command();
+Command preview_command();
 Command check_command();
 Command compare_command();
 Command info_command();

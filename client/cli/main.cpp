@@ -84,6 +84,7 @@ std::string overview(const std::vector<Command>& commands) {
 int run(int argc, char** argv) {
   const std::vector<Command> commands{
       render_command(),
+      preview_command(),
       check_command(),
       compare_command(),
       info_command(),
