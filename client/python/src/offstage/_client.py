@@ -1,0 +1,172 @@
+"""The client."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import threading
+from collections.abc import Iterable, Sequence, Sized
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import grpc
+
+from offstage._assets import Uploads
+from offstage._call import Connection
+from offstage._fields import as_text
+from offstage._frame import Frame
+from offstage._job import Fields, JobOptions, Source, StrPath, make_job
+from offstage._preview import Preview
+from offstage._server import LocalServer
+from offstage._stream import FrameStream, RenderCall, Session
+from offstage.errors import InvalidJobError
+from offstage.v1.job_pb2 import RenderJob, View
+from offstage.v1.preview_pb2 import PreviewSettings
+from offstage.v1.service_pb2 import InfoRequest, ServerInfo
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def _is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _paths(value: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [value] if isinstance(value, str | os.PathLike) else list(value)
+
+
+class Client:
+    """A connection to a server, which any number of threads may use.
+
+    `server` is HOST:PORT, or a channel of your own, such as one with credentials. A model may name files within its
+    own folder, and within those of `allow_read`.
+    """
+
+    def __init__(self, server: str | grpc.Channel, *, allow_read: StrPath | Iterable[StrPath] = ()) -> None:
+        self._readable = [Path(folder).resolve() for folder in _paths(allow_read)]
+        self._owns_channel = isinstance(server, str)
+        if isinstance(server, str):
+            # gRPC would send even a loopback address to $http_proxy.
+            options = [("grpc.enable_http_proxy", int(not _is_loopback(server)))]
+            self._connection = Connection(grpc.insecure_channel(server, options), server)
+        else:
+            self._connection = Connection(server, "the channel's address")
+
+    @classmethod
+    def local(
+        cls,
+        *,
+        adapter: str | int = "auto",
+        arguments: Sequence[StrPath] = (),
+        program: StrPath | None = None,
+        allow_read: StrPath | Iterable[StrPath] = (),
+    ) -> Client:
+        """Starts a private server, which ends with the client. See LocalServer for how it is found.
+
+        `adapter` is "auto", "software", "hardware" or an index, and `arguments` are more of offstage-server's.
+        """
+        server = LocalServer([f"--adapter={adapter}", *arguments], program=program)
+        client = cls(server.address, allow_read=allow_read)
+        client._connection.server = server
+        return client
+
+    @property
+    def address(self) -> str:
+        return self._connection.address
+
+    @property
+    def server(self) -> LocalServer | None:
+        """The private server, if the client has one."""
+        return self._connection.server
+
+    def info(self, *, timeout: float | None = None) -> ServerInfo:
+        """The server's adapters, limits, supported extensions and counters."""
+        return self._connection.ask("/offstage.v1.RenderService/GetInfo", InfoRequest(), ServerInfo, timeout)
+
+    def render(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Frame:
+        """Renders a job of one frame."""
+        job, uploads = self._prepare(source, options)
+        with FrameStream(RenderCall(self._connection, job, uploads, False, timeout), job, None) as stream:
+            if stream.count != 1:
+                raise InvalidJobError(f"the job has {stream.count} frames, but render() gives one: use frames()")
+            [frame] = stream
+            return frame
+
+    def frames(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> FrameStream:
+        """Starts a job, and returns once the server has accepted it. `timeout` is seconds for the whole job.
+
+        A list of views is checked before anything is drawn. An iterator is read only a little ahead of the frames that
+        have been taken, so it may be endless.
+        """
+        views = options.get("views")
+        if views is None or isinstance(views, Sized | View):
+            job, uploads = self._prepare(source, options)
+            return FrameStream(RenderCall(self._connection, job, uploads, False, timeout), job, None)
+        job, uploads = self._prepare(source, {**options, "views": []})
+        return FrameStream(RenderCall(self._connection, job, uploads, True, timeout), job, iter(views))
+
+    def session(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Session:
+        """Keeps a scene on the server, to render one view at a time. `timeout` is seconds for the whole session."""
+        job, uploads = self._prepare(source, options)
+        if job.frames:
+            raise InvalidJobError("frames cannot go with a session, which renders every view that it is given")
+        return Session(RenderCall(self._connection, job, uploads, True, timeout))
+
+    def preview(
+        self, source: Source, /, *, window: PreviewSettings | Fields | None = None, **options: Unpack[JobOptions]
+    ) -> Preview:
+        """Shows a job in a window on the server's desktop, and returns once its first picture is there."""
+        return Preview(self._connection, self._prepare, source, options, window or {})
+
+    def close(self) -> None:
+        """Cancels the client's calls, unless the channel is the caller's, and stops its private server."""
+        self._connection.closed = True
+        if self._owns_channel:
+            self._connection.channel.close()
+        if self.server:
+            self.server.close()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _prepare(self, source: Source, options: Fields) -> tuple[RenderJob, Uploads]:
+        job = make_job(source, options)
+        environments = [as_text(path, "environments") for path in _paths(options.get("environments", ()))]
+        return job, Uploads(job, environments, self._readable)
+
+
+_shared_lock = threading.Lock()
+_shared: dict[int, Client] = {}  # By process, since a forked child cannot use its parent's channel.
+
+
+def _shared_client() -> Client:
+    with _shared_lock:
+        client = _shared.get(os.getpid())
+        if client is None or not (client.server and client.server.running):
+            client = _shared[os.getpid()] = Client.local()
+        return client
+
+
+def render(source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Frame:
+    """Client.render(), on a private server that starts on first use and stays until the program ends."""
+    return _shared_client().render(source, timeout=timeout, **options)
+
+
+def frames(source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> FrameStream:
+    """Client.frames(), on the server that render() uses."""
+    return _shared_client().frames(source, timeout=timeout, **options)
+
+
+def preview(
+    source: Source, /, *, window: PreviewSettings | Fields | None = None, **options: Unpack[JobOptions]
+) -> Preview:
+    """Client.preview(), on the server that render() uses."""
+    return _shared_client().preview(source, window=window, **options)

@@ -1,0 +1,148 @@
+"""A private offstage-server."""
+
+import contextlib
+import json
+import logging
+import os
+import shutil
+import subprocess
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from offstage._job import StrPath
+from offstage.errors import UnavailableError
+
+_PROGRAM = "offstage-server"
+_LISTENING = "listening on "
+_START_SECONDS = 120
+_STOP_SECONDS = 10
+
+_log = logging.getLogger("offstage.server")
+
+
+def _checkout_programs() -> str:
+    """build/bin of the checkout that pip installed this package from, or nothing."""
+    for distribution in metadata.distributions(name="offstage"):
+        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+        if "dir_info" in origin:
+            return str(Path(url2pathname(urlsplit(origin["url"]).path), "..", "..", "build", "bin").resolve())
+    return ""
+
+
+def _find_program() -> str:
+    program = (
+        os.environ.get("OFFSTAGE_SERVER_PROGRAM")
+        or shutil.which(_PROGRAM)
+        or shutil.which(_PROGRAM, path=_checkout_programs())
+    )
+    if not program:
+        raise UnavailableError(
+            f"there is no {_PROGRAM} on PATH: build it with tools/run and set OFFSTAGE_SERVER_PROGRAM to "
+            f'build/bin/{_PROGRAM}, or use a running one with offstage.Client("HOST:PORT")'
+        )
+    return program
+
+
+class _Output:
+    """Drains what the server prints, so that it never blocks on a full pipe."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.address = ""
+        self.last_lines: deque[str] = deque(maxlen=20)
+        self.settled = threading.Event()  # The server listens, or has ended.
+        self.thread = threading.Thread(target=self._drain, args=(lines,), name="offstage server log", daemon=True)
+        self.thread.start()
+
+    def _drain(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            if not self.address and line.startswith(_LISTENING):
+                self.address = line.removeprefix(_LISTENING).strip()
+                self.settled.set()
+            else:
+                self.last_lines.append(line)
+                _log.debug("%s", line.rstrip())
+        self.settled.set()
+
+
+def _stop(process: subprocess.Popen[str], output: _Output, owner: int) -> None:
+    if os.getpid() != owner:
+        return  # A forked child leaves its parent's server alone.
+    assert process.stdin and process.stdout
+    process.stdin.close()
+    if os.name == "posix":
+        process.terminate()  # A forked child may hold the pipe open.
+    try:
+        process.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+    if output.thread is not threading.current_thread():
+        output.thread.join()
+        process.stdout.close()
+
+
+class LocalServer:
+    """A server on loopback that ends with this process, even if that is killed.
+
+    `program` is by default $OFFSTAGE_SERVER_PROGRAM, or offstage-server on PATH, or the one built in the checkout that
+    the package was installed from. What it prints goes to the logger "offstage.server", at level DEBUG.
+    """
+
+    def __init__(self, arguments: Sequence[StrPath] = (), *, program: StrPath | None = None) -> None:
+        program = program or _find_program()
+        try:
+            self._process = subprocess.Popen(
+                [program, "--listen=127.0.0.1:0", "--exit-with-stdin", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                start_new_session=True,  # Interrupting a notebook's cell must not stop the server.
+            )
+        except OSError as error:
+            raise UnavailableError(f'cannot start "{program}": {error.strerror}') from error
+        assert self._process.stdout
+        self._output = _Output(self._process.stdout)
+        self._stop = weakref.finalize(self, _stop, self._process, self._output, os.getpid())
+        self._output.settled.wait(_START_SECONDS)
+        if not self._output.address:
+            problem = self.obituary() or f"the server did not start within {_START_SECONDS} s"
+            self.close()
+            raise UnavailableError(problem)
+
+    @property
+    def address(self) -> str:
+        return self._output.address
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def obituary(self) -> str:
+        """How the server ended, with the last that it printed. Empty if it still runs after a moment's wait."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            status = self._process.wait(2)
+            self._output.thread.join(2)
+            how = f"signal {-status}" if status < 0 else f"exit status {status}"
+            return f"the server ended ({how}): {''.join(self._output.last_lines)}".rstrip(": \n")
+        return ""
+
+    def close(self) -> None:
+        self._stop()
+
+    def __enter__(self) -> "LocalServer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

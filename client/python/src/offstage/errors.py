@@ -1,0 +1,135 @@
+"""What Offstage raises. Each class stands for a machine-readable reason, the server's or the client's."""
+
+import inspect
+import warnings
+
+import grpc
+
+from offstage.v1.error_pb2 import ErrorInfo, ErrorStatus
+
+
+class OffstageWarning(UserWarning):
+    """A frame was rendered, but may not be what was meant: it is empty, say, or a texture is a stand-in."""
+
+
+def warn(message: str) -> None:
+    """The warning points at the first caller outside this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, OffstageWarning, stacklevel=level)
+
+
+class OffstageError(Exception):
+    """The base of every error. `reason` is stable, such as "INVALID_JOB"; the message is for people."""
+
+    reason = "INTERNAL"
+
+
+class InvalidJobError(OffstageError, ValueError):
+    """A field of the job is wrong."""
+
+    reason = "INVALID_JOB"
+
+
+class LimitExceededError(OffstageError):
+    """The job is beyond one of `ServerInfo.limits`, and retrying will not help."""
+
+    reason = "LIMIT_EXCEEDED"
+
+
+class AssetError(OffstageError):
+    """Something is wrong with a model or an environment. Other files will still render."""
+
+
+class InvalidAssetError(AssetError):
+    """A file is damaged."""
+
+    reason = "INVALID_ASSET"
+
+
+class UnsupportedExtensionError(AssetError):
+    """A model requires something that the server cannot read."""
+
+    reason = "UNSUPPORTED_EXTENSION"
+
+
+class MissingAssetError(AssetError):
+    """A file that a model names is not there."""
+
+    reason = "MISSING_ASSET"
+
+
+class FileAccessError(AssetError):
+    """The client could not read a file, or a model names one outside the folders that it may read."""
+
+    reason = "FILE_ACCESS"
+
+
+class AdapterNotFoundError(OffstageError):
+    """The server could not open its adapter."""
+
+    reason = "ADAPTER_NOT_FOUND"
+
+
+class UnsupportedByAdapterError(OffstageError):
+    """The adapter cannot do what was asked."""
+
+    reason = "UNSUPPORTED_BY_ADAPTER"
+
+
+class NoDisplayError(OffstageError):
+    """A preview was asked of a server with no display."""
+
+    reason = "NO_DISPLAY"
+
+
+class OutOfMemoryError(OffstageError):
+    """The server or its GPU ran out of memory."""
+
+    reason = "OUT_OF_MEMORY"
+
+
+class DeviceLostError(OffstageError):
+    """The server's GPU stopped answering."""
+
+    reason = "DEVICE_LOST"
+
+
+class UnavailableError(OffstageError, ConnectionError):
+    """The server could not be started or reached, or went away."""
+
+    reason = "UNAVAILABLE"
+
+
+class DeadlineExceededError(OffstageError, TimeoutError):
+    """A `timeout` passed."""
+
+    reason = "DEADLINE_EXCEEDED"
+
+
+class CancelledError(OffstageError):
+    """The call was cancelled, or its window or client was closed."""
+
+    reason = "CANCELLED"
+
+
+_BY_REASON = {kind.reason: kind for kind in (*OffstageError.__subclasses__(), *AssetError.__subclasses__())}
+del _BY_REASON[OffstageError.reason]
+
+
+def error_for(reason: str, message: str) -> OffstageError:
+    """A reason that this release has no class for gives a plain OffstageError that carries it."""
+    error = _BY_REASON.get(reason, OffstageError)(message)
+    error.reason = reason
+    return error
+
+
+def error_from_call(call: grpc.RpcError) -> OffstageError:
+    """With the server's reason or, for a failure that gRPC itself reports, the name of the status code."""
+    for key, value in call.trailing_metadata() or ():
+        if key == "grpc-status-details-bin" and isinstance(value, bytes):
+            for detail in ErrorStatus.FromString(value).details:
+                if detail.type_url.endswith("/google.rpc.ErrorInfo"):
+                    return error_for(ErrorInfo.FromString(detail.value).reason, call.details() or "")
+    return error_for(call.code().name, call.details() or call.code().name)

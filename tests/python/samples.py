@@ -1,0 +1,68 @@
+"""Small scenes and files whose pictures can be worked out."""
+
+import io
+import json
+import os
+import struct
+import time
+from pathlib import Path
+
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+ADAPTER = os.environ.get("OFFSTAGE_TEST_ADAPTER", "software")
+
+BOX = [{"shape": "box"}]
+# 16 pixels a metre, so a square of 1 m at the origin covers rows and columns 24 to 39.
+FRONT = {"width": 64, "height": 64, "eye": (0, 0, 5), "target": (0, 0, 0), "ortho_height": 4}
+SQUARE = (24, 24, 16, 16)
+CORNERS = [(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)]
+SQUARE_OBJ = "".join(f"v {x} {y} {z}\n" for x, y, z in CORNERS) + "vt 0.5 0.5\nf 1/1 2/1 3/1 4/1\n"
+
+
+def png(color):
+    file = io.BytesIO()
+    Image.new("RGB", (2, 2), color).save(file, "png")
+    return file.getvalue()
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def write_gltf(path, texture_uri):
+    """An unlit square in its texture's colour. The texture's file is left to the caller."""
+    write(path.with_suffix(".bin"), b"".join(struct.pack("<3f", *corner) for corner in CORNERS) + bytes(32))
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}}
+    accessor = {"bufferView": 0, "componentType": 5126, "count": 4}
+    document = {
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_materials_unlit"],
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 6, "material": 0}]}],
+        "materials": [material],
+        "textures": [{"source": 0}],
+        "images": [{"uri": texture_uri}],
+        "accessors": [
+            {**accessor, "type": "VEC3", "min": CORNERS[0], "max": CORNERS[2]},
+            {**accessor, "type": "VEC2", "bufferView": 1},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}, {"buffer": 0, "byteOffset": 48, "byteLength": 32}],
+        "buffers": [{"uri": path.with_suffix(".bin").name, "byteLength": 80}],
+    }
+    return write(path, json.dumps(document))
+
+
+def middle(client, source, **options):
+    """The colour at the origin, with no tone map."""
+    return tuple(client.render(source, camera=FRONT, look={"tonemap": "none"}, **options).color[32, 32].tolist())
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
