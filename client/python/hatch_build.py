@@ -40,6 +40,8 @@ def generate() -> None:
             imports = "".join(f"__import__({module_name(name).replace('/', '.')!r})\n" for name in file.dependency)
             text = MODULE.format(file=file.name, imports=imports, descriptor=file.SerializeToString())
             (out / f"{module_name(file.name)}.py").write_text(text, encoding="utf-8")
+            types = out / f"{module_name(file.name)}.pyi"
+            types.write_bytes(b"# mypy: disable-error-code=type-arg\n" + types.read_bytes())  # protoc's bare Mapping.
 
 
 class GenerateStubs(BuildHookInterface):  # type: ignore[type-arg]

@@ -84,7 +84,7 @@ def measure_objects(client, args):
 
     print(f"One frame of {MODELS} models at {args.size}x{args.size}, colour and ids: best of {args.repeats} warm jobs.")
     print_costs("objects", measure(args.objects // 10), measure(args.objects))
-    print(f"{client.info().counters.model_imports} models were imported.\n")
+    print(f"{client.info().counters.model_imports} models were imported.")
 
 
 def measure_views(client, args):
@@ -121,7 +121,7 @@ def measure_command(client, args):
             memory = [resident_mb(process.pid) for i, _ in enumerate(process.stdout) if i % (args.views // 10) == 0]
         if process.returncode != 0:
             raise SystemExit("the command failed")
-    print(f"\nResident MB of `offstage render --turntable {args.views}` at the start of each tenth:")
+    print(f"Resident MB of `offstage render --turntable {args.views}` at the start of each tenth:")
     print(f"{'command':8}" + "".join(f"{megabytes:7.1f}" for megabytes in memory))
 
 
@@ -135,15 +135,12 @@ def main():
     parser.add_argument("--command", help="the offstage program, to measure its memory too")
     parser.add_argument("--picture", help="saves the picture of the objects")
     args = parser.parse_args()
-    with offstage.Client.local(adapter=args.adapter) as client:
-        adapter = client.info().adapter
-        print(f"{adapter.name} ({adapter.driver}), {os.cpu_count()} cores\n")
-        if args.objects:
-            measure_objects(client, args)
-        if args.views:
-            measure_views(client, args)
-        if args.views and args.command:
-            measure_command(client, args)
+    parts = [(measure_objects, args.objects), (measure_views, args.views), (measure_command, args.views and args.command)]
+    # A server for each, since memory that one part has freed would hide a leak in the next.
+    for measure in [measure for measure, wanted in parts if wanted]:
+        with offstage.Client.local(adapter=args.adapter) as client:
+            print(f"\n{client.info().adapter.driver}, {os.cpu_count()} cores")
+            measure(client, args)
 
 
 if __name__ == "__main__":

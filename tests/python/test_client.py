@@ -90,7 +90,16 @@ def test_every_kind_of_source_gives_the_same_picture(client, tmp_path):
     job = {"objects": [{"model": "square.obj"}], "camera": {"orthoHeight": 1}, "idMode": "PER_NODE"}
     job_file = write(model.with_name("job.JSON"), "\ufeff" + json.dumps(job, indent=1).replace("\n", "\r\n"))
     message = offstage.RenderJob(objects=[offstage.Object(model=str(model))])
-    sources = [model, str(model), model.read_bytes(), [model], message, message.objects[0], job_file, {"objects": model}]
+    sources = [
+        model,
+        str(model),
+        model.read_bytes(),
+        [model],
+        message,
+        message.objects[0],
+        job_file,
+        {"objects": model},
+    ]
     assert len({client.render(source, camera=FRONT).png for source in sources}) == 1
     assert middle(client, model)[3] == 255
     assert not message.assets

@@ -56,12 +56,12 @@ def test_the_server_follows_no_path_or_url_in_a_model(client, tmp_path):
             listener.accept()
 
 
-@pytest.mark.parametrize("statement", ["map_Kd paint 1.png", "map_Kd -s 1 1 1 -clamp on C:\\old\\PAINT 1.png"])
+@pytest.mark.parametrize("statement", ["map_Kd 2 coats.png", "map_Kd -mm 0 1 -clamp on 2 coats.png", "map_Kd -s 1 1 1 C:\\old\\2 COATS.png"])
 def test_an_obj_brings_its_materials_loose_or_zipped(client, tmp_path, statement):
     files = {
         "scan é.obj": "\ufeffmtllib my materials.mtl\r\nusemtl paint\r\n" + SQUARE_OBJ.replace("\n", "\r\n"),
         "my materials.mtl": f"newmtl paint\r\n\tKd 1 1 1\r\n\t{statement}\r\n",
-        "paint 1.png": png("lime"),
+        "2 coats.png": png("lime"),
     }
     with zipfile.ZipFile(tmp_path / "scan.zip", "w") as archive:
         for name, content in files.items():

@@ -48,7 +48,9 @@ def test_pip_installs_it_and_three_lines_render(checkout, tmp_path, client, sour
 
 
 def test_a_private_server_ends_when_its_program_is_killed():
-    script = "import offstage, os\nc = offstage.Client.local()\nprint(c.server.pid, flush=True)\nos.kill(os.getpid(), 9)"
+    script = (
+        "import offstage, os\nc = offstage.Client.local()\nprint(c.server.pid, flush=True)\nos.kill(os.getpid(), 9)"
+    )
     status = Path(f"/proc/{int(python('-c', script).stdout)}/status")
 
     def ended():

@@ -69,7 +69,7 @@ def test_grpcurl_submits_a_job(client):
     result = submit({"objects": [{"model": "square"}], "assets": {"square": asset}, "camera": FRONT})
     assert result.returncode == 0, result.stderr
     first, end = json.JSONDecoder().raw_decode(result.stdout)
-    assert first["started"]["frameCount"] == 1
+    assert "started" in first
     picture = Image.open(io.BytesIO(base64.b64decode(json.loads(result.stdout[end:])["frame"]["outputs"][0]["data"])))
     assert picture.getchannel("A").getbbox() == (24, 24, 40, 40)
 

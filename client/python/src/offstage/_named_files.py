@@ -1,4 +1,4 @@
-"""Which other files a model needs. It follows renderer/import/named_files.cpp, which decides the names on the server."""
+"""Which other files a model needs. It follows renderer/import/named_files.cpp, which names them on the server."""
 
 import json
 import posixpath
@@ -10,8 +10,9 @@ from urllib.parse import unquote
 _BOM = b"\xef\xbb\xbf"
 _ABSOLUTE = re.compile(r"[/\\]|.:[/\\]")
 _LIBRARY = re.compile(r"\S.*?(?:\.mtl\"?(?=\s|$)|$)", re.IGNORECASE)
-# Every option has one value, and may have more if they are numbers.
-_TEXTURE_OPTIONS = re.compile(r"^(?:-\S*\s+\S+(?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s))*\s*)*")
+_NUMBER = r"(?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s))"
+# Every option has one value, and a few may have more numbers after it.
+_TEXTURE_OPTIONS = re.compile(rf"^(?:(?:-[ost]\s+\S+{_NUMBER}{{0,2}}|-mm\s+\S+{_NUMBER}?|-\S*\s+\S+)\s*)*")
 _TEXTURE_KEYWORDS = rb"(?i:bump|norm|map_(?:bump|d|kd|ke|pm|pr))"
 
 

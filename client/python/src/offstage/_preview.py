@@ -11,7 +11,7 @@ from offstage._assets import Uploads
 from offstage._call import Call, Connection
 from offstage._fields import fill
 from offstage._job import Fields, JobOptions, Source, ViewOptions, make_view
-from offstage.errors import CancelledError, DeadlineExceededError, OffstageError, warn, error_for
+from offstage.errors import CancelledError, DeadlineExceededError, OffstageError, error_for, warn
 from offstage.v1.job_pb2 import RenderJob, View
 from offstage.v1.preview_pb2 import (
     KeptView,

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from typing import Any
 
 import grpc
 
@@ -127,7 +128,8 @@ def error_for(reason: str, message: str) -> OffstageError:
 
 def error_from_call(call: grpc.RpcError) -> OffstageError:
     """With the server's reason or, for a failure that gRPC itself reports, the name of the status code."""
-    for key, value in call.trailing_metadata() or ():
+    trailers: Any = call.trailing_metadata() or ()
+    for key, value in trailers:
         if key == "grpc-status-details-bin" and isinstance(value, bytes):
             for detail in ErrorStatus.FromString(value).details:
                 if detail.type_url.endswith("/google.rpc.ErrorInfo"):
