@@ -137,23 +137,10 @@ void draw_round(const Stage& stage, const Set& set, passes::ShadingInputs inputs
   if (!set.blended.empty()) add_shading(stage, canvas, canvas.pass("blended"), set.blended, inputs);
 }
 
-// Ambient occlusion is for opaque surfaces alone. It shares the outputs' pass unless that would show others too.
-std::optional<passes::ScreenOcclusion> draw_geometry(const Stage& stage, const scene::Outputs& outputs, bool occlusion,
-                                                     const ReadBack& read_back) {
-  const bool shared =
-      occlusion && (stage.draws.translucent().empty() || outputs.translucency == scene::Translucency::kIgnored);
-  passes::GeometryTargets targets;
-  if (outputs.depth || outputs.normal || outputs.id || shared) {
-    targets =
-        add_geometry(stage, {outputs.depth || shared, outputs.normal || shared, outputs.id, outputs.translucency});
-    const auto when = [](bool wanted, gpu::TextureId id) { return wanted ? std::optional(id) : std::nullopt; };
-    read_back({.depth = when(outputs.depth, targets.depth),
-               .normal = when(outputs.normal, targets.normal),
-               .id = when(outputs.id, targets.id)},
-              plan::Queue::kDirect);
-  }
-  if (!occlusion) return std::nullopt;
-  return post::add_ambient_occlusion(stage, shared ? targets : add_geometry(stage, {.depth = true, .normal = true}));
+void draw_geometry(const Stage& stage, const scene::Outputs& outputs, const ReadBack& read_back) {
+  if (!outputs.depth && !outputs.normal && !outputs.id) return;
+  const passes::GeometryTargets targets = add_geometry(stage, outputs);
+  read_back({.depth = targets.depth, .normal = targets.normal, .id = targets.id}, plan::Queue::kDirect);
 }
 
 }  // namespace
@@ -173,7 +160,10 @@ void compose(const Stage& stage, const scene::Outputs& outputs, gpu::TextureId p
   const bool linear_film = outputs.linear_color || blooms;
   const uint32_t rounds = high_quality(stage) ? passes::kRounds : 1;
 
-  const auto occlusion = draw_geometry(stage, outputs, shaded && rounds == 1 && occludes(stage), read_back);
+  // The geometry pass then runs while the compute queue works out the occlusion.
+  std::optional<passes::ScreenOcclusion> occlusion;
+  if (shaded && occludes(stage)) occlusion = post::add_ambient_occlusion(stage, add_occluders(stage));
+  draw_geometry(stage, outputs, read_back);
   if (!shaded) return;
 
   const Set set = create_set(stage, linear_film || rounds > 1, occlusion);

@@ -74,6 +74,7 @@ class DrawList {
   struct Instance {
     std::array<glm::vec4, 3> rows;
     uint32_t id = 0;
+    uint32_t piece = 0;  // Different for each.
   };
 
   const residency::Geometry& geometry(gpu::CommandList& list, const scene::Piece& piece);

@@ -4,17 +4,15 @@
 
 namespace offstage::passes {
 
-GeometryTargets add_geometry(const Stage& stage, const GeometryWanted& wanted) {
+GeometryTargets add_geometry(const Stage& stage, const scene::Outputs& wanted) {
   gpu::Graph& graph = stage.graph;
   plan::Pass pass{.name = "geometry"};
   std::string defines;
-  const auto target = [&](bool is_wanted, const char* name, const char* flag, DXGI_FORMAT format) {
-    const gpu::TextureId id = graph.create(name, stage.full_size(format, gpu::Usage::kRenderTarget));
-    if (is_wanted) {
-      defines += std::string("#define ") + flag + " SV_Target" + std::to_string(pass.colors.size()) + "\n";
-      pass.colors.push_back({id});
-    }
-    return id;
+  const auto target = [&](bool is_wanted, const char* name, const char* flag, DXGI_FORMAT format) -> std::optional<gpu::TextureId> {
+    if (!is_wanted) return std::nullopt;
+    defines += std::string("#define ") + flag + " SV_Target" + std::to_string(pass.colors.size()) + "\n";
+    pass.colors.push_back({graph.create(name, stage.full_size(format, gpu::Usage::kRenderTarget))});
+    return pass.colors.back().id;
   };
   const GeometryTargets targets{
       .depth = target(wanted.depth, "linear depth", "WRITES_DEPTH", DXGI_FORMAT_R32_FLOAT),

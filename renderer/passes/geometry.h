@@ -1,24 +1,19 @@
 // Depth, normals and ids: one sample at each pixel's centre, never resolved or jittered.
 #pragma once
 
+#include <optional>
+
 #include "renderer/passes/stage.h"
 
 namespace offstage::passes {
 
-struct GeometryWanted {
-  bool depth = false;
-  bool normal = false;
-  bool id = false;
-  scene::Translucency translucency = scene::Translucency::kIgnored;
-};
-
-// Those that were not wanted are never allocated.
+// Those that are wanted.
 struct GeometryTargets {
-  gpu::TextureId depth = 0;   // R32_FLOAT: metres along the view axis.
-  gpu::TextureId normal = 0;  // R16G16B16A16_SNORM.
-  gpu::TextureId id = 0;      // R32_UINT.
+  std::optional<gpu::TextureId> depth;   // R32_FLOAT: metres along the view axis.
+  std::optional<gpu::TextureId> normal;  // R16G16B16A16_SNORM.
+  std::optional<gpu::TextureId> id;      // R32_UINT.
 };
 
-GeometryTargets add_geometry(const Stage& stage, const GeometryWanted& wanted);
+GeometryTargets add_geometry(const Stage& stage, const scene::Outputs& wanted);
 
 }  // namespace offstage::passes

@@ -93,14 +93,10 @@ std::vector<LightConstants> scene_lights(const Stage& stage, std::optional<uint3
 }
 
 std::vector<LightConstants> environment_lights(const Stage& stage, uint32_t round) {
-  const double cosine = std::cos(stage.lighting.rotation);
-  const double sine = std::sin(stage.lighting.rotation);
   std::vector<LightConstants> lights;
   for (uint32_t i = 0; i < kEnvironmentDirections; ++i) {
     const scene::LightSample& sample = stage.lighting.environment->samples.at(round * kEnvironmentDirections + i);
-    const glm::dvec3 d = sample.direction;
-    lights.push_back(
-        fitted_parallel_light(stage, -glm::dvec3(cosine * d.x + sine * d.z, d.y, cosine * d.z - sine * d.x), i));
+    lights.push_back(fitted_parallel_light(stage, -world_direction(stage.lighting, sample.direction), i));
     lights.back().color = glm::vec3(sample.weight);
   }
   return lights;

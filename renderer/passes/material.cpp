@@ -187,6 +187,11 @@ AttributeUse add_material(gpu::Variant& variant, gpu::CommandList& list, const M
   Maps maps(variant, material, model);
   maps.add({Slot::kBaseColor});
   variant.flag("CUT_OUT", detail == Detail::kCoverage || material.alpha_mode == scene::AlphaMode::kMask);
+  if (detail == Detail::kColor) {
+    const bool glossiness = material.shading == scene::Shading::kSpecularGlossiness;
+    variant.flag("SPECULAR_GLOSSINESS", glossiness);
+    maps.add({Slot::kEmissive, glossiness ? Slot::kSpecularGlossiness : Slot::kMetallicRoughness});
+  }
   if (detail == Detail::kShaded) {
     variant.flag("BLENDED", material.alpha_mode == scene::AlphaMode::kBlend);
     if (material.shading != scene::Shading::kUnlit) add_layers(variant, material, maps);

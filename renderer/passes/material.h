@@ -11,6 +11,7 @@ namespace offstage::passes {
 enum class Detail : uint8_t {
   kSolid,     // Nothing: the surface has no holes.
   kCoverage,  // Its alpha.
+  kColor,     // Its colour, emission and roughness.
   kShaded,
 };
 

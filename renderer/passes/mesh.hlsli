@@ -6,6 +6,7 @@ struct Vertex {
   float4 row1 : ROW1;
   float4 row2 : ROW2;
   uint id : ID;
+  uint piece : PIECE;
   float3 position : POSITION;
 #ifdef HAS_NORMAL
   float3 normal : NORMAL;
@@ -38,6 +39,9 @@ struct Fragment {
 #endif
 #ifdef HAS_UV1
   float2 uv1 : TEXCOORD1;
+#endif
+#ifdef TELLS_PIECE
+  nointerpolation float4 piece : PIECE;
 #endif
 #ifdef HAS_COLOR
   centroid float4 color : COLOR;
@@ -84,6 +88,9 @@ Fragment vertex_main(Vertex v) {
 #endif
 #ifdef HAS_UV1
   f.uv1 = v.uv1;
+#endif
+#ifdef TELLS_PIECE
+  f.piece = v.piece;
 #endif
 #ifdef HAS_COLOR
   f.color = v.color;

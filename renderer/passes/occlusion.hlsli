@@ -1,25 +1,25 @@
-// How much of the environment's light a point loses to the scene itself, from the screen or from shadow maps.
+// What the scene itself takes from the environment's light at a point, and gives back.
 #include "renderer/passes/environment.hlsli"
 #include "renderer/passes/lights.hlsli"
 #include "renderer/passes/surface.hlsli"
 
-// The share that arrives.
-struct Openness {
-  float diffuse;
-  float specular;
+// For each lobe, the light that obstacles send into it, and in w the share of the environment's that they block.
+struct Obstacles {
+  float4 diffuse;
+  float4 specular;
 };
 
-#if defined(ENVIRONMENT_SHADOWS)
+#ifdef ENVIRONMENT_SHADOWS
 
 Texture2D<float> environment_shadows : register(ENVIRONMENT_SHADOWS);
 
-// The prefiltered environment is exact and free of noise where nothing is in the way, so the samples only estimate
-// the ratio of shadowed to unshadowed light (Heitz, Hill and McGuire 2018).
-Openness scene_openness(Surface s, float2 pixel, float3 reflection, float3 irradiance) {
+// The blocked shares of the two lobes. The prefiltered environment is exact and free of noise where nothing is in the
+// way, so the samples only estimate the ratio of shadowed to unshadowed light (Heitz, Hill and McGuire 2018).
+float2 shadowed_shares(Surface s, float3 reflection) {
   // A lobe narrower than the gaps between the samples would only pick out the nearest.
   float width = max(2 * square(square(s.roughness)), 0.02);
   float4 sums = 1e-12;
-  [unroll] for (int i = 0; i < ENVIRONMENT_DIRECTIONS; ++i) {
+  [loop] for (int i = 0; i < ENVIRONMENT_DIRECTIONS; ++i) {
     Light light = LIGHT(i);
     light.local = 0;
     light.tiles = 1;
@@ -29,59 +29,64 @@ Openness scene_openness(Surface s, float2 pixel, float3 reflection, float3 irrad
     float in_lobe = facing / square(1 + dot(reflection, light.direction) + width);
     sums += float4(facing * lit, facing, in_lobe * lit, in_lobe);
   }
-  Openness open;
-  open.diffuse = sums.x / sums.y;
-  open.specular = sums.z / sums.w;
-  return open;
-}
-
-#elif defined(AMBIENT_OCCLUSION)
-
-Texture2D ambient_occlusion : register(AMBIENT_OCCLUSION);
-Texture2D<float> occlusion_depth : register(OCCLUSION_DEPTH);
-
-// At an edge the pixel's centre may show another surface, and a neighbour this one.
-int2 matching_pixel(float2 pixel, float depth) {
-  float tolerance = 4 * inverse_focal.y * lerp(depth, 1, orthographic);
-  int2 best = int2(pixel);
-  float error = abs(occlusion_depth.Load(int3(best, 0)) - depth);
-  int2 toward = int2(1, 0);
-  [loop] for (int i = 0; i < 4 && error > tolerance; ++i) {
-    int2 other = clamp(int2(pixel) + toward, 0, int2(view_size) - 1);
-    float other_error = abs(occlusion_depth.Load(int3(other, 0)) - depth);
-    best = other_error < error ? other : best;
-    error = min(error, other_error);
-    toward = int2(-toward.y, toward.x);
-  }
-  return best;
-}
-
-// The compute pass leaves the blocked share of the cosine lobe in w, and in xyz that share's mean direction times it.
-Openness scene_openness(Surface s, float2 pixel, float3 reflection, float3 irradiance) {
-  float4 blocked = ambient_occlusion.Load(int3(matching_pixel(pixel, dot(s.position, view_forward)), 0));
-  float3 toward = unit(blocked.xyz);
-  // What is lost depends on how bright the environment is behind the obstacle.
-  float brightness = luminance(tile_radiance(specular_tile(6), octahedral(toward))) / max(luminance(irradiance), 1e-12);
-  float focus = saturate(length(blocked.xyz) / max(blocked.w, 1e-4));
-  float lost = blocked.w * lerp(1, brightness, focus);
-  Openness open;
-  open.diffuse = (1 - blocked.w) / max(1 - blocked.w + lost, 1e-4);
-
-  // The obstacles as one cone, which covers their share of the hemisphere.
-  float inside = dot(toward, reflection) - (1 - blocked.w);
-  float softness = 0.15 + s.roughness;
-  float covered = smoothstep(-softness, softness, inside) * saturate(4 * blocked.w);
-  open.specular = lerp(1 - covered, open.diffuse, saturate(square(s.roughness) + 1 - focus));
-  return open;
-}
-
-#else
-
-Openness scene_openness(Surface s, float2 pixel, float3 reflection, float3 irradiance) {
-  Openness open;
-  open.diffuse = 1;
-  open.specular = 1;
-  return open;
+  return 1 - sums.xz / sums.yw;
 }
 
 #endif
+
+#ifdef DIFFUSE_OCCLUSION
+
+Texture2D diffuse_occlusion : register(DIFFUSE_OCCLUSION);
+Texture2D specular_occlusion : register(SPECULAR_OCCLUSION);
+Texture2D<float> occlusion_depth : register(OCCLUSION_DEPTH);
+
+// Blends the four nearest texels, unless one shows another surface: then the one of most similar depth stands alone.
+Obstacles screen_obstacles(Surface s, float2 pixel) {
+  float2 size = ceil(view_size / OCCLUSION_STEP);
+  float2 texel = pixel / OCCLUSION_STEP;
+  float2 corner = floor(texel + 0.5);
+  float depth = dot(s.position, view_forward);
+  float4 errors = abs(occlusion_depth.Gather(smooth_filter, corner / size) - depth);
+  float2 rows = float2(min(errors.w, errors.z), min(errors.x, errors.y));
+  float2 row = rows.x < rows.y ? errors.wz : errors.xy;
+  float2 nearest = corner + float2(row.x < row.y ? -0.5 : 0.5, rows.x < rows.y ? -0.5 : 0.5);
+  float tolerance = 4 * OCCLUSION_STEP * inverse_focal.y * lerp(depth, 1, orthographic);
+  float2 uv = (max(max3(errors.xyz), errors.w) < tolerance ? texel : nearest) / size;
+
+  float4 unexpose = float4(1 / exposure, 1 / exposure, 1 / exposure, 1);
+  Obstacles obstacles;
+  obstacles.diffuse = diffuse_occlusion.SampleLevel(smooth_filter, uv, 0) * unexpose;
+  obstacles.specular = specular_occlusion.SampleLevel(smooth_filter, uv, 0) * unexpose;
+  return obstacles;
+}
+
+#endif
+
+// Brings a lobe to a blocked share that is known better. What the screen did not show has the radiance `unseen`.
+float4 with_share(float4 lobe, float share, float3 unseen) {
+  return float4(lobe.rgb * min((share + 1e-4) / (lobe.a + 1e-4), 1) + unseen * max(share - lobe.a, 0), share);
+}
+
+Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albedo, float3 irradiance) {
+#ifdef DIFFUSE_OCCLUSION
+  Obstacles obstacles = screen_obstacles(s, pixel);
+#else
+  Obstacles obstacles = (Obstacles)0;
+#endif
+  float2 shares = float2(obstacles.diffuse.a, obstacles.specular.a);
+#ifdef ENVIRONMENT_SHADOWS
+  float2 shadowed = shadowed_shares(s, reflection);
+  shares = float2(shadowed.x, lerp(max(shares.y, shadowed.y), shadowed.y, saturate(2 * s.roughness)));
+#endif
+  // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
+  float finer = 1 - saturate(s.baked_occlusion / max(1 - shares.x, 1e-3));
+  shares = lerp(shares, 1, finer);
+  // A normal map can turn a reflection into the surface itself.
+  shares.y = lerp(1, shares.y, square(saturate(1 + 2 * dot(reflection, s.mesh_normal))));
+
+  // An unseen obstacle is taken to be of this material and lit as this point is, which sums to a geometric series.
+  float3 unseen = albedo * irradiance * (1 - shares.x) / max(1 - albedo * shares.x, 1e-3);
+  obstacles.diffuse = with_share(obstacles.diffuse, shares.x, unseen);
+  obstacles.specular = with_share(obstacles.specular, shares.y, unseen);
+  return obstacles;
+}

@@ -35,7 +35,9 @@ gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const Shading
     variant.defines += "#define ENVIRONMENT_SHADOW_GRID " + atlas->grid() + "\n";
   }
   if (const auto& occlusion = inputs.screen_occlusion) {
-    variant.texture("AMBIENT_OCCLUSION", stage.read(occlusion->blocked));
+    variant.defines += gpu::define("OCCLUSION_STEP", static_cast<int>(occlusion->step));
+    variant.texture("DIFFUSE_OCCLUSION", stage.read(occlusion->diffuse));
+    variant.texture("SPECULAR_OCCLUSION", stage.read(occlusion->specular));
     variant.texture("OCCLUSION_DEPTH", stage.read(occlusion->depth));
   }
   if (inputs.backdrop) variant.texture("BACKDROP", stage.read(*inputs.backdrop));
@@ -79,7 +81,7 @@ void add_shading(const Stage& stage, const Canvas& canvas, plan::Pass pass, std:
   if (inputs.light_shadows) pass.reads.push_back(inputs.light_shadows->texture);
   if (inputs.environment_shadows) pass.reads.push_back(inputs.environment_shadows->texture);
   if (const auto& occlusion = inputs.screen_occlusion)
-    pass.reads.insert(pass.reads.end(), {occlusion->blocked, occlusion->depth});
+    pass.reads.insert(pass.reads.end(), {occlusion->diffuse, occlusion->specular, occlusion->depth});
   stage.graph.add(std::move(pass), [&stage, canvas, batches, inputs](gpu::CommandList& list) {
     draw_batches(stage, canvas, batches, inputs, list);
   });

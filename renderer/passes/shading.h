@@ -9,8 +9,11 @@
 
 namespace offstage::passes {
 
+// Each lobe's texture holds the exposed light that obstacles send into it, and in w the share that they block.
 struct ScreenOcclusion {
-  gpu::TextureId blocked = 0;
+  uint32_t step = 1;  // The picture's pixels across each texel.
+  gpu::TextureId diffuse = 0;
+  gpu::TextureId specular = 0;
   gpu::TextureId depth = 0;  // Of the surfaces that it was computed for.
 };
 

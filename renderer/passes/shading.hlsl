@@ -57,16 +57,15 @@ float3 environment_light(Surface s, Layers layers, float2 pixel) {
   narrow += layers.coat * lobe_radiance(lobe_direction(s.coat_normal, s.eye, layers.coat_ggx), layers.coat_ggx.w);
 #endif
 
-  // An obstacle is not black. It is taken to be of this material and lit as this point is, which sums to a geometric
-  // series, and leaves a white object in a white furnace invisible.
-  Openness open = scene_openness(s, pixel, reflection, irradiance);
   float3 mirror_like = layers.specular + layers.coat;
+#if defined(DIFFUSE_OCCLUSION) || defined(ENVIRONMENT_SHADOWS)
   float3 albedo = saturate(layers.diffuse + layers.sheen + mirror_like);
-  float3 bounced = open.diffuse / max(1 - albedo * (1 - open.diffuse), 1e-3);
-  float3 obstacle = albedo * bounced * irradiance;
-  // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
-  float3 baked = saturate(s.baked_occlusion / max(open.diffuse, 1e-3));
-  return (wide * bounced + lerp(mirror_like * obstacle, narrow, open.specular)) * baked;
+  Obstacles obstacles = find_obstacles(s, pixel, reflection, albedo, irradiance);
+  return wide * (1 - obstacles.diffuse.a) + (layers.diffuse + layers.sheen) * obstacles.diffuse.rgb +
+         narrow * (1 - obstacles.specular.a) + mirror_like * obstacles.specular.rgb;
+#else
+  return (wide + narrow) * s.baked_occlusion;
+#endif
 }
 
 float3 punctual_light(Surface s, Layers layers, Light light) {

@@ -29,6 +29,12 @@ gpu::BufferRange View::upload(gpu::CommandList& list) const {
   return range;
 }
 
+glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction) {
+  const double cosine = std::cos(lighting.rotation);
+  const double sine = std::sin(lighting.rotation);
+  return {cosine * direction.x + sine * direction.z, direction.y, cosine * direction.z - sine * direction.x};
+}
+
 View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
                glm::dvec2 jitter) {
   const glm::dmat3 axes(camera.world_from_camera);
@@ -51,7 +57,7 @@ View make_view(const scene::Camera& camera, const scene::Lighting& lighting, con
               .background_alpha = look.background ? 1.0F : 0.0F,
               .curve_knee = clips ? 1.0F : 0.5F,
               .curve_limit = clips ? 1.0F : 65000.0F,
-              .mip_bias = look.quality == scene::Quality::kHigh ? -1.0F : 0.0F,
+              .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.75F,
           }};
 }
 

@@ -59,6 +59,9 @@ struct View {
 View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
                glm::dvec2 jitter = {});
 
+// Of a direction in the environment's own axes.
+glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction);
+
 inline glm::dvec3 eye_of(const scene::Camera& camera) { return camera.world_from_camera[3]; }
 
 }  // namespace offstage::passes

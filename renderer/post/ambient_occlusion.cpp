@@ -4,31 +4,55 @@
 #include "renderer/post/occlusion_blur.hlsl.h"
 
 namespace offstage::post {
+namespace {
 
-passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::GeometryTargets& geometry) {
-  const gpu::TextureDesc desc = stage.full_size(DXGI_FORMAT_R16G16B16A16_FLOAT, gpu::Usage::kStorage);
-  const auto add = [&](const std::string& name, const gpu::Shader& shader, std::optional<gpu::TextureId> source,
-                       const glm::vec4& constants) {
-    const gpu::TextureId result = stage.graph.create(name, desc);
-    plan::Pass pass{
-        .name = name, .queue = plan::Queue::kCompute, .reads = {geometry.depth, geometry.normal}, .writes = {result}};
-    if (source) pass.reads.push_back(*source);
-    stage.graph.add(std::move(pass), [=, &stage](gpu::CommandList& list) {
-      gpu::Variant variant = stage.variant(shader, list);
-      variant.bindings.constants[1] = list.constants(constants);
-      variant.texture("DEPTHS", stage.read(geometry.depth));
-      variant.texture("NORMALS", stage.read(geometry.normal));
-      if (source) variant.texture("SOURCE", stage.read(*source));
-      variant.storage("RESULT", stage.write(result));
-      variant.dispatch(list, desc);
-    });
-    return result;
-  };
-  const auto reach = static_cast<float>(stage.draws.bounds_in_view().radius());
-  const gpu::TextureId noisy = add("ambient occlusion", shaders::kAmbientOcclusion, std::nullopt, {reach, 0, 0, 0});
-  const gpu::TextureId across = add("occlusion blur across", shaders::kOcclusionBlur, noisy, {1, 0, 0, 0});
-  return {.blocked = add("occlusion blur down", shaders::kOcclusionBlur, across, {0, 1, 0, 0}),
-          .depth = geometry.depth};
+using Named = std::vector<std::pair<std::string, gpu::TextureId>>;
+
+// The first band of the irradiance's spherical harmonics, over the constant one.
+glm::vec3 light_lean(const scene::Lighting& lighting) {
+  glm::vec4 sum(0, 0, 0, 1e-20F);
+  for (const scene::LightSample& sample : lighting.environment->samples) sum += glm::vec4(sample.direction, 1) * sample.weight;
+  return passes::world_direction(lighting, 2.0F * glm::vec3(sum) / sum.w);
+}
+
+// Returns the results, named as the next step reads them.
+Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, const std::string& name,
+               const gpu::Shader& shader, Named sources, std::initializer_list<std::string> results) {
+  gpu::TextureDesc desc = stage.graph.desc(occluders.light);
+  desc.usage = gpu::Usage::kStorage;
+  sources.insert(sources.end(), {{"DEPTHS", occluders.depth}, {"NORMALS", occluders.normal}});
+
+  plan::Pass pass{.name = name, .queue = plan::Queue::kCompute};
+  for (const auto& source : sources) pass.reads.push_back(source.second);
+  Named written;
+  Named next;
+  for (const std::string& result : results) {
+    pass.writes.push_back(stage.graph.create(name, desc));
+    written.emplace_back(result + "_RESULT", pass.writes.back());
+    next.emplace_back(result + "_SOURCE", pass.writes.back());
+  }
+  stage.graph.add(std::move(pass), [=, &stage, view = occluders.view](gpu::CommandList& list) {
+    const auto reach = static_cast<float>(stage.draws.bounds_in_view().radius());
+    gpu::Variant variant{.shader = shader,
+                         .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(stage.lighting), reach))}}};
+    variant.sampler("SMOOTH_FILTER", {});
+    for (const auto& [source, id] : sources) variant.texture(source, stage.read(id));
+    for (const auto& [result, id] : written) variant.storage(result, stage.write(id));
+    variant.dispatch(list, desc);
+  });
+  return next;
+}
+
+}  // namespace
+
+passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::Occluders& occluders) {
+  Named step{{"BACK_DEPTHS", occluders.back_depth}, {"LIGHTS", occluders.light}, {"ROUGHNESSES", occluders.roughness}, {"ENVIRONMENT", occluders.brightness}};
+  step = add_step(stage, occluders, "ambient occlusion", shaders::kAmbientOcclusion, step,
+                  {"DIFFUSE", "SPECULAR", "SUMS"});
+  step = add_step(stage, occluders, "occlusion blur across", shaders::kOcclusionBlur, step,
+                  {"DIFFUSE", "SPECULAR", "SUMS"});
+  step = add_step(stage, occluders, "occlusion blur down", shaders::kOcclusionBlur, step, {"DIFFUSE", "SPECULAR"});
+  return {.step = occluders.step, .diffuse = step[0].second, .specular = step[1].second, .depth = occluders.depth};
 }
 
 }  // namespace offstage::post

@@ -1,11 +1,11 @@
-// Which part of the sky each pixel's surface cannot see, estimated from depth and normals.
+// Which part of the environment each pixel's surface cannot see, and the light of what is in the way.
 #pragma once
 
-#include "renderer/passes/geometry.h"
+#include "renderer/passes/occluders.h"
 #include "renderer/passes/shading.h"
 
 namespace offstage::post {
 
-passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::GeometryTargets& geometry);
+passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::Occluders& occluders);
 
 }  // namespace offstage::post

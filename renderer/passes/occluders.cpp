@@ -1,0 +1,94 @@
+#include "renderer/passes/occluders.h"
+
+#include <algorithm>
+
+#include "renderer/passes/brightness.hlsl.h"
+#include "renderer/passes/occluder_backs.hlsl.h"
+#include "renderer/passes/occluders.hlsl.h"
+
+namespace offstage::passes {
+namespace {
+
+// Occlusion is smooth, so a picture larger than this takes it from half the size.
+constexpr uint32_t kLargestAtFullSize = 400;
+
+scene::Camera reduced(scene::Camera camera, uint32_t step) {
+  camera.width = (camera.width + step - 1) / step;
+  camera.height = (camera.height + step - 1) / step;
+  camera.focal /= step;
+  camera.principal = (camera.principal + 0.5) / static_cast<double>(step) - 0.5;
+  return camera;
+}
+
+void draw(const Stage& stage, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
+  variant.flag("TELLS_PIECE");
+  std::vector<Draw> draws;
+  for (const Batch& batch : stage.draws.opaque()) {
+    if (!batch.triangles()) continue;
+    DrawStyle style = DrawStyle::coverage(batch, 0);
+    if (backs) {
+      style.state.cull = D3D12_CULL_MODE_FRONT;
+    } else {
+      style.detail = Detail::kColor;
+      style.normals = true;
+    }
+    gpu::Variant own = variant;
+    own.flag("UNLIT", !backs && batch.unlit());
+    stage.draws.prepare(list, std::move(own), batch, std::move(style), draws);
+  }
+  record(list, draws, view.upload(list));
+}
+
+gpu::TextureId add_brightness(const Stage& stage) {
+  constexpr uint32_t kSize = scene::kSpecularTiles[4].size;
+  const gpu::TextureId brightness = stage.graph.create("environment brightness",
+      {.width = kSize, .height = kSize, .format = DXGI_FORMAT_R16_FLOAT, .usage = gpu::Usage::kRenderTarget});
+  stage.graph.add({.name = "environment brightness", .colors = {{brightness, plan::Load::kOverwrite}}},
+                  [&stage](gpu::CommandList& list) {
+                    gpu::Variant variant = stage.variant(shaders::kBrightness, list);
+                    variant.texture("ENVIRONMENT", stage.environment);
+                    variant.sampler("SMOOTH_FILTER", {});
+                    variant.draw_screen(list);
+                  });
+  return brightness;
+}
+
+}  // namespace
+
+Occluders add_occluders(const Stage& stage) {
+  const bool halved = std::max(stage.camera.width, stage.camera.height) > kLargestAtFullSize &&
+                      stage.look.quality != scene::Quality::kHigh;
+  const uint32_t step = halved ? 2 : 1;
+  const scene::Camera camera = reduced(stage.camera, step);
+  const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage = gpu::Usage::kRenderTarget) {
+    return stage.graph.create(name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage});
+  };
+  Occluders result{.step = step,
+                   .view = make_view(camera, stage.lighting, stage.look),
+                   .depth = create("occluder depth", DXGI_FORMAT_R32G32_FLOAT),
+                   .back_depth = create("occluder back depth", DXGI_FORMAT_R32_FLOAT),
+                   .normal = create("occluder normal", DXGI_FORMAT_R16G16B16A16_SNORM),
+                   .light = create("occluder light", DXGI_FORMAT_R16G16B16A16_FLOAT),
+                   .roughness = create("occluder roughness", DXGI_FORMAT_R8_UNORM),
+ .brightness = add_brightness(stage)};
+  const plan::DepthAttachment depth{create("occluder test depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
+                                    plan::Load::kClear};
+  stage.graph.add({.name = "occluders",
+                   .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
+                   .depth = depth},
+[&stage, result](gpu::CommandList& list) {
+    gpu::Variant variant{shaders::kOccluders};
+    variant.texture("ENVIRONMENT", stage.environment);
+    variant.sampler("SMOOTH_FILTER", {});
+    draw(stage, result.view, std::move(variant), false, list);
+  });
+  stage.graph.add({.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
+                  [&stage, result](gpu::CommandList& list) {
+    gpu::Variant variant{shaders::kOccluderBacks};
+    variant.texture("FRONTS", stage.read(result.depth));
+    draw(stage, result.view, std::move(variant), true, list);
+  });
+  return result;
+}
+
+}  // namespace offstage::passes
