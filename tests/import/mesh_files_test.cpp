@@ -148,6 +148,11 @@ TEST(Obj, SaysWhatIsMissing) {
   EXPECT_THAT(with_mtl("bump a.png", {{"a.png", png({5, 5, 5, 255})}}).warnings, ElementsAre(HasSubstr("height map")));
 }
 
+TEST(Obj, WarnsOfAnEmptyLibrary) {
+  const std::string obj = "mtllib a.mtl\nusemtl oak\n" + kVertices + "f 1 2 3";
+  EXPECT_THAT(load("a.obj", {{"a.obj", obj}, {"a.mtl", ""}}).warnings, ElementsAre(HasSubstr("\"a.mtl\" is empty")));
+}
+
 TEST(Ply, ReadsAPointCloudAndSkipsUnseenPoints) {
   const scene::Model model =
       load_one("a.ply", "ply\nformat ascii 1.0\nelement vertex 3\n" + kXyz +
@@ -157,6 +162,13 @@ TEST(Ply, ReadsAPointCloudAndSkipsUnseenPoints) {
   EXPECT_EQ(cloud.topology, scene::Topology::kPoints);
   EXPECT_THAT(cloud.colors, ElementsAre(Near(vec4(1, 0.21586, 0, 1)), vec4(0, 0, 0, 1)));
   EXPECT_NEAR(model.nodes[0].translation.x + cloud.shape.positions[1].x, 6378137.001, 1e-6);
+}
+
+TEST(Ply, TakesColoursInAnyLetterCaseAndWarnsOfAMissingChannel) {
+  const std::string ply = "ply\nformat ascii 1.0\nelement vertex 1\n" + kXyz +
+                          "property uchar Red\nproperty uchar Green\nproperty uchar Blue\nend_header\n0 0 0 255 0 0\n";
+  EXPECT_THAT(load_one("a.ply", ply).primitives.at(0).colors, ElementsAre(vec4(1, 0, 0, 1)));
+  EXPECT_THAT(load_one("a.ply", replaced(ply, "Blue", "bleu")).warnings, ElementsAre(HasSubstr("red, green and blue")));
 }
 
 TEST(Ply, ReadsBigEndianDataThatStartsWithALineFeed) {

@@ -217,6 +217,7 @@ void MaterialLibrary::add(const std::string& file) {
       material->statements[keyword] = line;
     }
   }
+  if (material == nullptr) context_.warn([&] { return fmt::format("the material library {} is empty", quote(file)); });
 }
 
 void MaterialLibrary::supply(std::span<const std::string> names, scene::Model& model) {

@@ -32,6 +32,7 @@ class Triple {
   }
 
   explicit operator bool() const { return columns_[0] && columns_[1] && columns_[2]; }
+  bool partial() const { return !*this && (columns_[0] || columns_[1] || columns_[2]); }
   glm::dvec3 vector(const PlyRow& row) const {
     return {row[*columns_[0]][0], row[*columns_[1]][0], row[*columns_[2]][0]};
   }
@@ -41,10 +42,6 @@ class Triple {
   std::array<std::optional<std::size_t>, 3> columns_;
   double full_ = 1;
 };
-
-Triple colors_of(const PlyElement& element) {
-  return {element, {"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"}, {"blue", "b", "diffuse_blue"}};
-}
 
 glm::vec3 to_floats(const glm::dvec3& vector) {
   return {float_or_zero(vector.x), float_or_zero(vector.y), float_or_zero(vector.z)};
@@ -90,12 +87,25 @@ class PlyReader {
   }
 
  private:
+  void warn_if_partial(const Triple& triple, std::string_view names) {
+    if (!triple.partial()) return;
+    context_.warn([&] { return fmt::format("only some of the properties {} are there, so they are ignored", names); });
+  }
+
+  Triple colors_of(const PlyElement& element) {
+    const Triple color(element, {"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"},
+                       {"blue", "b", "diffuse_blue"});
+    warn_if_partial(color, "red, green and blue");
+    return color;
+  }
+
   void read_vertices(const PlyElement& element) {
     context_.spend(Resource::kVertices, element.count, [] { return "the file"; });
     const Triple position(element, {"x"}, {"y"}, {"z"});
     if (!position) throw Error(Reason::kInvalidAsset, "the PLY file's vertices need the properties x, y and z");
     const Triple normal(element, {"nx"}, {"ny"}, {"nz"});
     const Triple color = colors_of(element);
+    warn_if_partial(normal, "nx, ny and nz");
     const auto u = element.find({"s", "u", "texture_u", "texture_s"});
     const auto v = element.find({"t", "v", "texture_v", "texture_t"});
     for (uint64_t i = 0; i < element.count; ++i) {

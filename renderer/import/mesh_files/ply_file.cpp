@@ -12,6 +12,7 @@
 #include "common/error.h"
 #include "renderer/import/formats.h"
 #include "renderer/import/json.h"
+#include "renderer/import/named_files.h"
 
 namespace offstage::import {
 namespace {
@@ -48,7 +49,8 @@ const PlyType* find_type(std::string_view name) {
 
 std::optional<std::size_t> PlyElement::find(std::initializer_list<std::string_view> names, bool list) const {
   for (std::size_t i = 0; i < properties.size(); ++i) {
-    if (std::ranges::count(names, properties[i].name) > 0 && (properties[i].length_type != nullptr) == list) return i;
+    const std::string folded = folded_name(properties[i].name);
+    if (std::ranges::count(names, folded) > 0 && (properties[i].length_type != nullptr) == list) return i;
   }
   return std::nullopt;
 }

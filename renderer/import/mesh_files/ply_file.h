@@ -31,7 +31,7 @@ struct PlyElement {
   uint64_t count = 0;  // No more than the file has bytes.
   std::vector<PlyProperty> properties;
 
-  // The property that has any of these names.
+  // The property that has any of these names, in any letter case.
   std::optional<std::size_t> find(std::initializer_list<std::string_view> names, bool list = false) const;
 };
 
