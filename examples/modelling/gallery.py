@@ -4,7 +4,7 @@ import math
 
 from . import textures
 from .glb import Glb, Json, linear
-from .meshes import Mesh, Vertex, ball, disc, grid, join, lathe, outline, slab, surface, tube, vessel
+from .meshes import Mesh, Vertex, ball, disc, grid, join, lathe, outline, surface, tube, vessel
 from .vectors import Vec, X, Y, Z, around, cos, quaternion, sin, smoothstep
 
 
@@ -43,7 +43,7 @@ def glass() -> Glb:
         volume = {"thicknessFactor": thickness, "attenuationColor": linear(tint), "attenuationDistance": thickness}
         clear = {"transmissionFactor": 1}
         return glb.material(
-            name, "#ffffff", roughness, KHR_materials_transmission=clear, KHR_materials_volume=volume, **more
+            name, "#ffffff", roughness, 0, KHR_materials_transmission=clear, KHR_materials_volume=volume, **more
         )
 
     bottle = outline([(0, 0), (0.058, 0), (0.058, 0.15), (0.017, 0.185), (0.017, 0.24), (0, 0.24)], 0.022, 6)
@@ -119,10 +119,17 @@ def lights() -> Glb:
 
     lamps = [
         {"type": "point", "color": linear("#ffb866"), "intensity": 0.3},
-        {"type": "spot", "color": linear("#7fa8ff"), "intensity": 2.2, "spot": {"innerConeAngle": 0.25, "outerConeAngle": 0.42}},
+        {
+            "type": "spot",
+            "color": linear("#7fa8ff"),
+            "intensity": 2.2,
+            "spot": {"innerConeAngle": 0.25, "outerConeAngle": 0.42},
+        },
     ]
     glb.json["extensions"] = {"KHR_lights_punctual": {"lights": lamps}}
     glb.node("lantern", Vec(y=0.17), extensions={"KHR_lights_punctual": {"light": 0}})
     boom = glb.node("boom", rotation=quaternion(Y, -60))
-    glb.node("moon", Vec(0, 0.7, 0.7), boom, rotation=quaternion(X, -43), extensions={"KHR_lights_punctual": {"light": 1}})
+    glb.node(
+        "moon", Vec(0, 0.7, 0.7), boom, rotation=quaternion(X, -43), extensions={"KHR_lights_punctual": {"light": 1}}
+    )
     return glb

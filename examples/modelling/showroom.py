@@ -31,7 +31,10 @@ def frame(width: float, height: float, corner: float, thickness: float) -> Mesh:
 
 def radio(glb: Glb, brass: int) -> list[Part]:
     lacquer = glb.material(
-        "teal lacquer", "#14707a", 0.45, KHR_materials_clearcoat={"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.06}
+        "teal lacquer",
+        "#14707a",
+        0.45,
+        KHR_materials_clearcoat={"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.06},
     )
     wood = glb.material("walnut", glb.texture(textures.walnut()), 0.42)
     thread, gap = textures.rgb("#ecd9b0"), textures.rgb("#6b5433")

@@ -79,8 +79,9 @@ class Jpeg {
  private:
   unsigned long length() const { return static_cast<unsigned long>(bytes_.size()); }
 
-  // Cameras and editors leave much to warn of in whole pictures. Only the message tells those warnings apart: the library
-  // counts missing data as a warning too, and so it does any error that follows one. It reports just the first warning.
+  // Cameras and editors leave much to warn of in whole pictures. Only the message tells those warnings apart: the
+  // library counts missing data as a warning too, and so it does any error that follows one. It reports just the first
+  // warning.
   void check(int status) const {
     if (status == 0) return;
     const std::string_view message = tjGetErrorStr2(handle_.get());

@@ -57,7 +57,8 @@ std::pair<float, float> area_and_unsigned_area(const scene::Primitive& primitive
 }
 
 TEST(MeshFiles, EveryFormatAsPeopleSaveItGivesTheSameTriangle) {
-  std::vector<std::string> files{kBinaryStl, kBinaryPly, replaced(kTextStl, "vertex", "VERTEX"), replaced(kTextStl, "end", "end "),
+  std::vector<std::string> files{kBinaryStl, kBinaryPly, replaced(kTextStl, "vertex", "VERTEX"),
+                                 replaced(kTextStl, "end", "end "),
                                  kVertices + "f -3//1 -2//1 \\\n -1//1 # no normals were written"};
   for (const std::string& text : {kVertices + "f 1 2 3", kTextStl, kTextPly}) {
     files.insert(files.end(), {text, "\xEF\xBB\xBF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"),
