@@ -64,8 +64,8 @@ TEST(GltfGeometry, KeepsOnlyUsedVerticesAndTheirSparseValues) {
     Gltf gltf;
     const std::string indices = gltf.view(bytes_of<uint32_t>({2, 3, last}));
     const std::string values = gltf.view(bytes_of<float>({1, 0, 0, 99, 99, 99, 0, 1, 0}));
-    const std::string sparse = R"("sparse": {"count": 3, "indices": {"componentType": 5125, "bufferView":)" + indices +
-                               R"(}, "values": {"bufferView":)" + values + "}}";
+    std::string sparse = R"("sparse": {"count": 3, "indices": {"componentType": 5125, "bufferView":)";
+    sparse.append(indices).append(R"(}, "values": {"bufferView":)").append(values).append("}}");
     gltf.set("attributes/POSITION", gltf.accessor("VEC3", 5126, last + 1, sparse));
     gltf.set("indices", gltf.accessor<uint32_t>("SCALAR", {last, 1, 2}));
     EXPECT_EQ(first(gltf).shape.positions, kTriangle);

@@ -188,18 +188,21 @@ TEST_F(Rules, ABackBufferIsWrittenOnItsQueueInItsTurn) {
   const Handle it = texture(D3D12_RESOURCE_STATE_PRESENT);
   const std::vector frame{moves(it, kCommon, kTarget), writes(it, kTarget), moves(it, kTarget, kCommon)};
   checker.set_back_buffer(*it, kPresent, true);
-  checker.presents(*it);
+  checker.presents(*it, false);
   EXPECT_THAT(said(), HasSubstr("is presented, but was discarded or never written"));
   EXPECT_EQ(run(kPresent, frame), "");
-  checker.presents(*it);
+  checker.presents(*it, false);
+  checker.presents(*it, true);
   EXPECT_EQ(said(), "");
+  checker.presents(*it, true);
+  EXPECT_THAT(said(), HasSubstr("is presented, but was discarded")) << "FLIP_DISCARD gives up the contents";
 
   checker.set_back_buffer(*it, kPresent, false);
   EXPECT_THAT(run(kPresent, frame), HasSubstr("is not the current back buffer"));
   checker.set_back_buffer(*it, kPresent, true);
   wait(kDirect, kPresent);
   EXPECT_THAT(run(kDirect, {frame[0]}), HasSubstr("a back buffer of the present queue, but the direct queue uses it"));
-  checker.presents(*it);
+  checker.presents(*it, false);
   EXPECT_THAT(said(), HasSubstr("is presented in state RENDER_TARGET"));
 }
 

@@ -11,8 +11,10 @@ using scene::Slot;
 
 template <typename T>
 std::span<float> floats(T& value) {
-  return {reinterpret_cast<float*>(&value), sizeof(T) / sizeof(float)};
+  return {&value[0], static_cast<std::size_t>(T::length())};
 }
+
+std::span<float> floats(float& value) { return {&value, 1}; }
 
 template <typename T>
 void append(std::vector<T>& list, std::initializer_list<T> more) {
