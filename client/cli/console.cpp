@@ -75,6 +75,7 @@ ProgressBar::ProgressBar(uint64_t total) : total_(total) { draw(); }
 ProgressBar::~ProgressBar() { hide(); }
 
 void ProgressBar::advance(uint64_t frames) {
+  if (done_ == 0) first_at_ = Clock::now();
   done_ += frames;
   if (drawn_columns_ == 0 || Clock::now() - drawn_at_ > std::chrono::milliseconds(100)) draw();
 }
@@ -91,8 +92,8 @@ void ProgressBar::draw() {
   if (columns < 2) return;
   drawn_at_ = Clock::now();
   std::string text = fmt::format("{}/{} frames", done_, total_);
-  if (done_ > 0 && done_ <= total_) {
-    const double rate = static_cast<double>(done_) / std::chrono::duration<double>(drawn_at_ - start_).count();
+  if (done_ > 1 && done_ <= total_) {
+    const double rate = static_cast<double>(done_ - 1) / std::chrono::duration<double>(drawn_at_ - first_at_).count();
     const auto left = static_cast<uint64_t>(static_cast<double>(total_ - done_) / rate);
     text += fmt::format(", {:.1f} a second, {}:{:02} left", rate, left / 60, left % 60);
   }

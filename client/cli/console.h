@@ -43,7 +43,7 @@ class ProgressBar {
   uint64_t total_;
   uint64_t done_ = 0;
   std::size_t drawn_columns_ = 0;
-  Clock::time_point start_ = Clock::now();
+  Clock::time_point first_at_;  // The rate leaves out the first frame, which also imports and compiles.
   Clock::time_point drawn_at_;
 };
 

@@ -32,6 +32,11 @@ void assign(google::protobuf::RepeatedField<double>* field, const std::vector<do
 
 std::vector<double> parse_point(Text text) { return parse_numbers(text, "X,Y,Z", 3, 3); }
 
+double below(Text text, double value, double limit) {
+  if (value >= limit) refuse_value(text, fmt::format("a number below {}", limit));
+  return value;
+}
+
 const std::string& named(Text text) {
   if (text.empty()) refuse_value(text, "a name");
   return text;
@@ -166,7 +171,7 @@ Edits camera_edits() {
       {"--camera-up", "X,Y,Z", "With --eye: up in the picture (0,1,0)",
        [](Job& job, Text text) { assign(camera(job).mutable_up(), parse_point(text)); }},
       {"--fov", "DEG", "Vertical field of view (30)",
-       [](Job& job, Text text) { camera(job).set_fov(parse_positive(text)); }, kLens},
+       [](Job& job, Text text) { camera(job).set_fov(below(text, parse_positive(text), 180)); }, kLens},
       {"--ortho", "HEIGHT", "Orthographic, this many metres high; 0 fits the model",
        [](Job& job, Text text) { camera(job).set_ortho_height(parse_number(text, 0)); }, kLens},
       {"--intrinsics", "FX,FY,CX,CY", "OpenCV's, in pixels", set_intrinsics, kLens},
@@ -175,7 +180,7 @@ Edits camera_edits() {
       {"--far", "M", "Clip what is farther (automatic)",
        [](Job& job, Text text) { camera(job).set_clip_far(parse_number(text)); }},
       {"--margin", "SHARE", "What fitting leaves empty at each side (0.06)",
-       [](Job& job, Text text) { camera(job).set_margin(parse_number(text, 0, 0.5)); }},
+       [](Job& job, Text text) { camera(job).set_margin(below(text, parse_number(text, 0), 0.5)); }},
   };
 }
 
@@ -199,8 +204,9 @@ Edits look_edits() {
       {"--tonemap", "neutral|aces|agx|none", "(neutral)",
        [](Job& job, Text text) { look(job).set_tonemap(parse_enum<v1::Look::Tonemap>(text, "neutral|aces|agx|none")); }},
       {"--exposure", "EV", "In stops (0)",
-       [](Job& job, Text text) { look(job).set_exposure(static_cast<float>(parse_number(text))); }},
-      {"--msaa", "N", "Samples a pixel (4)", [](Job& job, Text text) { look(job).set_msaa(parse_whole(text, 1, 32)); }},
+       [](Job& job, Text text) { look(job).set_exposure(static_cast<float>(parse_number(text, -64, 64))); }},
+      {"--msaa", "N", "Samples a pixel (4)",
+       [](Job& job, Text text) { look(job).set_msaa(1U << parse_choice(text, "1|2|4|8|16")); }},
       {"--ambient-occlusion", "on|off", "(on)",
        [](Job& job, Text text) { look(job).set_ambient_occlusion(parse_choice(text, "on|off") == 0); }},
       {"--bloom", "STRENGTH", "(0)",

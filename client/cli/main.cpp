@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
 
 #include "client/cli/command.h"
 #include "client/cli/console.h"
+#include "client/cli/values.h"
 
 namespace offstage::cli {
 namespace {
@@ -56,6 +58,22 @@ std::vector<std::string> operands_of(const CLI::App& app, const Command& command
   return operands;
 }
 
+// Why the parser found a value too few or too many. Its own words are hard to follow.
+std::string value_mistake(const Command& command, const std::vector<std::string>& words) {
+  for (const OptionGroup& group : command.groups) {
+    for (const Option& option : group.options) {
+      for (const std::string& name : split(option.names, ',')) {
+        const auto gives_value = [&](const std::string& word) { return word.starts_with(name + "="); };
+        if (option.value.empty() && std::ranges::any_of(words, gives_value)) return name + " takes no value";
+        if (option.value.empty() || (words.back() != name && words.back() != name + "=")) continue;
+        const bool has_hash = option.value.find('#') != std::string::npos;
+        return fmt::format("{} needs a value: {}{}", name, option.value, has_hash ? "; quote a # in a shell" : "");
+      }
+    }
+  }
+  return "an option has the wrong number of values";
+}
+
 int run_command(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "offstage " + command.name + (command.operand.empty() ? "" : " " + command.operand));
   app.allow_windows_style_options(false);
@@ -69,6 +87,8 @@ int run_command(const Command& command, int argc, char** argv) {
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
     return 0;
+  } catch (const CLI::ArgumentMismatch&) {
+    throw UsageError(value_mistake(command, {argv, argv + argc}));
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{} (see offstage {} --help)", error.what(), command.name));
   }
@@ -83,11 +103,7 @@ std::string overview(const std::vector<Command>& commands) {
 
 int run(int argc, char** argv) {
   const std::vector<Command> commands{
-      render_command(),
-      preview_command(),
-      check_command(),
-      compare_command(),
-      info_command(),
+      render_command(), preview_command(), check_command(), compare_command(), info_command(),
   };
   const std::string word = argc > 1 ? argv[1] : "";
   for (const Command& command : commands) {

@@ -104,10 +104,16 @@ void settle_outputs(v1::RenderJob& job, const OutputOptions& options) {
       best.set_format(format);
     }
   }
+  // With no colour to take the name, OUT.exr still says what format is wanted.
+  const auto is_color = [](const Output& output) {
+    return output.kind() == Output::COLOR || output.kind() == Output::LINEAR_COLOR;
+  };
+  const bool as_exr = format_of(options.pattern) == Output::EXR && std::ranges::none_of(outputs, is_color);
   bool lossy = false, scaled = false;
   for (Output& output : outputs) {
-    if (output.format() == Output::FORMAT_UNSPECIFIED)
-      output.set_format(output.kind() == Output::COLOR ? Output::PNG : Output::NPY);
+    if (output.format() == Output::FORMAT_UNSPECIFIED) {
+      output.set_format(output.kind() == Output::COLOR ? Output::PNG : as_exr ? Output::EXR : Output::NPY);
+    }
     if (options.quality && (output.format() == Output::JPEG || output.format() == Output::WEBP)) {
       output.set_quality(*options.quality);
       lossy = true;

@@ -143,47 +143,92 @@ void read_message(const json& value, Message& message, const std::string& path) 
   }
 }
 
-// A first pass over the text. The parser alone would keep the last of two equal keys without a word.
+// The usual slips, which the parser reports only as an unexpected character. `at` is that character's index.
+std::string_view known_slip(std::string_view text, std::size_t at) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  if (text.find_first_not_of(kSpace) == std::string_view::npos) return "nothing";
+  if (at >= text.size()) return "";
+  const std::string_view rest = text.substr(at);
+  const std::size_t previous = text.substr(0, at).find_last_not_of(kSpace);
+  const bool after_comma = previous != std::string_view::npos && text[previous] == ',';
+  if (after_comma && (rest.starts_with('}') || rest.starts_with(']'))) return "a comma before a closing bracket";
+  if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with("# ")) return "a comment";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "a number that is not finite";
+  return "";
+}
+
+// A first pass over the text. The parser alone would name no field in its errors, and would keep the last of two equal
+// keys without a word.
 class SyntaxCheck final : public json::json_sax_t {
  public:
-  bool start_object(std::size_t /*size*/) override { return open(); }
-  bool start_array(std::size_t /*size*/) override { return open(); }
+  explicit SyntaxCheck(std::string_view text) : text_(text) {}
+
+  bool start_object(std::size_t /*size*/) override { return open({}); }
+  bool start_array(std::size_t /*size*/) override { return open({.is_list = true}); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
   bool key(string_t& name) override {
-    if (!keys_.back().insert(name).second) refuse(name, "given twice in one object");
+    levels_.back().key = name;
+    if (!levels_.back().keys.insert(name).second) refuse(path(), "given twice in one object");
     return true;
   }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const json::exception& error) override {
+  bool parse_error(std::size_t position, const std::string& /*token*/, const json::exception& error) override {
+    const std::size_t at = std::max<std::size_t>(position, 1) - 1;
+    if (const std::string_view slip = known_slip(text_, at); !slip.empty()) {
+      refuse(path(), fmt::format("expected JSON, found {} in line {}", slip,
+                                 1 + std::ranges::count(text_.substr(0, at), '\n')));
+    }
     const std::string_view message = error.what();
-    refuse("", fmt::format("expected JSON in UTF-8: {:.300}", message.substr(message.find(' ') + 1)));
+    refuse(path(), fmt::format("expected JSON in UTF-8: {}", message.substr(message.find(' ') + 1, 300)));
   }
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
+  bool null() override { return end_value(); }
+  bool boolean(bool /*value*/) override { return end_value(); }
+  bool number_integer(number_integer_t /*value*/) override { return end_value(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return end_value(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return end_value(); }
+  bool string(string_t& /*value*/) override { return end_value(); }
+  bool binary(binary_t& /*value*/) override { return end_value(); }
 
  private:
-  bool open() {
-    if (keys_.size() == kMaxDepth) refuse("", fmt::format("brackets are nested more than {} deep", kMaxDepth));
-    keys_.emplace_back();
+  struct Level {
+    bool is_list = false;
+    std::size_t values = 0;
+    std::string key;  // Of the value being read, if any.
+    std::set<std::string> keys;
+  };
+
+  bool open(Level level) {
+    if (levels_.size() == kMaxDepth) refuse("", fmt::format("brackets are nested more than {} deep", kMaxDepth));
+    levels_.push_back(std::move(level));
     return true;
   }
   bool close() {
-    keys_.pop_back();
+    levels_.pop_back();
+    return end_value();
+  }
+  bool end_value() {
+    if (levels_.empty()) return true;
+    ++levels_.back().values;
+    levels_.back().key.clear();
     return true;
   }
+  std::string path() const {
+    std::string text;
+    for (const Level& level : levels_) {
+      if (level.is_list) text += fmt::format("[{}]", level.values);
+      if (!level.key.empty()) text += (text.empty() ? "" : ".") + level.key;
+    }
+    return text;
+  }
 
-  std::vector<std::set<std::string>> keys_;
+  std::string_view text_;
+  std::vector<Level> levels_;
 };
 
 }  // namespace
 
 void parse_json(std::string_view text, Message& message) {
-  SyntaxCheck check;
+  SyntaxCheck check(text);
   json::sax_parse(text, &check);
   message.Clear();
   read_message(json::parse(text), message, "");

@@ -18,6 +18,7 @@ constexpr std::chrono::seconds kStartLimit{120};
 constexpr std::chrono::seconds kStopLimit{3};
 constexpr std::size_t kKeptOutput = 4000;
 constexpr std::string_view kListening = "listening on ";
+constexpr std::string_view kRefusal = "offstage-server: ";
 
 }  // namespace
 
@@ -62,6 +63,10 @@ class LocalServer::Impl {
       }
       const std::string output = drain(options);
       obituary = fmt::format("the server ended ({}){}{}", child_->wait(), output.empty() ? "" : ": ", output);
+      // When it says why itself, what drivers printed before that is noise.
+      if (const std::size_t at = output.rfind(kRefusal); at != std::string::npos && address_.empty()) {
+        obituary = output.substr(at + kRefusal.size());
+      }
     } catch (const std::exception& error) {
       obituary = error.what();
     }

@@ -44,6 +44,18 @@ TEST_F(Check, RecordsPassesFailsAndUpdates) {
   EXPECT_EQ(offstage({"check", "cases"}).status, 0);
 }
 
+TEST_F(Check, TheReportSaysWhenAnotherDriverMadeTheGolden) {
+  write_square("models/a");
+  write_case("a", "../models/a.gltf");
+  ASSERT_EQ(offstage({"check", "cases", "--update"}).status, 0);
+  scratch.write("cases/a.check.json", R"({"made_by": {"driver": "Older 1.0"}})");
+  write_square("models/a", {0, 255, 0, 255});
+  EXPECT_EQ(offstage({"check", "cases", "--report=r.html", "--junit=j.xml"}).status, 1);
+  for (const char* file : {"r.html", "j.xml"}) {
+    EXPECT_THAT(scratch.read(file), AllOf(HasSubstr("made with the driver"), HasSubstr("Older 1.0")));
+  }
+}
+
 TEST_F(Check, AFolderWithNoCasesFails) {
   scratch.write("cases/a.check.json", "{}");
   for (const char* folder : {"cases", "absent"}) {

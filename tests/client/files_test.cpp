@@ -39,9 +39,15 @@ TEST(JobFile, MistakesNameTheFileTheFieldAndWhatWasExpected) {
       {R"({"camera": {"fov": 30, "ortho_height": 2}})", "expected only one of fov and ortho_height"},
       {R"({"time": 1, "time": 2})", "time: given twice"},
       {R"({"frame_rate": 1, "frameRate": 2})", "given twice"},
-      {"{\n\"time\": 1,\n}", "line 3"},
+      {R"({"views": [{}, {"time": 1, "time": 2}]})", "views[1].time: given twice"},
+      {"{\"camera\": {\"fov\": 1,\n\n}}", "camera: expected JSON, found a comma before a closing bracket in line 3"},
+      {"\xEF\xBB\xBF// mine\r\n{}", "found a comment in line 1"},
+      {R"({"camera": {"eye": [0, NaN, 0]}})", "camera.eye[1]: expected JSON, found a number that is not finite"},
+      {R"({"time": -Infinity})", "time: expected JSON, found a number that is not finite"},
+      {R"({"objects": [{"model": "C:\models"}]})", "objects[0].model: expected JSON"},
+      {R"({"objects": [{"model": "a.gl)", "objects[0].model: expected JSON"},
       {std::string("\xFF\xFE{\0}\0", 6), "UTF-8"},
-      {"", "expected JSON"},
+      {"\r\n", "expected JSON, found nothing"},
       {std::string(100000, '['), "nested"},
   };
   for (const auto& [text, cause] : cases) {

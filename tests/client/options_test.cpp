@@ -120,6 +120,10 @@ TEST(JobOptions, WrongValuesSayWhatWasExpected) {
                            "--eye=1,2,3,",
                            "--fov=1e999",
                            "--fov=30,5",
+                           "--fov=180",
+                           "--margin=0.5",
+                           "--msaa=3",
+                           "--exposure=1e300",
                            "--background=white",
                            "--tonemap=x",
                            "--turntable=0",
@@ -168,6 +172,7 @@ TEST(OutputFiles, NamesFollowThePattern) {
   EXPECT_THAT(names("o.png", job_from({"--outputs=color,depth,normal,id"}), 0),
               ElementsAre("o.png", "o.depth.npy", "o.normal.npy", "o.id.npy", "o.meta.json"));
   EXPECT_THAT(names("o.exr", job_from({"--outputs=color,linear"}), 0), ElementsAre("o.color.png", "o.exr"));
+  EXPECT_THAT(names("o.exr", job_from({"--outputs=depth"}), 0), ElementsAre("o.depth.exr", "o.meta.json"));
   EXPECT_THAT(names("o.webp", job_from({"--turntable=4", "--outputs=color,depth"}), 2),
               ElementsAre("o.webp", "o-000002.depth.npy", "o-000002.meta.json"));
   EXPECT_THAT(error_of([] { names("{name}.png", {}, 0); }), HasSubstr("{name} is not one of"));

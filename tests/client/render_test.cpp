@@ -71,6 +71,8 @@ TEST_F(Render, BadInputNamesItsCauseLeavesNoFileAndTheServerGoesOn) {
   expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--target=0,nan,0"}), 2, "--target: expected X,Y,Z as finite");
   expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--frames=1"}), 1, "there is no frame 1");
   expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--sise=4x4"}), 2, "--sise");
+  expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--skybox=no"}), 2, "--skybox takes no value");
+  expect_refusal(run_offstage({"render", "in/a.gltf", "--background"}), 2, "--background needs a value");
   expect_refusal(render({"in/a.gltf"}), 2, "-o picture.png");
   expect_refusal(offstage({"render", "in/huge.json", "-o", "out/a.png"}), 1, "huge.json: camera.width");
   expect_refusal(offstage({"render", "in/nan.json", "-o", "out/a.png"}), 1, "nan.json: camera.eye[1]");
@@ -288,7 +290,9 @@ TEST_F(Render, ServerOptionsMustMatch) {
   Words arguments = server_arguments();
   arguments.insert(arguments.begin(), {"render", "in/a.gltf", "-o", "out/a.png"});
   arguments.emplace_back("--adapter=99");
-  expect_refusal(run_offstage(arguments), 1, info["adapter"]["name"]);
+  const Ran ran = run_offstage(arguments);
+  expect_refusal(ran, 1, info["adapter"]["name"]);
+  EXPECT_THAT(ran.output, testing::StartsWith("offstage: error: no adapter"));
   EXPECT_THAT(offstage({"info"}).output,
               AllOf(HasSubstr(info["adapter"]["name"].get<std::string>()), HasSubstr("KHR_materials_unlit")));
 }
