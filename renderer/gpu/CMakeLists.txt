@@ -1,6 +1,6 @@
 offstage_library(gpu
   SOURCES
-    adapter.cpp checked_pass.cpp command_list.cpp descriptors.cpp device.cpp graph.cpp hresult.cpp pass_executor.cpp
+    adapter.cpp buffer_view.cpp bytecode.cpp checked_pass.cpp command_list.cpp descriptors.cpp device.cpp graph.cpp hresult.cpp pass_executor.cpp
     pipelines.cpp probe.cpp queue.cpp readback.cpp resources.cpp runtime_${OFFSTAGE_OS}.cpp texture_pool.cpp
     upload_ring.cpp
   PUBLIC offstage_check offstage_plan)

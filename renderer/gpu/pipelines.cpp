@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "renderer/gpu/bytecode.h"
 #include "renderer/gpu/device.h"
 #include "renderer/gpu/hresult.h"
 #include "renderer/gpu/runtime.h"
@@ -113,7 +114,7 @@ D3D12_SHADER_BYTECODE PipelineCache::bytecode(const Program& program, const char
   std::string& code = bytecode_[{program.shader, program.defines, entry}];
   if (code.empty()) {
     const std::string source = fmt::format("{}#line 1\n{}", program.defines, program.shader.source);
-    code = compile_hlsl(std::string(program.shader.name), source, entry, profile);
+    code = mend_bytecode(compile_hlsl(std::string(program.shader.name), source, entry, profile));
   }
   return {code.data(), code.size()};
 }

@@ -22,7 +22,7 @@ Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
   targets.normal = float4(mesh_normal(f, front), 1);
 #endif
 #ifdef WRITES_ID
-  targets.id = f.id;
+  targets.id = f.id.x;
 #endif
 #ifdef CUT_OUT
   cut_out(base_color(f).a);

@@ -31,8 +31,15 @@ Light unpack_light(float4 a, float4 b, float4 c, float4 d, float4 e) {
   return light;
 }
 
-// A macro, so that a constant index stays one: a variable index into constants is several times slower on lavapipe.
-#define LIGHT(i) unpack_light(light_data[5 * (i)], light_data[5 * (i) + 1], light_data[5 * (i) + 2], light_data[5 * (i) + 3], light_data[5 * (i) + 4])
+// A loop reads its lights from a buffer, because vkd3d copies the whole of an array of constants at each variable
+// index. A few lights are unrolled, and read from the constants.
+#ifdef LIGHT_TABLE
+Buffer<float4> light_table : register(LIGHT_TABLE);
+#define LIGHT_ROW(i, row) light_table.Load(5 * (i) + row)
+#else
+#define LIGHT_ROW(i, row) light_data[5 * (i) + row]
+#endif
+#define LIGHT(i) unpack_light(LIGHT_ROW(i, 0), LIGHT_ROW(i, 1), LIGHT_ROW(i, 2), LIGHT_ROW(i, 3), LIGHT_ROW(i, 4))
 
 // Where a point falls in an atlas of grid.xy tiles, each grid.z texels wide: texture coordinates and depth. The point
 // is first lifted off its surface by `lift` texels, so that the surface does not shadow itself.

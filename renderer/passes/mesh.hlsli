@@ -47,7 +47,8 @@ struct Fragment {
   centroid float4 color : COLOR;
 #endif
 #ifdef WRITES_ID
-  nointerpolation uint id : ID;
+  // It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
+  nointerpolation uint4 id : ID;
 #endif
 };
 

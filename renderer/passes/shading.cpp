@@ -1,8 +1,8 @@
 #include "renderer/passes/shading.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "renderer/gpu/buffer_view.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/shading.hlsl.h"
 
@@ -11,17 +11,21 @@ namespace {
 
 constexpr uint32_t kMostUnrolledLights = 4;
 
-gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs) {
+gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs, gpu::CommandList& list) {
   variant.texture("ENVIRONMENT", stage.environment);
   variant.texture("BRDF_TABLE", stage.brdf_table);
   variant.sampler("SMOOTH_FILTER", {});
 
   const uint32_t lights = inputs.view.constants.light_count;
   const uint32_t directions = inputs.environment_shadows ? kEnvironmentDirections : 0;
-  const bool many = lights > kMostUnrolledLights;
-  variant.flag("MANY_LIGHTS", many);
   variant.defines += gpu::define("ENVIRONMENT_DIRECTIONS", static_cast<int>(directions));
-  variant.defines += gpu::define("LIGHT_SLOTS", static_cast<int>(directions + (many ? std::bit_ceil(lights) : lights)));
+  if (directions > 0 || lights > kMostUnrolledLights) {
+    const gpu::BufferRange table = list.upload(std::as_bytes(std::span(inputs.view.lights)));
+    variant.texture("LIGHT_TABLE", gpu::float4_view(list.device(), table));
+    variant.flag("LIGHT_LOOP", lights > 0);
+  } else {
+    variant.defines += gpu::define("LIGHT_SLOTS", static_cast<int>(lights));
+  }
 
   if (inputs.light_shadows || inputs.environment_shadows) {
     variant.sampler("COMPARISON", {.filter = D3D12_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT});
@@ -48,7 +52,7 @@ void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batc
                   gpu::CommandList& list) {
   gpu::Variant unlit = canvas.variant(shaders::kShading);
   unlit.flag("SUPERSAMPLED", inputs.view.constants.mip_bias != 0);
-  const gpu::Variant lit = lit_variant(stage, unlit, inputs);
+  const gpu::Variant lit = lit_variant(stage, unlit, inputs, list);
   unlit.flag("UNLIT");
 
   std::vector<Draw> draws;

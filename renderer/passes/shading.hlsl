@@ -80,10 +80,10 @@ ColorTargets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
   Layers layers = share_light(s);
 
   float4 color = float4(environment_light(s, layers, f.pixel.xy) + s.emissive * layers.under_coat, 1);
-#if defined(MANY_LIGHTS)
+#if defined(LIGHT_LOOP)
   [loop] for (uint i = 0; i < light_count; ++i) color.rgb += punctual_light(s, layers, LIGHT(ENVIRONMENT_DIRECTIONS + i));
-#elif LIGHT_SLOTS > ENVIRONMENT_DIRECTIONS
-  [unroll] for (int i = ENVIRONMENT_DIRECTIONS; i < LIGHT_SLOTS; ++i) color.rgb += punctual_light(s, layers, LIGHT(i));
+#elif LIGHT_SLOTS > 0
+  [unroll] for (int i = 0; i < LIGHT_SLOTS; ++i) color.rgb += punctual_light(s, layers, LIGHT(i));
 #endif
 #ifdef TRANSMISSION
   float4 through = transmitted_light(s, layers.transmitted);
