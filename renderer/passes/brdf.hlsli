@@ -42,8 +42,10 @@ Layers share_light(Surface s) {
   layers.ggx = table_entry(s.n_dot_v, s.roughness, 0);
   float single = layers.ggx.x + layers.ggx.y;
   float lost = 1 / single - 1;
-  layers.multiple_scattering = 1 + s.f0 * lost;
-  float3 reflected = (s.f0 * layers.ggx.x + s.f90 * layers.ggx.y) * layers.multiple_scattering;
+  // glTF mixes the two materials, not their reflectances, so each gets back what it loses.
+  float3 reflected = lerp((s.dielectric * layers.ggx.x + s.specular * layers.ggx.y) * (1 + s.dielectric * lost),
+                          (s.metal * layers.ggx.x + layers.ggx.y) * (1 + s.metal * lost), s.metallic);
+  layers.multiple_scattering = reflected / max(s.f0 * layers.ggx.x + s.f90 * layers.ggx.y, 1e-6);
   float turned_away = (max3(s.dielectric) * layers.ggx.x + s.specular * layers.ggx.y) * (1 + max3(s.dielectric) * lost);
 #ifdef IRIDESCENCE
   float3 film = s.film * single * (1 + s.film * lost);

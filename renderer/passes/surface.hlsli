@@ -14,6 +14,8 @@ struct Surface {
   float specular;      // Its reflectance at a grazing angle.
   float3 f0;           // The same two with the metal mixed in.
   float f90;
+  float metallic;
+  float3 metal;        // Its reflectance along the normal.
   float roughness;
   float baked_occlusion;
   float3 emissive;
@@ -84,6 +86,8 @@ void read_reflectance(Fragment f, float3 color, inout Surface s) {
 #endif
   s.dielectric = min(ior_reflectance * tint, 1) * s.specular;
 #endif
+  s.metallic = metallic;
+  s.metal = color;
   s.diffuse = color * (1 - metallic);
   s.f0 = lerp(s.dielectric, color, metallic);
   s.f90 = lerp(s.specular, 1, metallic);
