@@ -1,0 +1,1 @@
+offstage_test(golden SOURCES golden_test.cpp scenes.cpp LIBRARIES offstage_golden offstage_import offstage_test_support)
