@@ -1,0 +1,5 @@
+offstage_test(pictures
+  SOURCES
+    camera_test.cpp display_test.cpp glass_test.cpp light_test.cpp material_test.cpp mesh_test.cpp output_test.cpp
+    pixels.cpp
+  LIBRARIES offstage_test_support)
