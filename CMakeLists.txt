@@ -3,6 +3,7 @@ project(Offstage VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OFFSTAGE_SERVICE "Build the server and the client, which need gRPC" ON)
 option(OFFSTAGE_TESTS "Build the tests and benchmarks" ON)
+option(OFFSTAGE_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
