@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <vector>
 
 #include "common/error.h"
 #include "common/files.h"
@@ -81,6 +83,19 @@ void validate(const Json& root) {
   }
 }
 
+// The parser alone would keep the last of two equal keys without a word.
+Json parse(const std::string& text) {
+  std::vector<std::set<std::string>> keys;
+  return Json::parse(text, [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second) {
+      throw Error(Reason::kInvalidJob, value.get<std::string>() + ": given twice in one object");
+    }
+    return true;
+  });
+}
+
 // Null if it is not there.
 Json find(const Json& root, const std::string& key, const char* name) {
   const Json entry = key.empty() ? root : root.value("adapters", Json::object()).value(key, Json::object());
@@ -97,9 +112,13 @@ CheckFile::CheckFile(std::filesystem::path path) : path_(std::move(path)), docum
   if (!std::filesystem::exists(path_)) return;
   const std::string text = read_file(path_);
   try {
-    document_->root = Json::parse(text);
+    document_->root = parse(text);
     validate(document_->root);
-  } catch (const std::exception& error) {
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // It starts with the library's own code.
+    throw Error(Reason::kInvalidJob,
+                fmt::format("{}: expected JSON in UTF-8: {}", to_utf8(path_), message.substr(message.find(' ') + 1)));
+  } catch (const Error& error) {
     throw Error(Reason::kInvalidJob, fmt::format("{}: {}", to_utf8(path_), error.what()));
   }
 }

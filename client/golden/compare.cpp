@@ -8,6 +8,8 @@
 namespace offstage::golden {
 namespace {
 
+constexpr uint32_t kTiles = 48;  // Along the longer side of a difference picture.
+
 uint32_t pixel_difference(const Picture& expected, const Picture& actual, std::size_t pixel) {
   const uint8_t* a = &expected.rgba[pixel * 4];
   const uint8_t* b = &actual.rgba[pixel * 4];
@@ -40,15 +42,16 @@ uint32_t take_streak(std::vector<bool>& failed, uint32_t width, uint32_t height,
   return std::max(right - left, bottom - top) + 1;
 }
 
-std::string summarise(const Comparison& result, const Tolerance& tolerance) {
+// `place` is where the longest streak starts.
+std::string summarise(const Comparison& result, const Tolerance& tolerance, const std::string& place) {
   if (result.largest_difference == 0) return "identical";
   if (result.failing_pixels == 0) {
     return fmt::format("largest difference {} (limit {})", result.largest_difference, tolerance.channel);
   }
   return fmt::format(
-      "{} {} by more than {}: {:.3g}% (limit {:.3g}%), longest streak {} (limit {}), largest difference {}",
+      "{} {} by more than {}: {:.3g}% (limit {:.3g}%), longest streak {} (limit {}) from {}, largest difference {}",
       result.failing_pixels, result.failing_pixels == 1 ? "pixel differs" : "pixels differ", tolerance.channel,
-      result.failing_share * 100, tolerance.failing_share * 100, result.longest_streak, tolerance.streak,
+      result.failing_share * 100, tolerance.failing_share * 100, result.longest_streak, tolerance.streak, place,
       result.largest_difference);
 }
 
@@ -70,21 +73,35 @@ Comparison compare(const Picture& expected, const Picture& actual, const Toleran
     failed[pixel] = true;
     ++result.failing_pixels;
   }
+  std::string place;
   if (result.failing_pixels > 0) {
     result.failing_share = static_cast<double>(result.failing_pixels) / static_cast<double>(pixels);
     for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
       if (!failed[pixel]) continue;
-      result.longest_streak = std::max(result.longest_streak, take_streak(failed, actual.width, actual.height, pixel));
+      const uint32_t streak = take_streak(failed, actual.width, actual.height, pixel);
+      if (streak <= result.longest_streak) continue;
+      result.longest_streak = streak;
+      place = fmt::format("x {}, y {}", pixel % actual.width, pixel / actual.width);
     }
   }
   result.passed = result.failing_share <= tolerance.failing_share && result.longest_streak <= tolerance.streak;
-  result.summary = summarise(result, tolerance);
+  result.summary = summarise(result, tolerance, place);
   return result;
 }
 
 Picture difference_picture(const Picture& expected, const Picture& actual, const Tolerance& tolerance) {
   Picture picture{expected.width, expected.height, std::vector<uint8_t>(expected.rgba.size(), 255)};
-  for (std::size_t pixel = 0; pixel < expected.rgba.size() / 4; ++pixel) {
+  const std::size_t pixels = expected.rgba.size() / 4;
+  // A thin crack vanishes when a large picture is shown small, so the tiles that hold failed pixels are tinted.
+  const uint32_t side = 1 + (std::max(expected.width, expected.height) / kTiles);
+  const auto tile_of = [&](std::size_t pixel) {
+    return (pixel / expected.width / side * kTiles) + (pixel % expected.width / side);
+  };
+  std::vector<bool> tinted(kTiles * kTiles);
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+    if (pixel_difference(expected, actual, pixel) > tolerance.channel) tinted[tile_of(pixel)] = true;
+  }
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
     const uint8_t* in = &expected.rgba[pixel * 4];
     uint8_t* out = &picture.rgba[pixel * 4];
     const uint32_t difference = pixel_difference(expected, actual, pixel);
@@ -94,6 +111,9 @@ Picture difference_picture(const Picture& expected, const Picture& actual, const
     } else if (difference > 0) {
       out[0] = 130;
       out[1] = 180;
+    } else if (tinted[tile_of(pixel)]) {
+      out[1] = 220;
+      out[2] = 60;
     } else {
       out[0] = out[1] = out[2] = grey;
     }

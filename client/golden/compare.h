@@ -30,8 +30,8 @@ struct Comparison {
 // The colour of a pixel that is wholly transparent in both pictures is not compared.
 Comparison compare(const Picture& expected, const Picture& actual, const Tolerance& tolerance = {});
 
-// Opaque: the expected picture in faint grey, failed pixels in red, and differences within the limit in blue.
-// Both pictures must have one size.
+// Opaque: the expected picture in faint grey, failed pixels in red on yellow, and differences within the limit in
+// blue. Both pictures must have one size.
 Picture difference_picture(const Picture& expected, const Picture& actual, const Tolerance& tolerance = {});
 
 }  // namespace offstage::golden

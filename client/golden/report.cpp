@@ -90,7 +90,7 @@ std::string html_case(const CaseResult& result) {
   html += "<div class=\"pictures\">\n";
   html += figure("Expected", result.expected_png);
   html += figure("Actual", result.actual_png);
-  html += figure("Difference: red fails, blue is within the limit", result.difference_png);
+  html += figure("Difference: red fails, blue passes", result.difference_png);
   if (!result.difference_png.empty()) {
     html +=
         "<figure><figcaption>Expected on the left, actual on the right</figcaption><div class=\"wipe\"></div>"

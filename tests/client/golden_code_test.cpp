@@ -58,7 +58,20 @@ TEST(Compare, ShortThinCrackInALargePictureFailsInEveryDirection) {
     EXPECT_LT(result.failing_share, Tolerance().failing_share);
     EXPECT_EQ(result.longest_streak, 20U);
     EXPECT_FALSE(result.passed);
+    EXPECT_THAT(result.summary, HasSubstr("from x 900, y 700"));
   }
+}
+
+TEST(Compare, TheDifferenceMarksTheSurroundingsOfAFailedPixel) {
+  Picture actual = flat(480, 0);
+  at(actual, 479, 479, 3) = 255;
+  at(actual, 0, 0, 3) = 1;
+  Picture difference = difference_picture(flat(480, 0), actual);
+  const auto rgb = [&](uint32_t xy) { return std::vector<int>(&at(difference, xy, xy), &at(difference, xy, xy, 3)); };
+  EXPECT_THAT(rgb(479), testing::ElementsAre(255, 0, 0));
+  EXPECT_THAT(rgb(475), testing::ElementsAre(255, 220, 60));
+  EXPECT_THAT(rgb(0), testing::ElementsAre(130, 180, 255));
+  EXPECT_THAT(rgb(1), testing::ElementsAre(255, 255, 255));
 }
 
 TEST(Compare, StreakDoesNotWrapRoundARow) {
@@ -175,6 +188,7 @@ TEST_F(StoreTest, MistakesInTheCheckFileAreNamedAndNeverOverwritten) {
            {R"({"tolerance": {"channel": -1}})", "tolerance.channel: expected a whole number from 0 to 255"},
            {R"({"tolerance": {"failing_share": "1%"}})", "tolerance.failing_share"},
            {R"({"adapters": {"NVIDIA H200": {}}})", "nvidia-h200"},
+           {R"({"tolerance": {"channel": 9}, "tolerance": {}})", "tolerance: given twice"},
            {"[]", "expected an object"},
            {"{", "line 1"}}) {
     scratch.write("café 1.check.json", text);
