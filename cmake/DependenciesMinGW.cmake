@@ -22,7 +22,9 @@ offstage_dependency(deps::zlib LINK -lz)
 offstage_dependency(deps::assimp LINK -lassimp deps::zlib)
 offstage_dependency(deps::cli11)
 offstage_dependency(deps::crypto LINK -lcrypto ws2_32 crypt32)
-offstage_dependency(deps::d3d12 LINK d3dcompiler_47 dxgi dxguid INCLUDE "${OFFSTAGE_MINGW_HEADERS}/directx")
+# Microsoft's headers ask for a newer rpcndr.h than MinGW's, and use nothing that it lacks.
+offstage_dependency(deps::d3d12 LINK d3dcompiler_47 dxgi dxguid INCLUDE "${OFFSTAGE_MINGW_HEADERS}/directx"
+  DEFINE __REQUIRED_RPCNDR_H_VERSION__=475)
 offstage_dependency(deps::draco LINK -ldraco)
 offstage_dependency(deps::glfw LINK -lglfw3)
 offstage_dependency(deps::isal LINK -lisal)

@@ -28,12 +28,11 @@ bool always_decays(const Resource& resource) {
 }
 
 bool can_promote(const Resource& resource, const Subresource& mip, D3D12_RESOURCE_STATES state) {
-  constexpr auto kAnyTexture = D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE |
-                               D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_COPY_SOURCE |
-                               D3D12_RESOURCE_STATE_COPY_DEST;
+  const auto any_texture = D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE |
+                           D3D12_RESOURCE_STATE_COPY_SOURCE | D3D12_RESOURCE_STATE_COPY_DEST;
   const bool reads_accumulate = mip.promoted && !is_write_state(mip.state) && !is_write_state(state);
   return (mip.state == D3D12_RESOURCE_STATE_COMMON || reads_accumulate) &&
-         (always_decays(resource) || (state & ~kAnyTexture) == 0);
+         (always_decays(resource) || (state & ~any_texture) == 0);
 }
 
 // Runs one list's events on copies of the subresources that it touches.

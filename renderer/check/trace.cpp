@@ -8,10 +8,10 @@
 namespace offstage::check {
 namespace {
 
-constexpr uint32_t kWriteStates = D3D12_RESOURCE_STATE_RENDER_TARGET | D3D12_RESOURCE_STATE_UNORDERED_ACCESS |
+constexpr uint32_t kWriteStates = uint32_t{D3D12_RESOURCE_STATE_RENDER_TARGET} | D3D12_RESOURCE_STATE_UNORDERED_ACCESS |
                                   D3D12_RESOURCE_STATE_DEPTH_WRITE | D3D12_RESOURCE_STATE_COPY_DEST |
                                   D3D12_RESOURCE_STATE_RESOLVE_DEST;
-constexpr uint32_t kComputeStates = D3D12_RESOURCE_STATE_UNORDERED_ACCESS |
+constexpr uint32_t kComputeStates = uint32_t{D3D12_RESOURCE_STATE_UNORDERED_ACCESS} |
                                     D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_COPY_SOURCE |
                                     D3D12_RESOURCE_STATE_COPY_DEST;
 
