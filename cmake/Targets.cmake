@@ -25,6 +25,29 @@ function(offstage_library name)
   target_link_libraries(offstage_${name} PUBLIC ${arg_PUBLIC} PRIVATE offstage_options ${arg_PRIVATE})
 endfunction()
 
+# Whether linking TARGET brings gRPC with it.
+function(offstage_needs_grpc variable target)
+  set(pending ${target})
+  set(seen "")
+  while(pending)
+    list(POP_FRONT pending next)
+    if(TARGET ${next} AND NOT next IN_LIST seen)
+      list(APPEND seen ${next})
+      get_target_property(linked ${next} LINK_LIBRARIES)
+      list(APPEND pending ${linked})
+      list(FILTER pending EXCLUDE REGEX "NOTFOUND$")
+    endif()
+  endwhile()
+  if(deps::grpc IN_LIST seen)
+    set(${variable} TRUE PARENT_SCOPE)
+  else()
+    set(${variable} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The tests that need no gRPC. They have the CTest label "renderer".
+add_custom_target(renderer_tests)
+
 # offstage_test(NAME SOURCES file... [LIBRARIES target...]) makes the program NAME_test and registers it with CTest.
 function(offstage_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -32,6 +55,11 @@ function(offstage_test name)
   target_link_libraries(${name}_test PRIVATE offstage_options ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   offstage_unoptimised(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  offstage_needs_grpc(service ${name}_test)
+  if(NOT service)
+    add_dependencies(renderer_tests ${name}_test)
+    set_property(TEST ${name} APPEND PROPERTY LABELS renderer)
+  endif()
 endfunction()
 
 # For code whose speed nobody sees: it compiles several times faster.

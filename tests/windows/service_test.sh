@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# The Windows server and command under Wine, against the Linux ones. tools/test-windows --service runs this.
+#
+# Usage: tests/windows/service_test.sh LINUX-BIN WINDOWS-BIN
+set -euo pipefail
+
+linux=$1/offstage
+windows=$2
+wine=$PWD/tools/windows/wine
+scratch=$windows/../service-test
+rm -rf "$scratch" && mkdir "$scratch"
+cp examples/showroom.glb "$scratch/vitrine é 模型.glb"
+cd "$scratch"
+job=("vitrine é 模型.glb" --size 192x128 --adapter software)
+
+fail() { echo "FAILED: $*" >&2 && exit 1; }
+
+# eventually COMMAND...: tries it for two minutes.
+eventually() {
+  for _ in {1..600}; do
+    "$@" && return
+    sleep 0.2
+  done
+  fail "never true: $*"
+}
+
+# The Wine root's Mesa may be newer than this system's.
+same_picture() { "$linux" compare "$1" "$2" --channel 8 --failing-share 0.005; }
+
+trap 'jobs -p | xargs --no-run-if-empty kill' EXIT
+"$linux" render "${job[@]}" -o linux.png
+
+echo "The Linux client renders through the Windows server"
+"$wine" "$windows/offstage-server.exe" --listen 127.0.0.1:0 --adapter software --checked --no-disk-cache &>server.log &
+server=$!
+eventually grep -q '^listening on ' server.log
+address=$(sed -n 's/^listening on //p' server.log)
+"$linux" info --server "$address" | tee info.txt
+grep -q 'Direct3D 12 (Wine)' info.txt || fail "the server does not name its runtime"
+grep -q 'WARP is not available' server.log || fail "the server does not say that WARP is absent"
+"$linux" render "${job[@]}" --server "$address" -o through-windows.png
+same_picture linux.png through-windows.png
+
+echo "Ctrl+C stops the Windows server cleanly"
+kill -INT "$server" # Wine delivers it as CTRL_C_EVENT.
+wait "$server" || fail "the server ended with status $?"
+
+echo "The Windows command starts its own server, and takes names that are not ASCII"
+"$wine" "$windows/offstage.exe" render "${job[@]}" -o "dossier ü/图.png"
+"$linux" compare through-windows.png "dossier ü/图.png" --channel 0 --failing-share 0
+if "$wine" "$windows/offstage.exe" render absént.glb -o absent.png 2>error.txt; then fail "a missing model rendered"; fi
+grep -q 'absént.glb' error.txt || fail "the error does not name the file: $(<error.txt)"
+
+echo "Ctrl+C stops the Windows command, and leaves only whole files"
+"$wine" "$windows/offstage.exe" render "${job[@]}" --turntable 5000 -o turn/%04d.png &
+client=$!
+eventually test -e turn/0001.png
+kill -INT "$client"
+status=0 && wait "$client" || status=$?
+((status == 3)) || fail "the command ended with status $status, not the C runtime's 3 for a signal"
+for file in turn/* turn/.[!.]*; do
+  [[ ! -e $file ]] || "$linux" compare "$file" "$file" >/dev/null || fail "$file is not a whole picture"
+done
