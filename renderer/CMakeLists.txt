@@ -10,3 +10,9 @@ add_subdirectory(passes)
 add_subdirectory(post)
 add_subdirectory(frame)
 add_subdirectory(present)
+
+if(MINGW)
+  # The cross build is unoptimised, to compile quickly, but these integrate over many directions.
+  set_source_files_properties(scene/environment.cpp scene/light_tree.cpp scene/panorama.cpp scene/studio.cpp
+    passes/brdf_table.cpp TARGET_DIRECTORY offstage_scene offstage_passes PROPERTIES COMPILE_OPTIONS -O2)
+endif()
