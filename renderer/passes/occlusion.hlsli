@@ -43,7 +43,9 @@ Texture2D<float> occlusion_depth : register(OCCLUSION_DEPTH);
 // Blends the four nearest texels, unless one shows another surface: then the one of most similar depth stands alone.
 Obstacles screen_obstacles(Surface s, float2 pixel) {
   float2 size = ceil(view_size / OCCLUSION_STEP);
-  float2 texel = pixel / OCCLUSION_STEP;
+  // At an outline the nearest texels may all lie outside, so the lookup moves against the normal.
+  float2 outward = view_from_world(s.mesh_normal - s.eye * dot(s.mesh_normal, s.eye)).xy * float2(1, -1);
+  float2 texel = pixel / OCCLUSION_STEP - outward * square(dot(outward, outward));
   float2 corner = floor(texel + 0.5);
   float depth = dot(s.position, view_forward);
   float4 errors = abs(occlusion_depth.Gather(smooth_filter, corner / size) - depth);
@@ -67,6 +69,17 @@ float4 with_share(float4 lobe, float share, float3 unseen) {
   return float4(lobe.rgb * min((share + 1e-4) / (lobe.a + 1e-4), 1) + unseen * max(share - lobe.a, 0), share);
 }
 
+// The shares were found for the mesh's normal. A normal map turns part of each lobe into the surface itself, and
+// points the reflection elsewhere, where only the diffuse share says what is in the way.
+float2 tilted_shares(Surface s, float3 reflection, float2 shares) {
+  float tilt = saturate(1 - dot(s.normal, s.mesh_normal));
+  float height = dot(reflection, s.mesh_normal);
+  float width = 0.15 + 2 * square(s.roughness);
+  float above = saturate(smoothstep(-width, width, height) / max(smoothstep(-width, width, dot(reflection, s.normal)), 0.1));
+  shares.y = lerp(shares.y, saturate(2 * shares.x * (1 - height)), saturate(10 * tilt));
+  return 1 - (1 - shares) * float2(1 - tilt / 2, above);
+}
+
 Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albedo, float3 irradiance) {
 #ifdef DIFFUSE_OCCLUSION
   Obstacles obstacles = screen_obstacles(s, pixel);
@@ -81,8 +94,9 @@ Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albe
   // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
   float finer = 1 - saturate(s.baked_occlusion / max(1 - shares.x, 1e-3));
   shares = lerp(shares, 1, finer);
-  // A normal map can turn a reflection into the surface itself.
-  shares.y = lerp(1, shares.y, square(saturate(1 + 2 * dot(reflection, s.mesh_normal))));
+#ifdef NORMAL_MAP
+  shares = tilted_shares(s, reflection, shares);
+#endif
 
   // An unseen obstacle is taken to be of this material and lit as this point is, which sums to a geometric series.
   float3 unseen = albedo * irradiance * (1 - shares.x) / max(1 - albedo * shares.x, 1e-3);

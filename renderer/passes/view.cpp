@@ -57,7 +57,7 @@ View make_view(const scene::Camera& camera, const scene::Lighting& lighting, con
               .background_alpha = look.background ? 1.0F : 0.0F,
               .curve_knee = clips ? 1.0F : 0.5F,
               .curve_limit = clips ? 1.0F : 65000.0F,
-              .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.75F,
+              .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.5F,
           }};
 }
 

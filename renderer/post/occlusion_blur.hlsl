@@ -20,7 +20,8 @@ static const float2 kAxis = float2(0, 1);
   if (any(thread.xy >= uint2(view_size))) return;
   float depth = depths.Load(int3(thread.xy, 0));
   float3 position = view_point(thread.xy + 0.5, depth);
-  float3 normal = view_from_world(normals.Load(int3(thread.xy, 0)).xyz);
+  float3 world_normal = normals.Load(int3(thread.xy, 0)).xyz;
+  float3 normal = view_from_world(world_normal);
   float tolerance = 3 * inverse_focal.y * lerp(depth, 1, orthographic);
 
   float4 diffuse = 0;
@@ -31,7 +32,9 @@ static const float2 kAxis = float2(0, 1);
     int3 other = int3(clamp(thread.xy + kAxis * i, 0, view_size - 1), 0);
     float other_depth = depths.Load(other);
     float off_plane = abs(dot(view_point(other.xy + 0.5, other_depth) - position, normal));
-    float weight = (abs(i) == 2 ? 0.5 : 1.0) * (other_depth > 0 ? saturate(2 - 2 * off_plane / tolerance) : 0.0);
+    // Where nothing is seen the normal is zero.
+    float alike = saturate(3 * dot(normals.Load(other).xyz, world_normal) - 1.5);
+    float weight = (abs(i) == 2 ? 0.5 : 1.0) * alike * saturate(2 - 2 * off_plane / tolerance);
     diffuse += diffuse_source.Load(other) * weight;
     specular += specular_source.Load(other) * weight;
     sums += sums_source.Load(other) * weight;
