@@ -94,12 +94,16 @@ Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albe
   // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
   float finer = 1 - saturate(s.baked_occlusion / max(1 - shares.x, 1e-3));
   shares = lerp(shares, 1, finer);
+  // Near an outline an interpolated normal leans further than the triangle does, and reflects into it.
+  shares.y = lerp(1, shares.y, smoothstep(-0.15, 0.2, dot(s.eye, s.mesh_normal)));
 #ifdef NORMAL_MAP
   shares = tilted_shares(s, reflection, shares);
 #endif
 
-  // An unseen obstacle is taken to be of this material and lit as this point is, which sums to a geometric series.
-  float3 unseen = albedo * irradiance * (1 - shares.x) / max(1 - albedo * shares.x, 1e-3);
+  // An unseen obstacle is taken to be like those that are seen. With none, it is of this material and lit as this
+  // point is, which sums to a geometric series.
+  float3 alike = albedo * irradiance * (1 - shares.x) / max(1 - albedo * shares.x, 1e-3);
+  float3 unseen = (obstacles.diffuse.rgb + 0.1 * alike) / (obstacles.diffuse.a + 0.1);
   obstacles.diffuse = with_share(obstacles.diffuse, shares.x, unseen);
   obstacles.specular = with_share(obstacles.specular, shares.y, unseen);
   return obstacles;
