@@ -111,7 +111,7 @@ Blocked trace(Place place, Slice slice, float whole, int steps, float jitter) {
     float3 out_to = 1.5 + place.radius * fractions * fractions * fractions;
     float2 pixel = floor(place.pixel + slice.toward * out_to.x) + 0.5;
     int3 texel = int3(clamp(pixel, 0, view_size - 1), 0);
-    float depth = depths.Load(texel);
+    float depth = all(pixel > 0) && all(pixel < view_size) ? depths.Load(texel) : 0.0;
     float4 surface = normals.Load(texel);
     float3 normal = view_from_world(surface.xyz);
     float3 seen = view_point(pixel, max(depth, 1e-9));

@@ -261,6 +261,17 @@ TEST_F(BallOnAFloor, AmbientOcclusionLeavesALoneConvexShapeAlone) {
   }
 }
 
+// At both sizes: the larger takes its occlusion from half the size.
+TEST(AmbientOcclusion, LeavesTheFacesOfABoxThatOverfillsThePictureAlone) {
+  for (const uint32_t size : {64U, 416U}) {
+    const scene::Object box = object_of(shape(scene::ShapeKind::kBox), lambert(glm::vec3(0.25F)),
+                                        rotated({1, 0, 0}, 30) * rotated({0, 1, 0}, 40));
+    frame::Request request = plain_request({box}, pinhole_camera(size, size, 4.0 * size));
+    request.look.ambient_occlusion = true;
+    EXPECT_TRUE(radiance_is(render_all(request), 0.01, [](uint32_t, uint32_t) { return glm::dvec3(0.25); })) << size;
+  }
+}
+
 TEST_F(BallOnAFloor, TheGroundsShadowIsBlackWithTheHiddenLightAsItsAlpha) {
   frame::Request request = plain_request({ball(lambert())}, orbited(ortho_camera(96, 64, 2.4), 0, 35));
   request.lighting.ground_shadow = 0.8F;
