@@ -87,7 +87,7 @@ TEST(Store, EachHasAScene) {
 
 TEST(Store, AWrongExposureOrAMissingPictureDoesNotPass) {
   frame::Request request = golden_scenes().at("roughness")();
-  request.look.exposure = 0.5F;
+  request.look.exposure = 1;
   const golden::Picture brighter = picture_of(request);
   EXPECT_EQ(golden::check(store(), "roughness", brighter).outcome, golden::Outcome::kFailed);
   EXPECT_EQ(golden::check(store(), "absent", brighter).outcome, golden::Outcome::kMissing);
@@ -97,7 +97,7 @@ TEST(Store, AFailureUnderAnotherDriverSaysSo) {
   golden::Store goldens = store();
   goldens.provenance.driver = "a later driver";
   frame::Request request = golden_scenes().at("roughness")();
-  request.look.exposure = 0.5F;
+  request.look.exposure = 1;
   EXPECT_THAT(golden::describe(golden::check(goldens, "roughness", picture_of(request))),
               testing::AllOf(testing::StartsWith("FAILED"), testing::HasSubstr("a later driver")));
 }
