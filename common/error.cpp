@@ -32,6 +32,16 @@ std::string_view reason_name(Reason reason) {
       return "CANCELLED";
     case Reason::kUnavailable:
       return "UNAVAILABLE";
+    case Reason::kQueueFull:
+      return "QUEUE_FULL";
+    case Reason::kStalled:
+      return "STALLED";
+    case Reason::kDeviceHung:
+      return "DEVICE_HUNG";
+    case Reason::kUnauthenticated:
+      return "UNAUTHENTICATED";
+    case Reason::kDeadlineExceeded:
+      return "DEADLINE_EXCEEDED";
     case Reason::kInternal:
       break;
   }

@@ -23,7 +23,12 @@ enum class Reason {
   kDeviceLost,
   kRuleViolation,  // Checked mode caught a misuse of Direct3D 12.
   kCancelled,
-  kUnavailable,  // A client cannot start or reach its server.
+  kUnavailable,  // A client cannot start or reach its server, or the server is stopping.
+  kQueueFull,    // The server has no room for the job at present.
+  kStalled,      // The client kept the server waiting for too long.
+  kDeviceHung,   // The GPU never finished one of this job's frames.
+  kUnauthenticated,
+  kDeadlineExceeded,
 };
 
 // "INVALID_JOB" and so on.

@@ -27,11 +27,19 @@ grpc::StatusCode status_code(Reason reason) {
     case Reason::kAdapterNotFound:
     case Reason::kUnsupportedByAdapter:
     case Reason::kNoDisplay:
+    case Reason::kDeviceHung:
       return grpc::StatusCode::FAILED_PRECONDITION;
     case Reason::kOutOfMemory:
+    case Reason::kQueueFull:
       return grpc::StatusCode::RESOURCE_EXHAUSTED;
     case Reason::kDeviceLost:
+    case Reason::kUnavailable:
       return grpc::StatusCode::UNAVAILABLE;
+    case Reason::kStalled:
+    case Reason::kDeadlineExceeded:
+      return grpc::StatusCode::DEADLINE_EXCEEDED;
+    case Reason::kUnauthenticated:
+      return grpc::StatusCode::UNAUTHENTICATED;
     case Reason::kCancelled:
       return grpc::StatusCode::CANCELLED;
     default:

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <utility>
 
 #include "common/error.h"
 #include "common/thread_pool.h"
 #include "renderer/frame/compose.h"
 #include "renderer/frame/outputs.h"
+#include "renderer/frame/turns.h"
+#include "renderer/gpu/hresult.h"
 #include "renderer/passes/brdf_table.h"
 #include "renderer/residency/cache.h"
 
@@ -38,26 +41,8 @@ void validate(const Request& request, const gpu::DeviceInfo& device) {
   }
 }
 
-// A mutex that serves threads in the order they came, so that none starves another.
-class TurnTaker {
- public:
-  void lock() {
-    std::unique_lock lock(mutex_);
-    const uint64_t ticket = next_++;
-    changed_.wait(lock, [&] { return serving_ == ticket; });
-  }
-  void unlock() {
-    const std::lock_guard lock(mutex_);
-    ++serving_;
-    changed_.notify_all();
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  uint64_t next_ = 0;
-  uint64_t serving_ = 0;
-};
+// Frames above this leave targets and buffers that are worth freeing.
+constexpr uint64_t kLargePixels = uint64_t{4096} * 2048;
 
 struct Slot {
   explicit Slot(gpu::Device& device) : context(device) {}
@@ -84,14 +69,45 @@ class Renderer::Impl {
   explicit Impl(const RendererOptions& options, std::future<scene::HalfImage> brdf_table)
       : device(options.device),
         residency(device, options.residency_budget),
+        turns(std::max(options.frames_in_flight, 1U)),
         on_plan_(options.on_plan),
+        faults_(options.faults),
         brdf_table_(device, brdf_table.get()),
         textures_(device) {
-    for (uint32_t i = 0; i < std::max(options.frames_in_flight, 1U); ++i) slots_.emplace_back(device);
+    while (slots_.size() < turns.slots()) slots_.emplace_back(device);
   }
 
-  Submitted submit(const Request& request, const Window* window) {
+  Submitted submit(const Request& request, const Caller& caller, const Window* window) {
     validate(request, device.info());
+    for (bool again = false;; again = true) {
+      try {
+        device.throw_if_lost();
+        return try_submit(request, caller, window, again);
+      } catch (const Error& error) {
+        if (error.reason() == Reason::kDeviceLost) device.lose(error.what());
+        if (error.reason() != Reason::kOutOfMemory) throw;
+        free_targets(caller);
+        residency.trim_to(0);
+        if (!again) continue;
+        exhausted = true;
+        throw;
+      }
+    }
+  }
+
+  void rest() {
+    if (large_ && device.idle()) free_targets({});
+    residency.trim();
+  }
+
+  gpu::Device device;
+  residency::Cache residency;
+  Turns turns;
+  std::atomic<uint64_t> frames = 0;
+  std::atomic<bool> exhausted = false;
+
+ private:
+  Submitted try_submit(const Request& request, const Caller& caller, const Window* window, bool again) {
     const uint64_t allocations = device.allocations();
 
     // What needs no turn comes first, so that a slow upload holds nobody else up.
@@ -108,9 +124,11 @@ class Renderer::Impl {
     const passes::View view = passes::make_view(request.camera, request.lighting, look);
     passes::DrawList draws(*request.scene, std::move(models), request.camera, view);
 
-    const std::lock_guard turn(turns_);
+    Turns::Turn turn(turns, caller.client, caller.cancelled);
     Slot& slot = slots_[frames % slots_.size()];
     if (slot.collected.valid()) slot.collected.get();
+    if (uint64_t{request.camera.width} * request.camera.height > kLargePixels) large_ = true;
+    const std::shared_ptr<void> fault = inject_fault(request.camera.width, again);
 
     Result result{.width = request.camera.width, .height = request.camera.height};
     gpu::Graph graph;
@@ -121,18 +139,41 @@ class Renderer::Impl {
     result.statistics.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
     ++frames;
 
-    std::packaged_task task(
-        [&slot, unfinished = std::move(result)]() mutable { return collect(slot, std::move(unfinished)); });
+    std::packaged_task task([this, &slot, flight = turn.fly(), unfinished = std::move(result)]() mutable {
+      const std::shared_ptr<void> landing = std::move(flight);
+      return collect(slot, std::move(unfinished));
+    });
     Submitted submitted{end, task.get_future()};
     slot.collected = collector_.submit(std::move(task));
     return submitted;
   }
 
-  gpu::Device device;
-  residency::Cache residency;
-  std::atomic<uint64_t> frames = 0;
+  // Waits for the frames in flight, and lets go of all that they and earlier ones kept for the next.
+  void free_targets(const Caller& caller) {
+    const Turns::Turn turn(turns, caller.client, caller.cancelled);
+    for (Slot& slot : slots_) {
+      if (slot.collected.valid()) slot.collected.get();
+    }
+    textures_.clear();
+    slots_.clear();
+    while (slots_.size() < turns.slots()) slots_.emplace_back(device);
+    large_ = false;
+  }
 
- private:
+  // A lack of memory lasts as long as the result.
+  std::shared_ptr<void> inject_fault(uint32_t width, bool again) {
+    const auto found = faults_.find(width);
+    if (found == faults_.end()) return nullptr;
+    const Fault fault = found->second;
+    if (fault == Fault::kDeviceLost) device.injected().removed = true;
+    if (fault == Fault::kHang) {
+      const gpu::Queue& queue = device.direct_queue();
+      gpu::check_result(queue.native()->Wait(queue.fence(), UINT64_MAX), "ID3D12CommandQueue::Wait");
+    }
+    device.injected().full = fault == Fault::kOutOfMemory || (fault == Fault::kMemoryPressure && !again);
+    return {nullptr, [this](void*) { device.injected().full = false; }};
+  }
+
   gpu::SyncPoint record(const passes::Stage& stage, const Outputs& outputs, const Window* window, Slot& slot,
                         Statistics& statistics) {
     const auto start = std::chrono::steady_clock::now();
@@ -157,8 +198,14 @@ class Renderer::Impl {
     return end;
   }
 
-  static Result collect(Slot& slot, Result result) {
-    slot.context.retire();
+  Result collect(Slot& slot, Result result) {
+    try {
+      slot.context.retire();
+    } catch (const Error& error) {
+      // Frames are collected in order, so the first to fail is the one that the GPU was working on.
+      if (!device.hung() || std::exchange(blamed_, true)) throw;
+      throw Error(Reason::kDeviceHung, error.what());
+    }
     slot.outputs.collect(result);
     Statistics& statistics = result.statistics;
     for (const gpu::CommandList* list : slot.context.lists()) {
@@ -171,8 +218,10 @@ class Renderer::Impl {
   }
 
   std::function<void(plan::Plan&)> on_plan_;
+  std::map<uint32_t, Fault> faults_;
+  std::atomic<bool> large_ = false;  // Since the targets were last freed.
+  bool blamed_ = false;
   residency::ResidentImage brdf_table_;
-  TurnTaker turns_;
   gpu::TexturePool textures_;
   std::deque<Slot> slots_;
   ThreadPool collector_{1};  // Last, so that it finishes with the slots before they go.
@@ -188,17 +237,32 @@ const gpu::DeviceInfo& Renderer::info() const { return impl_->device.info(); }
 gpu::Device& Renderer::device() { return impl_->device; }
 
 Counters Renderer::counters() const {
-  return {.frames = impl_->frames, .uploads = impl_->residency.uploads(), .resident_bytes = impl_->residency.bytes()};
+  return {.frames = impl_->frames,
+          .uploads = impl_->residency.uploads(),
+          .resident_bytes = impl_->residency.bytes(),
+          .waiting = impl_->turns.waiting(),
+          .pipelines = impl_->device.pipelines().size()};
 }
 
-std::future<Result> Renderer::render(const Request& request) { return impl_->submit(request, nullptr).result; }
+void Renderer::rest() { impl_->rest(); }
+
+Condition Renderer::condition() const {
+  if (impl_->device.lost()) return Condition::kLost;
+  return impl_->exhausted ? Condition::kExhausted : Condition::kSound;
+}
+
+bool Renderer::idle() const { return impl_->device.idle(); }
+
+std::future<Result> Renderer::render(const Request& request, const Caller& caller) {
+  return impl_->submit(request, caller, nullptr).result;
+}
 
 gpu::SyncPoint Renderer::draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free) {
   if (target.desc().width != request.camera.width || target.desc().height != request.camera.height) {
     throw Error(Reason::kInternal, "a window's target is not of its camera's size");
   }
   const Window window{target, target_free};
-  return impl_->submit(request, &window).end;
+  return impl_->submit(request, {}, &window).end;
 }
 
 }  // namespace offstage::frame

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <future>
+#include <map>
 #include <memory>
 
 #include "renderer/frame/request.h"
@@ -16,20 +17,44 @@ struct Plan;
 
 namespace offstage::frame {
 
+// A failure made on purpose, in the device itself, so that everything above it behaves as in a real one.
+enum class Fault : uint8_t {
+  kDeviceLost,
+  kHang,            // A fence that never signals.
+  kMemoryPressure,  // Allocations fail until the caches have been emptied.
+  kOutOfMemory,     // They fail after that too.
+};
+
 struct RendererOptions {
   gpu::DeviceOptions device;
   uint32_t frames_in_flight = 3;
   uint64_t residency_budget = uint64_t{2} << 30;  // Bytes of models and environments kept on the GPU between frames.
   std::function<void(plan::Plan&)> on_plan;       // Sees each plan before it runs, and may change it.
+  std::map<uint32_t, Fault> faults;               // Each strikes the frames of one width.
 };
 
 struct Counters {
   uint64_t frames = 0;
   uint64_t uploads = 0;  // Models and environments copied to the GPU.
   uint64_t resident_bytes = 0;
+  uint32_t waiting = 0;  // Frames that wait for their turn.
+  uint32_t pipelines = 0;
 };
 
-// Any number of threads may use one renderer. They take turns in the order they arrive.
+// Who asks for a frame.
+struct Caller {
+  uint64_t client = 0;  // Clients take turns, however many threads each has. 0 is nobody in particular.
+  std::function<bool()>
+      cancelled;  // May be empty. Once it is true, a frame that has not had its turn throws kCancelled.
+};
+
+enum class Condition : uint8_t {
+  kSound,
+  kExhausted,  // It ran out of memory even with empty caches. It still works, but a new one may do better.
+  kLost,       // Every frame fails from now on.
+};
+
+// Any number of threads may use one renderer.
 class Renderer {
  public:
   explicit Renderer(const RendererOptions& options);
@@ -41,13 +66,20 @@ class Renderer {
   Counters counters() const;
 
   // Returns once the frame is submitted, which waits only while every frame in flight is still on the GPU.
-  // A result that nobody collects holds nothing on the GPU.
-  std::future<Result> render(const Request& request);
+  // A result that nobody collects holds nothing on the GPU. When the device is lost, the results still to come throw
+  // kDeviceLost, or kDeviceHung for the frame that it never finished.
+  std::future<Result> render(const Request& request, const Caller& caller = {});
 
   // Draws the request's colour for a window, with no readback. `target` is an RGBA8_UNORM texture of the camera's size,
   // shared between queues and writable by compute. It is written after `target_free`, and is ready, in the COMMON
   // state, at the point returned.
   gpu::SyncPoint draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free);
+
+  // For when no frame has come for a while: frees what an unusually large one left, and what has left main memory.
+  void rest();
+
+  Condition condition() const;
+  bool idle() const;  // Nothing runs on the GPU. A lost renderer may be destroyed only then.
 
   gpu::Device& device();
 

@@ -44,14 +44,18 @@ CommandList::~CommandList() {
   try {
     retire();
   } catch (const Error&) {
-    // The device is lost, so nothing runs any more; whoever waits for the work itself reports that.
-    return;
+    // Whoever waits for the work itself reports the failure. A device that hung may yet run the list.
+    if (device_.finished(submitted_)) return;
+    std::tuple in_use(allocator_, list_, timestamps_, ComPtr<ID3D12Resource>(ticks_.native()), std::move(uploads_),
+                      std::move(tables_), std::move(resources_), std::move(pipelines_), std::move(descriptors_));
+    device_.keep_until_destroyed(std::make_shared<decltype(in_use)>(std::move(in_use)));
   }
 }
 
 void CommandList::retire() {
   device_.wait(submitted_);
   resources_.clear();
+  pipelines_.clear();
   descriptors_.clear();
   trace_.reset();
 }
@@ -248,7 +252,7 @@ void CommandList::draw_screen(GraphicsDesc desc, const Bindings& bindings) {
 void CommandList::dispatch(Program program, const Bindings& bindings, uint32_t width, uint32_t height) {
   if (trace_) trace_->outside_pass("a dispatch");
   program.layout = bindings.layout();
-  bind(device_.pipelines().compute(program), bindings);
+  bind(keep(device_.pipelines().compute(program)), bindings);
   list_->Dispatch((width + kGroupSize - 1) / kGroupSize, (height + kGroupSize - 1) / kGroupSize, 1);
 }
 

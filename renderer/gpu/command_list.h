@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "renderer/gpu/device.h"
@@ -75,8 +76,8 @@ class CommandList {
   void end_pass();
   void set_viewport(const Rect& rect);
 
-  // The pipeline that fits the open pass's attachments.
-  const Pipeline& pipeline(const GraphicsDesc& desc) const { return device_.pipelines().graphics(desc, targets_); }
+  // The pipeline that fits the open pass's attachments. It lasts until the list retires.
+  const Pipeline& pipeline(const GraphicsDesc& desc) { return keep(device_.pipelines().graphics(desc, targets_)); }
   void bind(const Pipeline& pipeline, const Bindings& bindings);
   void draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances);
 
@@ -97,6 +98,7 @@ class CommandList {
 
  private:
   void keep(const Resource& resource) { resources_.try_emplace(resource.native(), resource.native()); }
+  const Pipeline& keep(const std::shared_ptr<const Pipeline>& pipeline) { return **pipelines_.insert(pipeline).first; }
   void use(const Resource& resource, uint32_t mip, D3D12_RESOURCE_STATES state);
   void use(const View& view, D3D12_RESOURCE_STATES state);
 
@@ -112,6 +114,7 @@ class CommandList {
   ComPtr<ID3D12QueryHeap> timestamps_;
   Buffer ticks_;
   std::unordered_map<ID3D12Resource*, ComPtr<ID3D12Resource>> resources_;
+  std::unordered_set<std::shared_ptr<const Pipeline>> pipelines_;
   std::vector<Descriptor> descriptors_;  // Some builds of WARP read a copied descriptor's source late.
   std::optional<check::Trace> trace_;
 

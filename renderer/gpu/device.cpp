@@ -19,6 +19,7 @@ namespace {
 // How long a fence may stand still before the device counts as lost: vkd3d gives no other sign of it.
 constexpr std::chrono::minutes kHardwarePatience{2};
 constexpr std::chrono::minutes kSoftwarePatience{60};
+constexpr std::chrono::milliseconds kProgressCheck{250};
 
 std::vector<uint32_t> supported_sample_counts(ID3D12Device& device) {
   std::vector<uint32_t> counts;
@@ -47,6 +48,8 @@ Device::Device(const DeviceOptions& options) : runtime_(open_runtime(options)) {
   info_.adapters = runtime_->adapters();
   info_.adapter_index = choose_adapter(info_.adapters, options.adapter);
   info_.checked = options.checked;
+  info_.patience = options.patience;
+  if (options.patience.count() == 0) info_.patience = info_.adapter().software ? kSoftwarePatience : kHardwarePatience;
   device_ = runtime_->create_device(info_.adapter_index, info_.notices);
   info_.sample_counts = supported_sample_counts(*device_.Get());
 
@@ -57,7 +60,7 @@ Device::Device(const DeviceOptions& options) : runtime_(open_runtime(options)) {
   for (std::size_t type = 0; type < descriptors_.size(); ++type) {
     descriptors_[type] = std::make_unique<DescriptorPool>(*this, static_cast<D3D12_DESCRIPTOR_HEAP_TYPE>(type));
   }
-  pipelines_ = std::make_unique<PipelineCache>(*this);
+  pipelines_ = std::make_unique<PipelineCache>(*this, options.max_pipelines);
   choose_pass_executor(options.render_passes);
 }
 
@@ -85,21 +88,58 @@ bool Device::finished(SyncPoint point) const { return queue(point.queue).fence()
 
 void Device::wait(SyncPoint point) {
   if (point.value == 0) return;
-  const std::chrono::minutes patience = info_.adapter().software ? kSoftwarePatience : kHardwarePatience;
-  ID3D12Fence& fence = *queue(point.queue).fence();
-  // Removal sets every fence to the largest value, so the wait itself succeeds.
-  if (lost_ || (!finished(point) && !runtime_->wait(fence, point.value, patience)) ||
-      fence.GetCompletedValue() == std::numeric_limits<uint64_t>::max()) {
-    lost_ = true;
-    const HRESULT reason = device_->GetDeviceRemovedReason();
-    throw Error(Reason::kDeviceLost,
-                FAILED(reason) ? fmt::format("the device was removed ({:#010x})", static_cast<uint32_t>(reason))
-                               : fmt::format("the GPU did not finish its work in {} minutes", patience.count()));
-  }
+  wait_unchecked(point);
   if (checker_) {
     checker_->host_waited(point.queue, point.value);
     for (const std::string& message : runtime_->take_debug_messages()) checker_->report("debug layer: " + message);
   }
+}
+
+void Device::wait_unchecked(SyncPoint point) {
+  using Clock = std::chrono::steady_clock;
+  ID3D12Fence& fence = *queue(point.queue).fence();
+  uint64_t reached = fence.GetCompletedValue();
+  // A wait behind much work may be long. Only a queue that stands still is hung.
+  for (Clock::time_point moved = Clock::now(); reached < point.value && !lost_;) {
+    runtime_->wait(fence, point.value, kProgressCheck);
+    if (const uint64_t now = fence.GetCompletedValue(); now != reached) {
+      reached = now;
+      moved = Clock::now();
+    } else if (Clock::now() - moved >= info_.patience) {
+      lose(fmt::format("the GPU made no progress for {:g} s", std::chrono::duration<double>(info_.patience).count()),
+           true);
+    }
+  }
+  // Removal sets every fence to the largest value, so the wait itself succeeds.
+  if (reached == std::numeric_limits<uint64_t>::max()) {
+    const HRESULT reason = injected_.removed ? DXGI_ERROR_DEVICE_REMOVED : device_->GetDeviceRemovedReason();
+    lose(fmt::format("the device was removed ({:#010x})", static_cast<uint32_t>(reason)),
+         reason == DXGI_ERROR_DEVICE_HUNG);
+  }
+  throw_if_lost();
+}
+
+void Device::lose(const std::string& why, bool hung) {
+  const std::lock_guard lock(loss_mutex_);
+  if (lost_) return;
+  why_lost_ = why;
+  hung_ = hung;
+  lost_ = true;
+}
+
+void Device::throw_if_lost() const {
+  if (!lost_) return;
+  const std::lock_guard lock(loss_mutex_);
+  throw Error(Reason::kDeviceLost, why_lost_);
+}
+
+bool Device::idle() const {
+  return std::ranges::all_of(queues_, [this](const auto& queue) { return finished(queue->end()); });
+}
+
+void Device::keep_until_destroyed(std::shared_ptr<void> in_use) {
+  const std::lock_guard lock(loss_mutex_);
+  kept_.push_back(std::move(in_use));
 }
 
 }  // namespace offstage::gpu

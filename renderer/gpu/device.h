@@ -4,6 +4,9 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
 
 #include "renderer/check/checker.h"
 #include "renderer/d3d12.h"
@@ -16,6 +19,13 @@ class DescriptorPool;
 class PassExecutor;
 class PipelineCache;
 class Runtime;
+
+// Failures made on purpose, to rehearse what follows them.
+struct InjectedFaults {
+  std::atomic<bool> removed =
+      false;                       // Lists are dropped and fences jump to their end, as when Windows removes a device.
+  std::atomic<bool> full = false;  // No resource can be created.
+};
 
 class Device {
  public:
@@ -36,7 +46,18 @@ class Device {
   // Blocks until the GPU is past the point. Throws kDeviceLost if the device is removed or makes no progress, and then
   // nothing that was read back may be trusted.
   void wait(SyncPoint point);
+  void wait_unchecked(SyncPoint point);  // The same, but checked mode does not learn of it.
   bool finished(SyncPoint point) const;
+
+  // A device that is lost stays so, and takes no more work. One that hung may still be running what it was given.
+  bool lost() const { return lost_; }
+  bool hung() const { return hung_; }
+  void lose(const std::string& why, bool hung = false);
+  void throw_if_lost() const;
+  bool idle() const;  // Nothing runs on it, so it is safe to destroy.
+  void keep_until_destroyed(std::shared_ptr<void> in_use);
+
+  InjectedFaults& injected() { return injected_; }
 
   check::Checker* checker() const { return checker_.get(); }  // Null unless in checked mode.
   const PassExecutor& pass_executor() const { return *pass_executor_; }
@@ -54,12 +75,17 @@ class Device {
   DeviceInfo info_;
   ComPtr<ID3D12Device> device_;
   std::atomic<uint64_t> allocations_ = 0;
+  InjectedFaults injected_;
   std::atomic<bool> lost_ = false;
+  std::atomic<bool> hung_ = false;
+  mutable std::mutex loss_mutex_;
+  std::string why_lost_;
   std::unique_ptr<check::Checker> checker_;
   std::array<std::unique_ptr<Queue>, check::kQueueCount> queues_;
   std::array<std::unique_ptr<DescriptorPool>, D3D12_DESCRIPTOR_HEAP_TYPE_NUM_TYPES> descriptors_;
   std::unique_ptr<PassExecutor> pass_executor_;
   std::unique_ptr<PipelineCache> pipelines_;
+  std::vector<std::shared_ptr<void>> kept_;  // Last: it holds descriptors.
 };
 
 }  // namespace offstage::gpu

@@ -1,6 +1,7 @@
 // How to open a device, and what was opened. It includes no Direct3D header.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -27,6 +28,9 @@ struct DeviceOptions {
   bool checked = false;
   // Told of each rule that checked mode finds broken. By default the first one is thrown.
   std::function<void(const std::string&)> on_violation;
+  // How long a queue may stand still before the device counts as hung. Zero suits the adapter.
+  std::chrono::milliseconds patience{0};
+  uint32_t max_pipelines = 1024;
 };
 
 struct AdapterInfo {
@@ -41,6 +45,7 @@ struct DeviceInfo {
   std::string runtime;
   bool native_render_passes = false;
   bool checked = false;
+  std::chrono::milliseconds patience{0};
   std::vector<uint32_t> sample_counts;
   std::vector<std::string> notices;  // What the user should know about the choice.
 

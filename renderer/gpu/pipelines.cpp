@@ -63,10 +63,10 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> input_elements(const std::vector<VertexInp
 
 std::string define(std::string_view name, int value) { return fmt::format("#define {} {}\n", name, value); }
 
-const Pipeline& PipelineCache::graphics(const GraphicsDesc& desc, const TargetFormats& targets) {
+std::shared_ptr<const Pipeline> PipelineCache::graphics(const GraphicsDesc& desc, const TargetFormats& targets) {
   const std::lock_guard lock(mutex_);
-  std::map<GraphicsDesc, Pipeline>& known = graphics_[targets];
-  if (const auto found = known.find(desc); found != known.end()) return found->second;
+  std::map<GraphicsDesc, Entry>& known = graphics_[targets];
+  if (const auto found = known.find(desc); found != known.end()) return use(found->second);
 
   Pipeline pipeline{.signature = signature(desc.program.layout),
                     .layout = desc.program.layout,
@@ -93,21 +93,51 @@ const Pipeline& PipelineCache::graphics(const GraphicsDesc& desc, const TargetFo
   std::ranges::copy(targets.colors, std::begin(state.RTVFormats));
   check_result(device_.native()->CreateGraphicsPipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
                "CreateGraphicsPipelineState", desc.program.shader.name);
-  ++built_;
-  return known.emplace(desc, std::move(pipeline)).first->second;
+  return use(known.emplace(desc, add(std::move(pipeline))).first->second);
 }
 
-const Pipeline& PipelineCache::compute(const Program& program) {
+std::shared_ptr<const Pipeline> PipelineCache::compute(const Program& program) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = compute_.find(program); found != compute_.end()) return found->second;
+  if (const auto found = compute_.find(program); found != compute_.end()) return use(found->second);
 
   Pipeline pipeline{.signature = signature(program.layout), .layout = program.layout};
   const D3D12_COMPUTE_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature,
                                                 .CS = bytecode(program, "compute_main", "cs_5_0")};
   check_result(device_.native()->CreateComputePipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
                "CreateComputePipelineState", program.shader.name);
+  return use(compute_.emplace(program, add(std::move(pipeline))).first->second);
+}
+
+std::shared_ptr<const Pipeline> PipelineCache::use(Entry& entry) {
+  entry.last_use = ++clock_;
+  return entry.pipeline;
+}
+
+// Makes room for the entry that it returns.
+PipelineCache::Entry PipelineCache::add(Pipeline pipeline) {
+  if (size_ >= limit_) {
+    std::vector<uint64_t> unheld;
+    const auto for_each_map = [this](const auto& visit) {
+      for (auto& [targets, known] : graphics_) visit(known);
+      visit(compute_);
+    };
+    for_each_map([&](const auto& known) {
+      for (const auto& [key, entry] : known) {
+        if (entry.pipeline.use_count() == 1) unheld.push_back(entry.last_use);
+      }
+    });
+    std::ranges::sort(unheld);
+    unheld.resize(std::min<std::size_t>(unheld.size(), size_ + 1 - limit_));
+    for_each_map([&](auto& known) {
+      std::erase_if(known, [&](const auto& item) { return std::ranges::binary_search(unheld, item.second.last_use); });
+    });
+    size_ -= static_cast<uint32_t>(unheld.size());
+  }
+  // Bytecode only saves a few milliseconds when two pipelines share a shader, so it all goes at once.
+  if (bytecode_.size() > 2 * std::size_t{limit_}) bytecode_.clear();
   ++built_;
-  return compute_.emplace(program, std::move(pipeline)).first->second;
+  ++size_;
+  return {.pipeline = std::make_shared<const Pipeline>(std::move(pipeline))};
 }
 
 D3D12_SHADER_BYTECODE PipelineCache::bytecode(const Program& program, const char* entry, const char* profile) {

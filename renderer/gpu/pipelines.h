@@ -1,9 +1,10 @@
-// Shaders and pipeline states, compiled on first use and kept.
+// Shaders and pipeline states, compiled on first use and kept, up to a number.
 #pragma once
 
 #include <atomic>
 #include <compare>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -95,24 +96,36 @@ struct Pipeline {
 
 class PipelineCache {
  public:
-  explicit PipelineCache(Device& device) : device_(device) {}
+  // Beyond `limit` pipelines, those used longest ago are dropped, unless somebody holds them.
+  PipelineCache(Device& device, uint32_t limit) : device_(device), limit_(limit) {}
 
-  const Pipeline& graphics(const GraphicsDesc& desc, const TargetFormats& targets);
-  const Pipeline& compute(const Program& program);
+  std::shared_ptr<const Pipeline> graphics(const GraphicsDesc& desc, const TargetFormats& targets);
+  std::shared_ptr<const Pipeline> compute(const Program& program);
 
   uint64_t built() const { return built_; }
+  uint32_t size() const { return size_; }
 
  private:
+  struct Entry {
+    std::shared_ptr<const Pipeline> pipeline;
+    uint64_t last_use = 0;
+  };
+
+  std::shared_ptr<const Pipeline> use(Entry& entry);
+  Entry add(Pipeline pipeline);
   D3D12_SHADER_BYTECODE bytecode(const Program& program, const char* entry, const char* profile);
   ID3D12RootSignature* signature(const Layout& layout);
 
   Device& device_;
+  uint32_t limit_;
   std::mutex mutex_;
+  uint64_t clock_ = 0;
+  std::atomic<uint32_t> size_ = 0;
   std::atomic<uint64_t> built_ = 0;
   std::map<std::tuple<Shader, std::string, std::string_view>, std::string> bytecode_;
   std::map<Layout, ComPtr<ID3D12RootSignature>> signatures_;
-  std::map<TargetFormats, std::map<GraphicsDesc, Pipeline>> graphics_;
-  std::map<Program, Pipeline> compute_;
+  std::map<TargetFormats, std::map<GraphicsDesc, Entry>> graphics_;
+  std::map<Program, Entry> compute_;
 };
 
 }  // namespace offstage::gpu

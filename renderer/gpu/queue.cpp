@@ -24,11 +24,19 @@ SyncPoint Queue::signal() {
   return execute(nullptr, &nothing);
 }
 
+SyncPoint Queue::end() {
+  const std::lock_guard lock(mutex_);
+  return {.queue = index_, .value = last_signal_};
+}
+
 SyncPoint Queue::execute(ID3D12CommandList* list, const check::Trace* trace) {
   const std::lock_guard lock(mutex_);
+  device_.throw_if_lost();
   if (check::Checker* checker = device_.checker()) checker->submit(index_, last_signal_ + 1, *trace);
-  if (list != nullptr) queue_->ExecuteCommandLists(1, &list);
-  check_result(queue_->Signal(fence_.Get(), ++last_signal_), "ID3D12CommandQueue::Signal");
+  const bool removed = device_.injected().removed;
+  if (list != nullptr && !removed) queue_->ExecuteCommandLists(1, &list);
+  ++last_signal_;
+  check_result(queue_->Signal(fence_.Get(), removed ? UINT64_MAX : last_signal_), "ID3D12CommandQueue::Signal");
   return {.queue = index_, .value = last_signal_};
 }
 

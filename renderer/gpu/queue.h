@@ -20,6 +20,8 @@ class Queue {
   // The point after everything so far, including what was put on the queue through native(), such as a Present.
   SyncPoint signal();
 
+  SyncPoint end();  // The last point that was signalled.
+
   uint32_t index() const { return index_; }
   D3D12_COMMAND_LIST_TYPE type() const { return type_; }
   ID3D12CommandQueue* native() const { return queue_.Get(); }

@@ -71,6 +71,7 @@ Descriptor target_view(Device& device, const Texture& texture, uint32_t mip) {
 void Resource::create(Device& device, const std::string& name, const D3D12_RESOURCE_DESC& desc, D3D12_HEAP_TYPE heap,
                       D3D12_RESOURCE_STATES state, const D3D12_CLEAR_VALUE* clear) {
   const D3D12_HEAP_PROPERTIES properties{.Type = heap};
+  if (device.injected().full) check_result(E_OUTOFMEMORY, "CreateCommittedResource", name);
   check_result(device.native()->CreateCommittedResource(&properties, D3D12_HEAP_FLAG_NONE, &desc, state, clear,
                                                         IID_PPV_ARGS(&resource_)),
                "CreateCommittedResource", name);

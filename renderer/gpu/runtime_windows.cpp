@@ -168,8 +168,9 @@ class WindowsRuntime : public Runtime {
     if (!event) throw Error(Reason::kInternal, "CreateEvent failed: " + last_error_message());
     check_result(fence.SetEventOnCompletion(value, event.get()), "SetEventOnCompletion");
     if (WaitForSingleObject(event.get(), static_cast<DWORD>(timeout.count())) == WAIT_OBJECT_0) return true;
-    // The fence may yet signal this handle, so it stays open as long as the device.
+    // The fence may yet signal this handle, so it stays open until then.
     const std::lock_guard lock(mutex_);
+    std::erase_if(unsignalled_, [](const Handle& old) { return WaitForSingleObject(old.get(), 0) == WAIT_OBJECT_0; });
     unsignalled_.push_back(std::move(event));
     return false;
   }

@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint64_t kPageSize = 1 << 20;
 constexpr uint64_t kAlignment = D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT;
+constexpr uint64_t kLargestSpare = 16 * kPageSize;
 constexpr std::size_t kSparePages = 8;  // So that a view which needs a little more than the last allocates nothing.
 
 }  // namespace
@@ -30,6 +31,9 @@ BufferRange UploadRing::allocate(uint64_t size) {
 }
 
 void UploadRing::reset() {
+  const auto unused = pages_.begin() + static_cast<std::ptrdiff_t>(pages_used_);
+  pages_.erase(std::remove_if(unused, pages_.end(), [](const auto& page) { return page->size() > kLargestSpare; }),
+               pages_.end());
   pages_.resize(std::min(pages_.size(), pages_used_ + kSparePages));
   pages_used_ = 0;
 }

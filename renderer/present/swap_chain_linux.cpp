@@ -20,8 +20,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::hours kPatience{1};
-
 // vkd3d does not give out a resource's image, so the image is made first and then wrapped.
 struct BackBuffer {
   Owned<VkDeviceMemory> memory;
@@ -156,11 +154,9 @@ class VulkanSwapChain final : public SwapChain {
   }
 
   void show(const Queued& frame) {
-    // Presenting holds the one Vulkan queue, so the frame is finished first. This goes round Device::wait, or checked
-    // mode would credit the presenter with a wait that DXGI does not make.
-    if (!device_.runtime().wait(*device_.present_queue().fence(), frame.drawn.value, kPatience)) {
-      throw Error(Reason::kDeviceLost, "the GPU never finished a frame that was presented");
-    }
+    // Presenting holds the one Vulkan queue, so the frame is finished first. Checked mode must not credit the presenter
+    // with a wait that DXGI does not make.
+    device_.wait_unchecked(frame.drawn);
 
     // A virtual display, or a software driver, has no vertical blank to wait for.
     const std::chrono::duration<double> interval(frame.sync_interval / window_.refresh_rate());

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace offstage::residency {
+namespace {
+
+// A tiny model costs the driver far more than its bytes.
+constexpr std::size_t kMaxEntries = 2048;
+
+}  // namespace
 
 template <typename Resident, typename Source>
 std::shared_ptr<const Resident> Cache::acquire_as(const std::shared_ptr<const Source>& source) {
@@ -39,16 +45,17 @@ std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const 
   return acquire_as<ResidentImage>(image);
 }
 
-void Cache::trim() {
+void Cache::trim_to(uint64_t budget) {
   const std::lock_guard lock(mutex_);
+  const auto fits = [&] { return bytes_ <= budget && entries_.size() <= kMaxEntries; };
   std::vector<std::pair<uint64_t, const void*>> by_age;
   for (const auto& [key, entry] : entries_) {
     const bool gone = entry->source.expired();
-    if (entry.use_count() == 1 && (gone || bytes_ > budget_)) by_age.emplace_back(gone ? 0 : entry->last_use, key);
+    if (entry.use_count() == 1 && (gone || !fits())) by_age.emplace_back(gone ? 0 : entry->last_use, key);
   }
   std::ranges::sort(by_age);
   for (const auto& [last_use, key] : by_age) {
-    if (last_use != 0 && bytes_ <= budget_) break;
+    if (last_use != 0 && fits()) break;
     bytes_ -= entries_.extract(key).mapped()->bytes;
   }
 }

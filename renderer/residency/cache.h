@@ -19,7 +19,8 @@ class Cache {
 
   // Frees what has left main memory, then the least recently used until the rest fits. What is still held stays, so a
   // scene larger than the budget is not uploaded again for each frame.
-  void trim();
+  void trim() { trim_to(budget_); }
+  void trim_to(uint64_t budget);
 
   uint64_t uploads() const;
   uint64_t bytes() const;

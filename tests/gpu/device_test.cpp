@@ -135,7 +135,7 @@ TEST_F(Mistakes, NoAccessForAPlaneThatTheListHasUsedIsCaught) {
 
 TEST_F(Mistakes, APipelineThatDoesNotFitIsCaught) {
   EXPECT_TRUE(caught_in(clear, "the pipeline's formats are not those of the pass", [&] {
-    list.bind(device.pipelines().graphics({.program = {kPaint}}, {.colors = {DXGI_FORMAT_R16G16B16A16_FLOAT}}), {});
+    list.bind(*device.pipelines().graphics({.program = {kPaint}}, {.colors = {DXGI_FORMAT_R16G16B16A16_FLOAT}}), {});
   }));
   EXPECT_TRUE(caught_in(clear, "the bindings do not fill the pipeline's tables", [&] {
     list.bind(list.pipeline({.program = {.shader = kPaint, .layout = {.textures = 1}}}), {});

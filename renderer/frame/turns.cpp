@@ -1,0 +1,92 @@
+#include "renderer/frame/turns.h"
+
+#include <algorithm>
+
+#include "common/error.h"
+
+namespace offstage::frame {
+namespace {
+
+constexpr std::chrono::milliseconds kCancellationCheck{50};
+constexpr std::size_t kRememberedClients = 4096;
+
+}  // namespace
+
+Turns::Turn::Turn(Turns& turns, uint64_t client, const std::function<bool()>& cancelled)
+    : turns_(turns), client_(client) {
+  std::unique_lock lock(turns.mutex_);
+  Waiter waiter{.client = client, .arrived = ++turns.clock_};
+  turns.waiters_.push_back(&waiter);
+  turns.choose();
+  while (true) {
+    if (cancelled && cancelled()) {
+      turns.waiters_.remove(&waiter);
+      if (waiter.chosen) turns.taken_ = false;
+      turns.choose();
+      throw Error(Reason::kCancelled, "the call was cancelled");
+    }
+    if (waiter.chosen) return;
+    waiter.changed.wait_for(lock, kCancellationCheck);
+  }
+}
+
+Turns::Turn::~Turn() {
+  const std::lock_guard lock(turns_.mutex_);
+  turns_.taken_ = false;
+  if (turns_.clients_.size() > kRememberedClients) {
+    std::erase_if(turns_.clients_, [](const auto& item) { return item.second.in_flight == 0; });
+  }
+  turns_.choose();
+}
+
+std::shared_ptr<void> Turns::Turn::fly() {
+  {
+    const std::lock_guard lock(turns_.mutex_);
+    ++turns_.in_flight_;
+    ++turns_.clients_[client_].in_flight;
+  }
+  return {nullptr, [&turns = turns_, client = client_, now = Clock::now()](void*) { turns.land(client, now); }};
+}
+
+uint32_t Turns::waiting() const {
+  const std::lock_guard lock(mutex_);
+  return static_cast<uint32_t>(waiters_.size());
+}
+
+void Turns::choose() {
+  if (taken_ || in_flight_ == slots_) return;
+  Waiter* next = nullptr;
+  uint64_t earliest = UINT64_MAX;
+  for (Waiter* waiter : waiters_) {
+    uint64_t since = waiter->arrived;
+    if (waiter->client != 0) {
+      const Client& client = clients_[waiter->client];
+      if (client.in_flight > 0 && !client.quick) continue;
+      since = std::max(since, client.last_turn);  // A turn sends all of a client's frames to the back.
+    }
+    if (since < earliest) {
+      earliest = since;
+      next = waiter;
+    }
+  }
+  if (next == nullptr) return;
+  waiters_.remove(next);
+  clients_[next->client].last_turn = ++clock_;
+  taken_ = true;
+  next->chosen = true;
+  next->changed.notify_one();
+}
+
+void Turns::land(uint64_t id, Clock::time_point submitted) {
+  const std::lock_guard lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  Client& client = clients_[id];
+  // Time spent behind other frames does not count.
+  client.quick = now - std::max(submitted, last_landing_) < quick_;
+  last_landing_ = now;
+  --client.in_flight;
+  --in_flight_;
+  choose();
+}
+
+}  // namespace offstage::frame
