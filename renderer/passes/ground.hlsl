@@ -12,6 +12,10 @@ ColorTargets pixel_main(ScreenPoint p, out float depth : SV_Depth) {
   float drop = origin.y - (box_center.y + floor_level);
   float3 position = origin + ray * (drop / max(-ray.y, 1e-9));
   float2 place = (position.xz - box_center.xz) / shadow_radius;
+  // One depth stands for all of a pixel's samples: the furthest, so that a face that lies on the floor hides it.
+  float4 projected = mul(clip_from_world, float4(position, 1));
+  float centre_depth = projected.z / projected.w;
+  depth = saturate(centre_depth - (abs(ddx(centre_depth)) + abs(ddy(centre_depth))) / 2);
   if (drop <= 0 || ray.y >= 0 || dot(place, place) >= 1) discard;
 
   // Wherever they fall, these taps weigh all sixteen kinds of texel equally.
@@ -20,7 +24,5 @@ ColorTargets pixel_main(ScreenPoint p, out float depth : SV_Depth) {
     float2 texel = (place * 0.5 + 0.5) * kGroundSize + float2(i % 4, i / 4) - 1.5;
     sums += ground_light.SampleLevel(smooth_filter, texel / kGroundSize, 0).xy;
   }
-  float4 projected = mul(clip_from_world, float4(position, 1));
-  depth = saturate(projected.z / projected.w);
   return color_targets(float3(0, 0, 0), shadow_opacity * sums.x / sums.y * (1 - smoothstep(0.55, 1, length(place))), 0);
 }

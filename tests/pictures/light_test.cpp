@@ -272,6 +272,14 @@ TEST(AmbientOcclusion, LeavesTheFacesOfABoxThatOverfillsThePictureAlone) {
   }
 }
 
+TEST(GroundShadow, DoesNotDarkenAFaceThatLiesOnTheGround) {
+  const scene::Object mat = object_of(quad(), unlit(), rotated({1, 0, 0}, -90));
+  frame::Request request = plain_request({mat}, orbited(ortho_camera(64, 64, 1.2), 20, 60));
+  request.look.samples = 4;
+  request.lighting.ground_shadow = 1;
+  EXPECT_EQ(color_at(render(request), 32, 32), glm::ivec4(255));
+}
+
 TEST_F(BallOnAFloor, TheGroundsShadowIsBlackWithTheHiddenLightAsItsAlpha) {
   frame::Request request = plain_request({ball(lambert())}, orbited(ortho_camera(96, 64, 2.4), 0, 35));
   request.lighting.ground_shadow = 0.8F;
