@@ -56,7 +56,7 @@ void check_vulkan(VkResult result, std::string_view operation) {
   throw Error(reason, fmt::format("{} failed with VkResult {}", operation, static_cast<int>(result)));
 }
 
-Surface::Surface(gpu::Device& device, Window& window) : queue_(device.present_queue().native()) {
+Surface::Surface(gpu::Device& device, Window& window) : queue_(device.present_queue().native()), software_(device.info().adapter().software) {
   if (!device.runtime().can_present()) {
     throw Error(Reason::kUnsupportedByAdapter,
                 fmt::format("{} cannot present to a window; preview without --d3d12-library", device.info().runtime));
@@ -152,9 +152,11 @@ void Surface::show(VkImage image, Size size, VkPresentModeKHR mode) {
     VkResult result = vkAcquireNextImageKHR(device_, chain_.get(), kSecond, VK_NULL_HANDLE, fence_.get(), &index);
     if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) {
       wait_for_fence();
+      reset_fence();
       record_blit(image, size, images_[index]);
       result = submit_and_present(index);
       wait_for_fence();
+      reset_fence();
     }
     if (result != VK_ERROR_OUT_OF_DATE_KHR && result != VK_ERROR_SURFACE_LOST_KHR) {
       check_vulkan(result, "presenting to the window");
@@ -206,6 +208,13 @@ VkResult Surface::submit_and_present(uint32_t index) {
                                  .pImageIndices = &index};
   const HeldQueue queue(queue_);
   check_vulkan(vkQueueSubmit(queue.get(), 1, &submit, fence_.get()), "vkQueueSubmit");
+  if (software_) {
+    // Mesa's software present waits for the blit too and then, if the X server has gone, spins for half a minute.
+    wait_for_fence();
+    VkSurfaceCapabilitiesKHR ignored;
+    const VkResult alive = vkGetPhysicalDeviceSurfaceCapabilitiesKHR(adapter_, surface_.get(), &ignored);
+    if (alive != VK_SUCCESS) return alive;
+  }
   return vkQueuePresentKHR(queue.get(), &present);
 }
 
@@ -213,6 +222,10 @@ void Surface::wait_for_fence() {
   VkFence fence = fence_.get();
   const VkResult result = vkWaitForFences(device_, 1, &fence, VK_TRUE, kFencePatience);
   check_vulkan(result == VK_TIMEOUT ? VK_ERROR_DEVICE_LOST : result, "vkWaitForFences");
+}
+
+void Surface::reset_fence() {
+  VkFence fence = fence_.get();
   check_vulkan(vkResetFences(device_, 1, &fence), "vkResetFences");
 }
 

@@ -51,8 +51,10 @@ class Surface {
   void record_blit(VkImage from, Size size, VkImage to);
   VkResult submit_and_present(uint32_t index);
   void wait_for_fence();
+  void reset_fence();
 
   ID3D12CommandQueue* queue_;
+  bool software_;
   VkPhysicalDevice adapter_ = VK_NULL_HANDLE;
   VkDevice device_ = VK_NULL_HANDLE;
   Owned<VkSurfaceKHR> surface_;
