@@ -22,10 +22,23 @@ std::string driver_version(IDXGIAdapter1& adapter) {
                      LOWORD(version.LowPart));
 }
 
+// Wine's DXGI passes a device that it does not know off as an old graphics card; its display list has the true name.
+std::string true_name(const DXGI_ADAPTER_DESC1& desc, IDXGIAdapter1& adapter) {
+  ComPtr<IDXGIOutput> output;
+  DXGI_OUTPUT_DESC screen{};
+  if (under_wine() && SUCCEEDED(adapter.EnumOutputs(0, &output)) && SUCCEEDED(output->GetDesc(&screen))) {
+    DISPLAY_DEVICEW display{.cb = sizeof display};
+    for (DWORD index = 0; EnumDisplayDevicesW(nullptr, index, &display, 0) != FALSE; ++index) {
+      if (std::wstring_view(display.DeviceName) == screen.DeviceName) return to_utf8(display.DeviceString);
+    }
+  }
+  return to_utf8(desc.Description);
+}
+
 DxgiAdapter describe(const ComPtr<IDXGIAdapter1>& handle) {
   DXGI_ADAPTER_DESC1 desc{};
   check_result(handle->GetDesc1(&desc), "IDXGIAdapter1::GetDesc1");
-  const std::string name = to_utf8(desc.Description);
+  const std::string name = true_name(desc, *handle.Get());
   // A machine with no display driver lists WARP without the software flag, and Wine does the same with Mesa's.
   const bool warp = desc.VendorId == kMicrosoft && desc.DeviceId == kBasicRenderDriver;
   const bool software = warp || (desc.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0 || name.starts_with("llvmpipe");

@@ -43,7 +43,9 @@ class Adapter : public DxgiObject<IDXGIAdapter1> {
   HRESULT STDMETHODCALLTYPE CheckInterfaceSupport(REFGUID /*id*/, LARGE_INTEGER* /*version*/) override {
     return DXGI_ERROR_UNSUPPORTED;
   }
-  UNUSED_METHOD(HRESULT, EnumOutputs, UINT, IDXGIOutput**)
+  HRESULT STDMETHODCALLTYPE EnumOutputs(UINT /*index*/, IDXGIOutput** /*output*/) override {
+    return DXGI_ERROR_NOT_FOUND;
+  }
   UNUSED_METHOD(HRESULT, GetDesc, DXGI_ADAPTER_DESC*)
 
   AdapterFacts facts_;

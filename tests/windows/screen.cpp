@@ -47,7 +47,7 @@ frame::Result screenshot(const present::Window& window) {
 }
 
 testing::AssertionResult shows(const present::Window& window, const frame::Result& expected) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
   frame::Result shot = screenshot(window);
   while (shot.color != expected.color && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -1,4 +1,5 @@
-// The presenter on each kind of Windows swap chain. SystemChain uses the system's own DXGI; the other suites use doubles.
+// The presenter on each kind of Windows swap chain. SystemChain uses the system's own DXGI; the other suites use
+// doubles.
 #include <gmock/gmock.h>
 
 #include <thread>
@@ -34,6 +35,8 @@ class Presenting : public testing::Test {
  protected:
   void open(const present::SwapChainFactory& create, const PresentOptions& options = {}) {
     presenter = std::make_unique<Presenter>(renderer().device(), create, window.size(), options);
+    // Nothing may cover it; and until a window has been moved, Wine is a few pixels wrong about where it is.
+    SetWindowPos(handle_of(window), HWND_TOPMOST, 100, 100, 0, 0, SWP_NOSIZE);
   }
 
   // Presents the next frames of an animation, and gives the request of the last.
@@ -42,8 +45,8 @@ class Presenting : public testing::Test {
     for (; frames > 0; --frames) {
       const Size size = window.size();
       request = picture(size, step++);
-      presenter->draw(size,
-                      [&](gpu::Texture& target, gpu::SyncPoint free) { return renderer().draw(request, target, free); });
+      presenter->draw(
+          size, [&](gpu::Texture& target, gpu::SyncPoint free) { return renderer().draw(request, target, free); });
       presenter->present(size);
     }
     return request;
@@ -74,7 +77,8 @@ class Presenting : public testing::Test {
   }
 
   void open_system(const PresentOptions& options = {}) {
-    open([&](gpu::Device& device, const SwapChainDesc& desc) { return present::create_swap_chain(device, window, desc); },
+    open([&](gpu::Device& device,
+             const SwapChainDesc& desc) { return present::create_swap_chain(device, window, desc); },
          options);
   }
 
@@ -231,11 +235,10 @@ class DownlevelQueue : public ComObject<present::CommandQueueDownlevel> {
     const D3D12_RESOURCE_DESC desc = returned(texture, &ID3D12Resource::GetDesc);
     EXPECT_EQ(desc.Dimension, D3D12_RESOURCE_DIMENSION_TEXTURE2D);
     EXPECT_EQ(desc.SampleDesc.Count, 1U);
-    EXPECT_THAT(desc.Format,
-                testing::AnyOf(DXGI_FORMAT_R16G16B16A16_FLOAT, DXGI_FORMAT_R10G10B10A2_UNORM,
-                               DXGI_FORMAT_R10G10B10_XR_BIAS_A2_UNORM, DXGI_FORMAT_B8G8R8X8_UNORM,
-                               DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB, DXGI_FORMAT_B8G8R8A8_UNORM,
-                               DXGI_FORMAT_B8G8R8A8_UNORM_SRGB));
+    EXPECT_THAT(desc.Format, testing::AnyOf(DXGI_FORMAT_R16G16B16A16_FLOAT, DXGI_FORMAT_R10G10B10A2_UNORM,
+                                            DXGI_FORMAT_R10G10B10_XR_BIAS_A2_UNORM, DXGI_FORMAT_B8G8R8X8_UNORM,
+                                            DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB,
+                                            DXGI_FORMAT_B8G8R8A8_UNORM, DXGI_FORMAT_B8G8R8A8_UNORM_SRGB));
     D3D12_HEAP_PROPERTIES heap{};
     EXPECT_HRESULT_SUCCEEDED(texture->GetHeapProperties(&heap, nullptr)) << "it is not a reserved resource";
     EXPECT_EQ(flags, present::kDownlevelWaitForVblank);
