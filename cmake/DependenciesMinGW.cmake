@@ -42,11 +42,14 @@ block()
   file(GLOB openexr CONFIGURE_DEPENDS "${lib}/libOpenEXR*.a" "${lib}/libIlm*.a" "${lib}/libIex*.a" "${lib}/libImath*.a")
   file(GLOB grpc CONFIGURE_DEPENDS "${lib}/libgrpc*.a" "${lib}/libgpr.a" "${lib}/libupb.a" "${lib}/libre2.a"
     "${lib}/libaddress_sorting.a" "${lib}/libabsl_*.a")
-  offstage_dependency(deps::openexr LINK ${openexr} deps::zlib INCLUDE
+  list(APPEND grpc -lprotobuf -lssl -lcrypto -lbcrypt -lcrypt32 -ldbghelp -liphlpapi -lws2_32)
+  # The archives of each refer to one another in no particular order.
+  foreach(group IN ITEMS openexr grpc)
+    list(JOIN ${group} "," archives)
+    set(${group} "-Wl,--start-group,${archives},-lz,--end-group")
+  endforeach()
+  offstage_dependency(deps::openexr LINK ${openexr} INCLUDE
     "${OFFSTAGE_MINGW_PREFIX}/include/OpenEXR" "${OFFSTAGE_MINGW_PREFIX}/include/Imath"
     "${OFFSTAGE_MINGW_HEADERS}/OpenEXR" "${OFFSTAGE_MINGW_HEADERS}/Imath")
-  offstage_dependency(deps::grpc LINK ${grpc} deps::protobuf -lssl deps::crypto deps::zlib bcrypt dbghelp iphlpapi)
+  offstage_dependency(deps::grpc LINK ${grpc})
 endblock()
-
-# LLD takes archives in any order, and links unoptimised C++ in seconds where GNU ld needs minutes.
-add_link_options(-fuse-ld=lld "-B${OFFSTAGE_MINGW_PREFIX}/bin")

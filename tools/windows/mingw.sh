@@ -27,7 +27,6 @@ link_portable_headers() {
 configure_mingw() {
   install_packages packages packages-test packages-windows
   link_portable_headers
-  mkdir -p "$OFFSTAGE_MINGW_PREFIX"/{bin,include,lib}
-  ln -sf /usr/bin/ld.lld "$OFFSTAGE_MINGW_PREFIX/bin" # The cross compiler looks for a linker only in its own folders.
+  mkdir -p "$OFFSTAGE_MINGW_PREFIX"/{include,lib}
   configure mingw build-mingw
 }
