@@ -1,6 +1,7 @@
 # Jobs, assets and frame messages: everything that needs no GPU.
 offstage_library(jobs
   SOURCES
+    admission.cpp fair_pool.cpp
     asset_cache.cpp assets.cpp environment_disk.cpp field.cpp frame_message.cpp frame_queue.cpp importers.cpp job.cpp
     log.cpp objects.cpp settings.cpp validate.cpp
   PUBLIC offstage_wire offstage_scene
@@ -20,12 +21,12 @@ endif()
 # The calls. Their work is all in the libraries.
 offstage_library(service
   SOURCES
-    batch.cpp context.cpp info.cpp render_service.cpp
+    batch.cpp context.cpp info.cpp render_service.cpp renderer_host.cpp
     preview_camera.cpp preview_outbox.cpp preview_scene.cpp preview_service.cpp preview_window.cpp
   PUBLIC offstage_jobs offstage_frame
   PRIVATE offstage_encode offstage_present)
 offstage_unoptimised(offstage_service)
 
-add_executable(offstage-server command_line.cpp main.cpp process_${OFFSTAGE_OS}.cpp)
+add_executable(offstage-server command_line.cpp lifetime.cpp load_options.cpp main.cpp process_${OFFSTAGE_OS}.cpp)
 target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11)
 offstage_unoptimised(offstage-server)

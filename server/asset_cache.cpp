@@ -1,12 +1,16 @@
 #include "server/asset_cache.h"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace offstage::server {
 namespace {
 
 // Stands for an entry's own bookkeeping, so that many tiny ones are bounded too.
 constexpr uint64_t kEntryBytes = 1024;
+
+unsigned cores() { return std::max(std::thread::hardware_concurrency(), 2U); }
 
 }  // namespace
 
@@ -17,9 +21,13 @@ struct AssetCache::Entry {
   std::shared_future<Value> value = promise.get_future().share();
   uint64_t bytes = 0;
   std::size_t pins = 0;  // Until the entry is filled, whoever fills it holds one.
-  bool failed = false;
+  Make make;             // Until its turn.
+  bool forgotten = false;
   std::optional<std::list<std::shared_ptr<Entry>>::iterator> idle;
 };
+
+// One client may use every core. It takes three with slow imports to make a fourth wait.
+AssetCache::AssetCache(uint64_t budget) : budget_(budget), workers_((2 * cores()) + 2, cores()) {}
 
 AssetCache::Pin AssetCache::find(const std::string& key) {
   const std::lock_guard lock(mutex_);
@@ -40,19 +48,27 @@ AssetCache::Pin AssetCache::put(const std::string& key, Value value) {
   return result;
 }
 
-AssetCache::Pin AssetCache::make(const std::string& key, std::function<Value()> make) {
+AssetCache::Pin AssetCache::make(const std::string& key, uint64_t client, Make make) {
   std::unique_lock lock(mutex_);
   const auto [entry, added] = find_or_add(key);
   Pin result = pin(entry);
-  if (added) ++entry->pins;
+  if (added) {
+    ++entry->pins;
+    entry->make = std::move(make);
+  }
   lock.unlock();
-  if (added) workers_.submit([this, entry = entry, make = std::move(make)]() mutable { fill(entry, std::move(make)); });
+  if (added) workers_.submit(client, [this, entry = entry] { fill(entry); });
   return result;
 }
 
 uint64_t AssetCache::bytes() const {
   const std::lock_guard lock(mutex_);
   return bytes_;
+}
+
+uint64_t AssetCache::evictions() const {
+  const std::lock_guard lock(mutex_);
+  return evictions_;
 }
 
 std::pair<std::shared_ptr<AssetCache::Entry>, bool> AssetCache::find_or_add(const std::string& key) {
@@ -83,8 +99,13 @@ AssetCache::Pin AssetCache::pin(const std::shared_ptr<Entry>& entry) {
 
 void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
   std::list<std::shared_ptr<Entry>> dropped;  // Freed once the mutex is released.
+  Make unwanted;                              // Likewise: it holds the pins of the files that it would have read.
   const std::lock_guard lock(mutex_);
-  if (--entry->pins > 0 || entry->failed) return;
+  if (--entry->pins == 1 && entry->make) {
+    unwanted = std::exchange(entry->make, nullptr);
+    forget(*entry);
+  }
+  if (entry->pins > 0 || entry->forgotten) return;
   // One that could never fit goes first, so that it does not push out all the others on its way.
   entry->idle = idle_.insert(entry->bytes > budget_ ? idle_.begin() : idle_.end(), entry);
   idle_bytes_ += entry->bytes;
@@ -93,24 +114,29 @@ void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
     idle_bytes_ -= oldest.bytes;
     bytes_ -= oldest.bytes;
     entries_.erase(oldest.key);
+    ++evictions_;
     dropped.splice(dropped.end(), idle_, idle_.begin());
   }
 }
 
-void AssetCache::fill(const std::shared_ptr<Entry>& entry, std::function<Value()> make) {
-  const auto forget = [&] {
-    entry->failed = true;
-    entries_.erase(entry->key);
-  };
+void AssetCache::fill(const std::shared_ptr<Entry>& entry) {
+  Make make;
   {
     const std::lock_guard lock(mutex_);
-    if (entry->pins == 1) return forget();
+    make = std::exchange(entry->make, nullptr);
   }
+  if (!make) return;
+  const auto abandoned = [&] {
+    const std::lock_guard lock(mutex_);
+    if (entry->pins == 1) forget(*entry);  // So that a job which comes now starts afresh.
+    return entry->forgotten;
+  };
   try {
-    Value value = make();
+    Value value = make(abandoned);
     make = nullptr;  // It holds the pins of the files that it read.
     {
       const std::lock_guard lock(mutex_);
+      if (entry->forgotten) return;
       entry->bytes = value.bytes + kEntryBytes;
       bytes_ += entry->bytes;
     }
@@ -120,10 +146,14 @@ void AssetCache::fill(const std::shared_ptr<Entry>& entry, std::function<Value()
     make = nullptr;
     {
       const std::lock_guard lock(mutex_);
-      forget();
+      forget(*entry);
     }
     entry->promise.set_exception(std::current_exception());
   }
+}
+
+void AssetCache::forget(Entry& entry) {
+  if (!std::exchange(entry.forgotten, true)) entries_.erase(entry.key);
 }
 
 }  // namespace offstage::server

@@ -10,7 +10,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "common/thread_pool.h"
+#include "server/fair_pool.h"
 
 namespace offstage::server {
 
@@ -21,26 +21,31 @@ class AssetCache {
     uint64_t bytes = 0;
   };
 
+  // Once `abandoned` returns true nobody wants the value, and it may throw instead.
+  using Make = std::function<Value(const std::function<bool()>& abandoned)>;
+
   // While a copy of a pin exists, its entry stays, outside the budget. Pins must not outlive the cache.
   using Pin = std::shared_ptr<const std::shared_future<Value>>;
 
   // Beyond `budget` bytes of entries with no pin, those used longest ago are dropped.
-  explicit AssetCache(uint64_t budget) : budget_(budget) {}
+  explicit AssetCache(uint64_t budget);
 
   // Null if the key is neither there nor being made.
   Pin find(const std::string& key);
 
   // These two return the entry that is there already, if there is one.
   Pin put(const std::string& key, Value value);
-  // `make` runs on another thread, unless every pin is gone before its turn. A failure reaches those who hold a pin,
-  // and is not kept.
-  Pin make(const std::string& key, std::function<Value()> make);
+  // `make` runs on another thread in the client's turn, unless every pin is gone before that. A failure reaches those
+  // who hold a pin, and is not kept.
+  Pin make(const std::string& key, uint64_t client, Make make);
 
   // Work that nobody waits for, such as writing to the disk cache. The cache's destructor finishes it.
-  void run_later(std::function<void()> task) { workers_.submit(std::move(task)); }
+  void run_later(std::function<void()> task) { workers_.submit(0, std::move(task)); }
 
   uint64_t budget() const { return budget_; }
   uint64_t bytes() const;
+  uint64_t evictions() const;
+  uint32_t waiting() const { return workers_.waiting(); }
 
  private:
   struct Entry;
@@ -48,7 +53,8 @@ class AssetCache {
   std::pair<std::shared_ptr<Entry>, bool> find_or_add(const std::string& key);
   Pin pin(const std::shared_ptr<Entry>& entry);
   void unpin(const std::shared_ptr<Entry>& entry);
-  void fill(const std::shared_ptr<Entry>& entry, std::function<Value()> make);
+  void fill(const std::shared_ptr<Entry>& entry);
+  void forget(Entry& entry);
 
   const uint64_t budget_;
   mutable std::mutex mutex_;
@@ -56,7 +62,8 @@ class AssetCache {
   std::list<std::shared_ptr<Entry>> idle_;  // Those with no pin, oldest first.
   uint64_t bytes_ = 0;
   uint64_t idle_bytes_ = 0;
-  ThreadPool workers_;  // Last, so that its tasks end while the rest is whole.
+  uint64_t evictions_ = 0;
+  FairPool workers_;  // Last, so that its tasks end while the rest is whole.
 };
 
 }  // namespace offstage::server

@@ -40,8 +40,12 @@ Error hash_mismatch(const std::string& what, const std::string& claimed, const s
 
 }  // namespace
 
-Intake::Intake(AssetStore& store, const v1::RenderJob& job, bool more_views)
-    : store_(store), placeholder_textures_(job.placeholder_textures()), version_(std::max(job.version(), 1U)) {
+Intake::Intake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, bool more_views)
+    : store_(store),
+      ticket_(ticket),
+      uploads_(ticket),
+      placeholder_textures_(job.placeholder_textures()),
+      version_(std::max(job.version(), 1U)) {
   std::set<std::string> models;
   for (const v1::Object& object : job.objects()) {
     if (object.has_model()) models.insert(object.model());
@@ -81,6 +85,7 @@ void Intake::add(Kind kind, const std::string& name, const v1::RenderJob& job) {
     entry.key = "model " + sha256(inputs);
   }
   entry.result = store_.cache.find(entry.key);
+  ++(entry.result ? store_.counters.hits : store_.counters.misses);
   if (entry.result) return;
 
   std::set<std::string> hashes{entry.sha256};
@@ -102,6 +107,7 @@ std::string Intake::take_inline(const std::string& what, const std::string& sha2
   std::string claimed = lower_case(sha256);
   if (data.empty() && !claimed.empty()) return claimed;
   count_upload(data.size(), what);
+  uploads_->add(data.size());
   std::string actual = offstage::sha256(data);
   if (!claimed.empty() && claimed != actual) throw hash_mismatch(what, claimed, actual);
   keep(actual, data);
@@ -133,20 +139,26 @@ void Intake::keep(const std::string& sha256, std::string bytes) {
 void Intake::start(Import& entry) {
   AssetStore& store = store_;
   if (entry.kind == Kind::kStudio) {
-    entry.result = store.cache.make(entry.key, [&store, version = version_] { return make_studio(store, version); });
+    // Everybody needs it, so it does not wait behind one client's imports.
+    entry.result = store.cache.make(entry.key, 0,
+                                    [&store, version = version_](const auto&) { return make_studio(store, version); });
   } else if (entry.kind == Kind::kEnvironment) {
-    entry.result = store.cache.make(entry.key, [&store, hash = entry.sha256, file = files_.at(entry.sha256)] {
-      return make_environment(store, hash, file_bytes(file));
-    });
+    entry.result = store.cache.make(
+        entry.key, ticket_.client(),
+        [&store, hash = entry.sha256, file = files_.at(entry.sha256)]([[maybe_unused]] const auto& abandoned) {
+          return make_environment(store, hash, file_bytes(file));
+        });
   } else {
     const std::string name(file_name(entry.name));
     std::map<std::string, AssetCache::Pin> pins{{name, files_.at(entry.sha256)}};
     for (const auto& [path, hash] : entry.files) pins.emplace(path, files_.at(hash));
-    entry.result = store.cache.make(entry.key, [&store, name, pins, placeholders = placeholder_textures_] {
-      import::Files files;
-      for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
-      return make_model(store, name, files, placeholders);
-    });
+    entry.result = store.cache.make(
+        entry.key, ticket_.client(),
+        [&store, name, pins, placeholders = placeholder_textures_]([[maybe_unused]] const auto& abandoned) {
+          import::Files files;
+          for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
+          return make_model(store, name, files, placeholders);
+        });
   }
 }
 
@@ -158,6 +170,12 @@ std::vector<std::string> Intake::missing() const {
   hashes.reserve(by_import.size());
   for (auto& [index, hash] : by_import) hashes.push_back(std::move(hash));
   return hashes;
+}
+
+std::string Intake::identity() const {
+  std::string text;
+  for (const Import& entry : imports_) text += fmt::format("{} {}{}\n", entry.name.size(), entry.name, entry.key);
+  return text;
 }
 
 // Of an awaited file.
@@ -179,6 +197,7 @@ void Intake::receive(const v1::FileChunk& chunk) {
     arriving_hash_ = hash;
     arriving_size_ = chunk.size();
     count_upload(arriving_size_, describe(hash));
+    uploads_->check(arriving_size_);
     arriving_.reserve(arriving_size_);
   }
   if (hash != arriving_hash_) {
@@ -191,6 +210,7 @@ void Intake::receive(const v1::FileChunk& chunk) {
                 fmt::format("the chunks of {} hold {} bytes so far, but chunk.size was {} and is now {}",
                             describe(hash), arriving_.size() + chunk.data().size(), arriving_size_, chunk.size()));
   }
+  uploads_->add(chunk.data().size());
   arriving_ += chunk.data();
   if (arriving_.size() < arriving_size_) return;
 
@@ -208,6 +228,8 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
   files_.clear();  // Each import holds those that it reads.
 
   JobAssets assets;
+  const auto lease = std::make_shared<Lease>(ticket_);
+  assets.pins.push_back(lease);
   for (const Import& entry : imports_) {
     while (entry.result->wait_for(kCancellationCheck) != std::future_status::ready) {
       if (cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
@@ -218,6 +240,7 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
     } catch (const Error& error) {
       throw Error(error.reason(), fmt::format("{}: {}", entry.name, error.what()));
     }
+    lease->add_shared(data.get(), entry.result->get().bytes);
     assets.pins.push_back(entry.result);
     if (entry.kind == Kind::kModel) {
       const auto& model = assets.models[entry.name] = std::static_pointer_cast<const scene::Model>(data);
@@ -228,6 +251,7 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
       assets.environments[entry.name] = std::static_pointer_cast<const scene::Environment>(data);
     }
   }
+  uploads_.reset();
   return assets;
 }
 

@@ -6,10 +6,12 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "renderer/import/import.h"
+#include "server/admission.h"
 #include "server/asset_cache.h"
 #include "server/environment_disk.h"
 #include "server/job_assets.h"
@@ -27,11 +29,14 @@ struct AssetCounters {
   std::atomic<uint64_t> model_imports = 0;
   std::atomic<uint64_t> environment_imports = 0;
   std::atomic<uint64_t> environment_disk_hits = 0;
+  std::atomic<uint64_t> hits = 0;  // Imports that a job found in memory.
+  std::atomic<uint64_t> misses = 0;
 };
 
 // What all calls share.
 struct AssetStore {
-  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder) : disk(cache_folder), cache(budget) {}
+  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder, uint64_t disk_budget)
+      : disk(cache_folder, disk_budget), cache(budget) {}
 
   import::Limits limits;
   AssetCounters counters;
@@ -43,12 +48,16 @@ struct AssetStore {
 class Intake {
  public:
   // `job` has passed validate(), and need not outlive the call. With `more_views`, views that come later may name the
-  // studio, or as an environment any asset that is not a model, so those are imported too.
-  Intake(AssetStore& store, const v1::RenderJob& job, bool more_views = false);
+  // studio, or as an environment any asset that is not a model, so those are imported too. Uploads and
+  // imports count against the ticket, which must outlive the intake, so any step may throw kQueueFull.
+  Intake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, bool more_views = false);
 
   // The hashes of the files that are still to come.
   std::vector<std::string> missing() const;
   bool complete() const { return awaited_.empty(); }
+
+  // Equal for two jobs whose assets have the same names and content.
+  std::string identity() const;
 
   // Throws for a chunk that was not asked for or is out of order, and for a file that does not match its hash.
   void receive(const v1::FileChunk& chunk);
@@ -78,6 +87,8 @@ class Intake {
   std::string describe(const std::string& sha256) const;
 
   AssetStore& store_;
+  const Ticket& ticket_;
+  std::optional<Lease> uploads_;  // Until they are imported.
   bool placeholder_textures_;
   uint32_t version_;
   std::vector<Import> imports_;

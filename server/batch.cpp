@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <thread>
 
+#include "proto/sha256.h"
 #include "server/frame_message.h"
 #include "server/frame_queue.h"
 #include "server/limits.h"
@@ -68,17 +70,38 @@ void check_samples(const v1::View& view, uint32_t index, const gpu::DeviceInfo& 
   if (view.look().has_msaa()) check_samples(view.look().msaa(), root.item("views", index), device);
 }
 
+Error cancellation() { return {Reason::kCancelled, "the call was cancelled"}; }
+
+// It runs even after the client has gone, which is likely by the time that a hang shows.
+frame::Result collect(Context& context, std::future<frame::Result> result, uint32_t index, const std::string& key) {
+  try {
+    return result.get();
+  } catch (const Error& error) {
+    if (error.reason() != Reason::kDeviceHung) throw;
+    context.quarantine().add(key);
+    throw Error(error.reason(),
+                fmt::format("frame {} hung the GPU, so its view is not tried again: {}", index, error.what()));
+  }
+}
+
 // Poses and submits each frame, and hands it to the encoders.
 class Drawer {
  public:
-  Drawer(Context& context, std::shared_ptr<const Job> job, std::vector<Span> spans, const Channel& channel,
-         FrameQueue& queue)
+  Drawer(Context& context, std::shared_ptr<const Job> job, std::string identity, std::vector<Span> spans,
+         const Channel& channel, FrameQueue& queue)
       : context_(context),
-        renderer_(context.renderer()),
+        device_(context.gpu().info()),
         job_(std::move(job)),
+        identity_(std::move(identity)),
         spans_(std::move(spans)),
         channel_(channel),
         queue_(queue) {}
+
+  // Any thread may call it. Frames that have not had their turn are not drawn, and the rest are not encoded.
+  void abandon() {
+    *abandoned_ = true;
+    queue_.abandon();
+  }
 
   void run(const v1::RenderJob& spec) {
     if (spec.views().empty() && !channel_.next_view) draw_view(v1::View::default_instance());
@@ -89,7 +112,7 @@ class Drawer {
     while (const std::optional<v1::View> view = channel_.next_view()) {
       (root / "the job").count((view_index_ + uint64_t{1}) * job_->frames_per_view(), kMaxFrames, "frames");
       job_->check(*view, view_index_);
-      check_samples(*view, view_index_, renderer_.info());
+      check_samples(*view, view_index_, device_);
       draw_view(*view);
     }
   }
@@ -107,7 +130,10 @@ class Drawer {
     std::optional<Shot> shot;
     for (uint64_t index = next_selected(first); index < end; index = next_selected(index + 1)) {
       const Clock::time_point start = Clock::now();
-      if (!shot) shot = job_->shot(view, view_index_);
+      if (!shot) {
+        shot = job_->shot(view, view_index_);
+        view_key_ = sha256(identity_ + view.SerializeAsString());
+      }
       v1::Frame frame;
       frame.set_index(static_cast<uint32_t>(index));
       frame.set_view_index(view_index_);
@@ -122,33 +148,68 @@ class Drawer {
 
   void draw(v1::Frame frame, PlannedFrame planned) {
     const uint64_t bytes = frame_bytes(planned, job_->outputs());
-    if (!queue_.wait_for_room(bytes) || channel_.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+    if (!queue_.wait_for_room(bytes) || channel_.cancelled()) throw cancellation();
     if (!std::exchange(warned_, true)) {
       for (const std::string& warning : job_->warnings()) frame.add_warnings(warning);
     }
-    std::future<frame::Result> result = renderer_.render(planned.request);
+    std::future<frame::Result> result = submit(planned.request);
     // The task may outlive the call, so it owns what it uses. It lets go of that as it ends, not when it is collected.
-    auto encode = [job = job_, &device = renderer_.info(), frame = std::move(frame), planned = std::move(planned),
-                   result = std::move(result)]() mutable {
-      complete_frame(frame, *std::exchange(job, nullptr), std::exchange(planned, {}), result.get(), device);
+    auto encode = [&context = context_, &device = device_, job = job_, key = view_key_, abandoned = abandoned_,
+                   frame = std::move(frame), planned = std::move(planned), result = std::move(result)]() mutable {
+      const std::shared_ptr<const Job> own_job = std::move(job);
+      const PlannedFrame own_plan = std::move(planned);
+      const frame::Result pixels = collect(context, std::move(result), frame.index(), key);
+      if (*abandoned) return FrameQueue::Responses();
+      complete_frame(frame, *own_job, own_plan, pixels, device);
       return split_frame(std::move(frame));
     };
-    queue_.push(context_.encoders().submit(std::move(encode)), bytes);
+    queue_.push(context_.encoders().submit(channel_.ticket.client(), std::move(encode)), bytes);
+  }
+
+  // A frame that finds the device lost has had no part in that, and goes to the next one.
+  std::future<frame::Result> submit(const frame::Request& request) {
+    const frame::Caller caller{channel_.ticket.client(), [this] { return *abandoned_ || channel_.cancelled(); }};
+    for (bool again = false;; again = true) {
+      try {
+        return renderer()->render(request, caller);
+      } catch (const Error& error) {
+        if (again || error.reason() != Reason::kDeviceLost) throw;
+      }
+    }
+  }
+
+  std::shared_ptr<frame::Renderer> renderer() {
+    std::shared_ptr<frame::Renderer> current = context_.gpu().get();
+    while (last_renderer_.lock() != current) {
+      // This job's earlier frames may be what ended the last device, so it goes on only once they have come through.
+      last_renderer_ = std::exchange(current, nullptr);
+      if (!queue_.wait_until_sent()) throw cancellation();
+      current = context_.gpu().get();
+    }
+    if (context_.quarantine().contains(view_key_)) {
+      throw Error(Reason::kDeviceHung,
+                  fmt::format("view {} of this job hung the GPU before, so it is not tried again", view_index_));
+    }
+    return current;
   }
 
   Context& context_;
-  frame::Renderer& renderer_;
+  const gpu::DeviceInfo& device_;
   std::shared_ptr<const Job> job_;
+  std::string identity_;
   std::vector<Span> spans_;
   const Channel& channel_;
   FrameQueue& queue_;
   std::size_t span_ = 0;
   uint32_t view_index_ = 0;
+  std::string view_key_;
+  std::weak_ptr<frame::Renderer> last_renderer_;
+  std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);
   bool warned_ = false;
 };
 
-void send(const Channel& channel, const v1::RenderResponse& response) {
-  if (!channel.write(response)) throw Error(Reason::kCancelled, "the call was cancelled");
+void send(const Channel& channel, v1::RenderResponse response) {
+  if (!channel.write(std::move(response))) throw cancellation();
 }
 
 v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const std::vector<Span>& spans) {
@@ -167,21 +228,22 @@ v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const 
 }  // namespace
 
 uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                      const Channel& channel) {
+                      const std::string& identity, const Channel& channel) {
   std::optional<uint64_t> total;
   if (!channel.next_view) total = uint64_t{job->frames_per_view()} * std::max(spec.views_size(), 1);
   const std::vector<Span> spans = selected_spans(spec, total);
 
-  const gpu::DeviceInfo& device = context.renderer().info();
+  const gpu::DeviceInfo& device = context.gpu().info();
   if (spec.look().has_msaa()) check_samples(spec.look().msaa(), Field(), device);
   for (int i = 0; i < spec.views_size(); ++i) check_samples(spec.views(i), i, device);
   send(channel, started(*job, total, spans));
 
   // Enough for every encoder to have a frame while another is being sent.
-  FrameQueue queue(context.encoders().size() + 2, kQueuedBytes);
+  FrameQueue queue(channel.ticket, context.encoders().share() + 2, kQueuedBytes);
+  Drawer drawer(context, job, identity, spans, channel, queue);
   const std::jthread drawing([&] {
     try {
-      Drawer(context, job, spans, channel, queue).run(spec);
+      drawer.run(spec);
       queue.close();
     } catch (...) {
       queue.close(std::current_exception());
@@ -190,17 +252,17 @@ uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::sh
 
   uint32_t sent = 0;
   try {
-    while (const std::optional<FrameQueue::Responses> responses = queue.next()) {
+    while (std::optional<FrameQueue::Responses> responses = queue.next(channel.cancelled)) {
       ++context.counters().frames;
-      for (const v1::RenderResponse& response : *responses) send(channel, response);
+      for (v1::RenderResponse& response : *responses) send(channel, std::move(response));
       ++sent;
     }
   } catch (...) {
-    queue.abandon();
+    drawer.abandon();
     if (channel.stop_reading) channel.stop_reading();
     throw;
   }
-  if (channel.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  if (channel.cancelled()) throw cancellation();
   return sent;
 }
 

@@ -13,15 +13,17 @@ namespace offstage::server {
 
 // The client's end of a call.
 struct Channel {
-  std::function<bool(const v1::RenderResponse&)> write;  // False if the client has gone.
+  const Ticket& ticket;
+  std::function<bool(v1::RenderResponse)> write;  // False if the client has gone.
   std::function<bool()> cancelled;
   // Both are empty unless more views follow the job's own. The second makes the first give nothing, even as it waits.
   std::function<std::optional<v1::View>()> next_view;
   std::function<void()> stop_reading;
 };
 
-// Sends `started` and then the frames, and returns how many those were.
+// Sends `started` and then the frames, and returns how many those were. `identity` stands for all that decides the
+// frames but their views.
 uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                      const Channel& channel);
+                      const std::string& identity, const Channel& channel);
 
 }  // namespace offstage::server

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "common/files.h"
+#include "server/load_options.h"
 #include "server/process.h"
 
 namespace offstage::server {
@@ -71,6 +72,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   app.add_option("--cache-size", cache_mib, "Memory for assets that no call is using")->type_name("MIB");
   app.add_option("--gpu-cache-size", gpu_cache_mib, "GPU memory for assets between frames")->type_name("MIB");
   app.add_flag("--exit-with-stdin", out.exit_with_stdin, "Be a private server: exit when standard input closes");
+  add_load_options(app, out.options);
   app.add_flag("--quiet", out.quiet, "Log only warnings");
   try {
     app.parse(argc, argv);
@@ -79,6 +81,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;
   }
 
+  if (out.exit_with_stdin) use_private_defaults(app, out.options.load);
   if (passes == "native") device.render_passes = gpu::RenderPasses::kNative;
   if (passes == "lowered") device.render_passes = gpu::RenderPasses::kLowered;
   device.d3d12_library = path_from_utf8(library);

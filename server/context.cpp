@@ -1,15 +1,20 @@
 #include "server/context.h"
 
 namespace offstage::server {
+namespace {
+
+// An encoder's task starts by waiting for its frame, so those still on the GPU each take up a thread.
+unsigned encoder_share(const Options& options) {
+  return std::thread::hardware_concurrency() + options.renderer.frames_in_flight;
+}
+
+}  // namespace
 
 Context::Context(const Options& options)
     : options_(options),
-      assets_(options.cache_bytes, options.cache_folder),
-      renderer_(
-          std::async(std::launch::async, [this] { return std::make_unique<frame::Renderer>(options_.renderer); })),
-      // An encoder's task starts by waiting for its frame, so those still on the GPU each take up a thread.
-      encoders_(std::thread::hardware_concurrency() + options.renderer.frames_in_flight) {}
-
-frame::Renderer& Context::renderer() const { return *renderer_.get(); }
+      admission_(options.load.max_jobs, options.load.job_bytes),
+      assets_(options.cache_bytes, options.cache_folder, options.disk_cache_bytes),
+      gpu_(options.renderer, options.host),
+      encoders_(encoder_share(options) + 1, encoder_share(options)) {}
 
 }  // namespace offstage::server

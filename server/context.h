@@ -2,19 +2,31 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <future>
-#include <memory>
 
-#include "common/thread_pool.h"
-#include "renderer/frame/renderer.h"
+#include "server/admission.h"
 #include "server/assets.h"
+#include "server/fair_pool.h"
+#include "server/quarantine.h"
+#include "server/renderer_host.h"
 
 namespace offstage::server {
 
+struct LoadOptions {
+  uint32_t max_jobs = 128;
+  uint64_t job_bytes = uint64_t{8} << 30;
+  std::chrono::seconds stall{120};  // For a client to send or read. 0 is for ever.
+  std::chrono::seconds idle{3600};  // For its next view. 0 is for ever.
+  std::chrono::seconds drain{25};   // For running jobs, once the server is asked to stop.
+};
+
 struct Options {
   frame::RendererOptions renderer;
+  RendererHost::Options host;
+  LoadOptions load;
+  uint64_t disk_cache_bytes = EnvironmentDisk::kDefaultBudget;
   uint64_t cache_bytes = uint64_t{2} << 30;
   std::filesystem::path cache_folder;  // Empty for no disk cache.
 };
@@ -31,20 +43,22 @@ class Context {
   // Returns at once: the device opens on another thread, while the first job uploads and imports.
   explicit Context(const Options& options);
 
-  // Waits for the device. Throws, every time, if it could not be opened.
-  frame::Renderer& renderer() const;
-
   const Options& options() const { return options_; }
   AssetStore& assets() { return assets_; }
-  ThreadPool& encoders() { return encoders_; }
+  Admission& admission() { return admission_; }
+  RendererHost& gpu() { return gpu_; }
+  Quarantine& quarantine() { return quarantine_; }
+  FairPool& encoders() { return encoders_; }
   JobCounters& counters() { return counters_; }
 
  private:
   Options options_;
   JobCounters counters_;
+  Admission admission_;
   AssetStore assets_;
-  std::shared_future<std::unique_ptr<frame::Renderer>> renderer_;
-  ThreadPool encoders_;  // Last: its tasks wait for the renderer's results.
+  Quarantine quarantine_;
+  RendererHost gpu_;
+  FairPool encoders_;  // Last: its tasks wait for the renderer's results.
 };
 
 }  // namespace offstage::server

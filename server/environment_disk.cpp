@@ -15,6 +15,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".environment";
 
+// A temporary file of write_file()'s that is older than this was left by a server that was killed.
+constexpr std::chrono::minutes kLongestWrite{10};
+
 }  // namespace
 
 EnvironmentDisk::EnvironmentDisk(const fs::path& cache_folder, uint64_t budget)
@@ -42,14 +45,16 @@ std::optional<scene::Environment> EnvironmentDisk::load(std::string_view sha256)
 void EnvironmentDisk::store(std::string_view sha256, const scene::Environment& environment) const {
   if (folder_.empty()) return;
   try {
-    write_file(file(sha256), scene::serialize(environment));
-    trim();
+    const std::string bytes = scene::serialize(environment);
+    const bool fits = bytes.size() <= budget_;
+    trim(fits ? budget_ - bytes.size() : budget_);
+    if (fits) write_file(file(sha256), bytes);
   } catch (const std::exception& error) {
     log_warning(fmt::format("the disk cache is not used: {}", error.what()));
   }
 }
 
-void EnvironmentDisk::trim() const {
+void EnvironmentDisk::trim(uint64_t budget) const {
   struct Kept {
     fs::file_time_type used;
     uint64_t bytes = 0;
@@ -57,7 +62,11 @@ void EnvironmentDisk::trim() const {
   };
   std::vector<Kept> kept;
   std::error_code gone;  // Another server may be trimming too.
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, gone)) {
+    if (entry.path().extension() == ".tmp" &&
+        entry.last_write_time(gone) < fs::file_time_type::clock::now() - kLongestWrite) {
+      fs::remove(entry.path(), gone);
+    }
     if (entry.path().extension() != kExtension) continue;
     Kept file{.used = entry.last_write_time(gone), .bytes = entry.file_size(gone), .path = entry.path()};
     if (!gone) kept.push_back(std::move(file));
@@ -66,7 +75,7 @@ void EnvironmentDisk::trim() const {
   uint64_t total = 0;
   for (const Kept& file : kept) {
     total += file.bytes;
-    if (total > budget_) fs::remove(file.path, gone);
+    if (total > budget) fs::remove(file.path, gone);
   }
 }
 

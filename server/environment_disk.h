@@ -21,12 +21,12 @@ class EnvironmentDisk {
   // Nothing for an entry that is absent, damaged or from another version.
   std::optional<scene::Environment> load(std::string_view sha256) const;
 
-  // Then drops the entries used longest ago, down to the budget.
+  // First drops the entries used longest ago, to make room within the budget.
   void store(std::string_view sha256, const scene::Environment& environment) const;
 
  private:
   std::filesystem::path file(std::string_view sha256) const;
-  void trim() const;
+  void trim(uint64_t budget) const;
 
   std::filesystem::path folder_;
   uint64_t budget_;

@@ -1,12 +1,30 @@
 #include "server/frame_queue.h"
 
+#include <utility>
+
 namespace offstage::server {
+namespace {
+
+constexpr std::chrono::milliseconds kCancellationCheck{50};
+
+}  // namespace
 
 bool FrameQueue::wait_for_room(uint64_t bytes) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] {
-    return abandoned_ || items_.empty() || (items_.size() < max_frames_ && bytes_ + bytes <= max_bytes_);
-  });
+  const auto fits = [&] {
+    const uint64_t needed = bytes_ + bytes;
+    return items_.size() < max_frames_ && needed <= max_bytes_ &&
+           (needed <= lease_.bytes() || lease_.add_if_spare(needed - lease_.bytes()));
+  };
+  changed_.wait(lock, [&] { return abandoned_ || items_.empty() || fits(); });
+  if (abandoned_) return false;
+  if (bytes > lease_.bytes()) lease_.add(bytes - lease_.bytes());
+  return true;
+}
+
+bool FrameQueue::wait_until_sent() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return abandoned_ || items_.empty(); });
   return !abandoned_;
 }
 
@@ -24,7 +42,7 @@ void FrameQueue::close(std::exception_ptr failure) {
   changed_.notify_all();
 }
 
-std::optional<FrameQueue::Responses> FrameQueue::next() {
+std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()>& cancelled) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sending_, false)) {
     bytes_ -= items_.front().bytes;
@@ -39,6 +57,9 @@ std::optional<FrameQueue::Responses> FrameQueue::next() {
   sending_ = true;
   std::future<Responses> frame = std::move(items_.front().frame);
   lock.unlock();
+  while (frame.wait_for(kCancellationCheck) != std::future_status::ready) {
+    if (cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  }
   return frame.get();
 }
 

@@ -32,12 +32,28 @@ void add_limits(v1::Limits& out, const AssetStore& assets) {
   out.set_cache_bytes(assets.cache.budget());
 }
 
-void add_counters(v1::Counters& out, Context& context) {
+void add_load_limits(v1::Limits& out, const Options& options, const gpu::DeviceInfo& device) {
+  out.set_gpu_cache_bytes(options.renderer.residency_budget);
+  out.set_disk_cache_bytes(options.cache_folder.empty() ? 0 : options.disk_cache_bytes);
+  out.set_pipelines(options.renderer.device.max_pipelines);
+  out.set_jobs(options.load.max_jobs);
+  out.set_job_bytes(options.load.job_bytes);
+  out.set_stall_seconds(static_cast<uint32_t>(options.load.stall.count()));
+  out.set_idle_seconds(static_cast<uint32_t>(options.load.idle.count()));
+  out.set_gpu_seconds(static_cast<uint32_t>(device.patience.count() / 1000));
+}
+
+}  // namespace
+
+v1::Counters describe_counters(Context& context) {
+  v1::Counters out;
   const JobCounters& jobs = context.counters();
   out.set_jobs(jobs.jobs);
   out.set_failed_jobs(jobs.failed);
   out.set_frames(jobs.frames);
   out.set_active_jobs(jobs.active);
+  out.set_refused_jobs(context.admission().refused());
+  out.set_job_bytes(context.admission().bytes());
 
   const AssetCounters& assets = context.assets().counters;
   out.set_uploads(assets.uploads);
@@ -46,16 +62,23 @@ void add_counters(v1::Counters& out, Context& context) {
   out.set_environment_imports(assets.environment_imports);
   out.set_environment_disk_hits(assets.environment_disk_hits);
   out.set_cached_bytes(context.assets().cache.bytes());
+  out.set_asset_hits(assets.hits);
+  out.set_asset_misses(assets.misses);
+  out.set_asset_evictions(context.assets().cache.evictions());
+  out.set_waiting_imports(context.assets().cache.waiting());
 
-  const frame::Counters gpu = context.renderer().counters();
+  const frame::Counters gpu = context.gpu().counters();
   out.set_gpu_uploads(gpu.uploads);
   out.set_gpu_resident_bytes(gpu.resident_bytes);
+  out.set_drawn_frames(gpu.frames);
+  out.set_waiting_frames(gpu.waiting);
+  out.set_pipelines(gpu.pipelines);
+  out.set_device_rebuilds(context.gpu().rebuilds());
+  return out;
 }
 
-}  // namespace
-
 v1::ServerInfo describe_server(Context& context) {
-  const gpu::DeviceInfo& device = context.renderer().info();
+  const gpu::DeviceInfo& device = context.gpu().info();
   v1::ServerInfo info;
   info.set_version(OFFSTAGE_VERSION);
   info.set_job_version(kJobVersion);
@@ -69,7 +92,8 @@ v1::ServerInfo describe_server(Context& context) {
   for (const std::string_view extension : import::supported_extensions()) info.add_extensions(std::string(extension));
   for (const std::string& notice : device.notices) info.add_notices(valid_utf8(notice));
   add_limits(*info.mutable_limits(), context.assets());
-  add_counters(*info.mutable_counters(), context);
+  add_load_limits(*info.mutable_limits(), context.options(), device);
+  *info.mutable_counters() = describe_counters(context);
   return info;
 }
 

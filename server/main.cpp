@@ -6,13 +6,13 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include <chrono>
 #include <climits>
 #include <cstdio>
 
 #include "common/error.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/command_line.h"
+#include "server/lifetime.h"
 #include "server/log.h"
 #include "server/preview_service.h"
 #include "server/process.h"
@@ -20,9 +20,6 @@
 
 namespace offstage::server {
 namespace {
-
-// For calls that are running when the server is asked to stop. After it, they are cancelled.
-constexpr std::chrono::seconds kGrace{5};
 
 void log_device(const gpu::DeviceInfo& device) {
   log_info(fmt::format("{} adapter {} ({}), on {}, with {} render passes{}",
@@ -32,7 +29,7 @@ void log_device(const gpu::DeviceInfo& device) {
   for (const std::string& notice : device.notices) log_info(notice);
 }
 
-void serve(const CommandLine& command) {
+int serve(const CommandLine& command) {
   if (command.quiet) quieten_log();
   Context context(command.options);
 
@@ -53,21 +50,18 @@ void serve(const CommandLine& command) {
   builder.RegisterService(preview_service.get());
 
   // A private server's client starts uploading while the device opens, and hears of a failure through its call.
-  if (!command.exit_with_stdin) log_device(context.renderer().info());
+  if (!command.exit_with_stdin) log_device(context.gpu().info());
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server || port == 0) {
     throw Error(Reason::kInternal,
                 fmt::format("cannot listen on {}: the port is in use, or the host is not this machine", address));
   }
-  server->GetHealthCheckService()->SetServingStatus("offstage.v1.RenderService", true);
-  server->GetHealthCheckService()->SetServingStatus("offstage.v1.PreviewService", true);
+  announce_health(*server);
   fmt::print("listening on {}:{}\n", command.host, port);
   std::fflush(stdout);
 
   wait_for_stop(command.exit_with_stdin);
-  server->GetHealthCheckService()->Shutdown();
-  // A private server's calls are its parent's, and end with it.
-  server->Shutdown(std::chrono::system_clock::now() + (command.exit_with_stdin ? std::chrono::seconds(0) : kGrace));
+  return drain(*server, context);
 }
 
 }  // namespace
@@ -79,8 +73,7 @@ int main(int argc, char** argv) {
     const std::variant<CommandLine, int> command = parse_command_line(argc, argv);
     if (const int* status = std::get_if<int>(&command)) return *status;
     prepare_process();
-    serve(std::get<CommandLine>(command));
-    return 0;
+    return serve(std::get<CommandLine>(command));
   } catch (const std::exception& error) {
     fmt::print(stderr, "offstage-server: {}\n", error.what());
     return 1;

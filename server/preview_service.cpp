@@ -24,12 +24,14 @@ constexpr std::size_t kMaxHeldRequests = 100'000;
 // Takes the client's requests in order. Those that come during an upload are held until its job is there.
 class RequestReader {
  public:
-  RequestReader(Context& context, PreviewCall& call, PreviewOutbox& outbox, PreviewWindow& window)
-      : context_(context), call_(call), outbox_(outbox), window_(window) {}
+  RequestReader(Context& context, PreviewCall& call, const Ticket& ticket, PreviewOutbox& outbox, PreviewWindow& window)
+      : context_(context), call_(call), ticket_(ticket), outbox_(outbox), window_(window) {}
 
   void run() {
     bool any = false;
-    while (std::optional<v1::PreviewRequest> request = call_.read()) {
+    // Somebody may watch a window for as long as they like, but not leave its job half sent.
+    const auto patience = [&] { return any && !upload_ ? std::chrono::seconds(0) : context_.options().load.stall; };
+    while (std::optional<v1::PreviewRequest> request = call_.read(patience(), "a job or its files")) {
       any = true;
       const uint64_t serial = request->serial();
       guarded(serial, [&] { take({std::move(*request), present::Clock::now()}); });
@@ -42,8 +44,8 @@ class RequestReader {
 
  private:
   struct Upload {
-    Upload(AssetStore& store, v1::RenderJob job, ArrivedRequest arrived)
-        : spec(std::move(job)), intake(store, spec, true), rest(std::move(arrived)) {
+    Upload(AssetStore& store, const Ticket& ticket, v1::RenderJob job, ArrivedRequest arrived)
+        : spec(std::move(job)), intake(store, ticket, spec, true), rest(std::move(arrived)) {
       spec.clear_assets();
       for (std::string& hash : intake.missing()) received.emplace(std::move(hash), 0);
     }
@@ -97,7 +99,7 @@ class RequestReader {
     spec.clear_frames();
     validate(spec);
     check_request(arrived.request, std::max(spec.views_size(), 1));
-    auto upload = std::make_unique<Upload>(context_.assets(), std::move(spec), std::move(arrived));
+    auto upload = std::make_unique<Upload>(context_.assets(), ticket_, std::move(spec), std::move(arrived));
 
     // Of a job that was overtaken, and of the changes to it, the settings still count.
     if (upload_) held_.insert(held_.begin(), std::move(upload_->rest));
@@ -137,7 +139,7 @@ class RequestReader {
 
   void finish_job() {
     JobAssets assets = upload_->intake.finish([this] { return window_.closed(); });
-    PreviewScene scene(upload_->spec, std::move(assets), context_.renderer().info());
+    PreviewScene scene(upload_->spec, std::move(assets), context_.gpu().info());
     const uint64_t serial = upload_->rest.request.serial();
     held_.insert(held_.begin() + static_cast<std::ptrdiff_t>(overtaken_), std::move(upload_->rest));
     upload_.reset();
@@ -146,6 +148,7 @@ class RequestReader {
 
   Context& context_;
   PreviewCall& call_;
+  const Ticket& ticket_;
   PreviewOutbox& outbox_;
   PreviewWindow& window_;
 
@@ -155,19 +158,28 @@ class RequestReader {
   std::set<std::string> asked_for_;
 };
 
-void preview(Context& context, PreviewCall& call) {
+void preview(Context& context, PreviewCall& call, const Ticket& ticket) {
   // A server with no display says so before anything is uploaded.
   const auto desktop = present::WindowThread::acquire();
+  std::shared_ptr<frame::Renderer> renderer;  // Before the outbox, which uses it.
+  // A window has no end to wait for, and one that shows a still picture would never find its device lost.
+  const auto ended = [&] {
+    if (context.admission().closed()) call.abort({Reason::kUnavailable, "the server is stopping"});
+    if (renderer->condition() == frame::Condition::kLost)
+      call.abort({Reason::kDeviceLost, "the window's device was lost"});
+    return call.cancelled();
+  };
   PreviewOutbox outbox([&](const v1::PreviewResponse& response) { return call.write(response); });
-  PreviewWindow window(outbox, [&] { return call.cancelled(); });
+  PreviewWindow window(outbox, ended);
   const std::jthread reading([&](const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [&] {
       window.close();
       call.stop_reading();
     });
-    RequestReader(context, call, outbox, window).run();
+    RequestReader(context, call, ticket, outbox, window).run();
   });
-  window.run(context.renderer());
+  renderer = context.gpu().get();
+  window.run(*renderer);
   if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
 }
 
@@ -175,12 +187,11 @@ class PreviewService final : public v1::PreviewService::CallbackService {
  public:
   explicit PreviewService(Context& context) : context_(context) {}
 
-  grpc::ServerBidiReactor<v1::PreviewRequest, v1::PreviewResponse>* Preview(
-      grpc::CallbackServerContext* /*call*/) override {
-    return PreviewCall::start([this, number = ++previews_](PreviewCall& call) {
+  grpc::ServerBidiReactor<v1::PreviewRequest, v1::PreviewResponse>* Preview(grpc::CallbackServerContext* rpc) override {
+    return PreviewCall::start(*rpc, context_.options().load.stall, [this, number = ++previews_](PreviewCall& call) {
       try {
         log_info(fmt::format("preview {}: started", number));
-        preview(context_, call);
+        call.admit(context_.admission(), [&](const Ticket& ticket) { preview(context_, call, ticket); });
         log_info(fmt::format("preview {}: closed", number));
       } catch (const Error& error) {
         log_info(fmt::format("preview {}: {}: {}", number, reason_name(error.reason()), error.what()));

@@ -11,6 +11,9 @@ void prepare_process();
 // Returns on Ctrl+C or a request to terminate and, with `watch_stdin`, when standard input closes.
 void wait_for_stop(bool watch_stdin);
 
+// Makes wait_for_stop() return. Any thread may call it.
+void request_stop();
+
 // Offstage's folder within the user's cache folder. Empty if the user has none.
 std::filesystem::path default_cache_folder();
 

@@ -28,6 +28,7 @@ void prepare_process() {
   const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A cache entry beyond the limit on file size is only a write that fails.
 
   // Each frame allocates and frees a few megabytes. Left to itself, the allocator returns them to the system, and the
   // next frame takes a fault for every page.
@@ -42,12 +43,19 @@ void wait_for_stop(bool watch_stdin) {
   std::array<pollfd, 2> watched{{{.fd = signalled, .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}}};
   while (true) {
     if (poll(watched.data(), watch_stdin ? 2 : 1, -1) < 0) continue;
-    if (watched[0].revents != 0) break;
     std::array<char, 256> ignored{};
+    if (watched[0].revents != 0 && read(signalled, ignored.data(), ignored.size()) > 0) break;
     if (read(STDIN_FILENO, ignored.data(), ignored.size()) <= 0) break;
   }
   close(signalled);
+
+  // A second Ctrl+C does not wait for jobs.
+  sigset_t interrupt = signals;
+  sigdelset(&interrupt, SIGTERM);
+  pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
+
+void request_stop() { kill(getpid(), SIGTERM); }
 
 std::filesystem::path default_cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");

@@ -44,6 +44,8 @@ void wait_for_stop(bool watch_stdin) {
   WaitForSingleObject(stop_event(), INFINITE);
 }
 
+void request_stop() { SetEvent(stop_event()); }
+
 std::filesystem::path default_cache_folder() {
   const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
   return folder != nullptr && *folder != L'\0' ? std::filesystem::path(folder) / "offstage" : std::filesystem::path();

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "offstage/v1/service.grpc.pb.h"
+#include "proto/sha256.h"
 #include "server/batch.h"
 #include "server/call.h"
 #include "server/info.h"
@@ -14,6 +15,7 @@ namespace offstage::server {
 namespace {
 
 using StreamCall = Call<v1::RenderRequest, v1::RenderResponse>;
+using PlainCall = Call<v1::RenderJob, v1::RenderResponse, grpc::ServerWriteReactor<v1::RenderResponse>>;
 
 // Counts and logs a job. `body` returns the number of frames that it sent.
 void run_job(Context& context, const std::function<uint32_t()>& body) {
@@ -43,13 +45,13 @@ Error out_of_order(std::string_view expected, const v1::RenderRequest& request) 
   return {Reason::kInvalidJob, fmt::format("the stream has {} where it needs {}", got, expected)};
 }
 
-void upload(Intake& intake, StreamCall& call) {
+void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall) {
   v1::RenderResponse response;
   v1::MissingFiles& missing = *response.mutable_missing();
   for (std::string& hash : intake.missing()) missing.add_sha256(std::move(hash));
-  call.write(response);
+  call.write(std::move(response));
   while (!intake.complete()) {
-    const std::optional<v1::RenderRequest> request = call.read();
+    const std::optional<v1::RenderRequest> request = call.read(stall, "the rest of a file");
     if (!request) break;
     if (!request->has_chunk()) throw out_of_order("the chunks of the files that the server is missing", *request);
     intake.receive(request->chunk());
@@ -57,35 +59,56 @@ void upload(Intake& intake, StreamCall& call) {
   if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
 }
 
-uint32_t render_stream(Context& context, StreamCall& call) {
-  std::optional<v1::RenderRequest> first = call.read();
+// Of a job whose assets have been taken out.
+std::string identity_of(v1::RenderJob& spec, const Intake& intake) {
+  v1::RenderJob aside;
+  const auto swap = [&] {
+    aside.mutable_views()->Swap(spec.mutable_views());
+    aside.mutable_frames()->Swap(spec.mutable_frames());
+  };
+  swap();
+  std::string identity = sha256(intake.identity() + spec.SerializeAsString());
+  swap();
+  return identity;
+}
+
+// `receive_files` is for those that are not inline.
+uint32_t render_job(Context& context, v1::RenderJob& spec, const Channel& channel,
+                    const std::function<void(Intake&)>& receive_files) {
+  validate(spec);
+  Intake intake(context.assets(), channel.ticket, spec, static_cast<bool>(channel.next_view));
+  spec.clear_assets();
+  Lease message(channel.ticket);
+  message.add(spec.SpaceUsedLong());
+  receive_files(intake);
+  const auto job = std::make_shared<const Job>(spec, intake.finish(channel.cancelled));
+  return render_batch(context, spec, job, identity_of(spec, intake), channel);
+}
+
+template <typename AnyCall>
+Channel channel_of(AnyCall& call, const Ticket& ticket) {
+  return {.ticket = ticket,
+          .write = [&call](v1::RenderResponse response) { return call.write(std::move(response)); },
+          .cancelled = [&call] { return call.cancelled(); }};
+}
+
+uint32_t render_stream(Context& context, StreamCall& call, const Ticket& ticket) {
+  const LoadOptions& load = context.options().load;
+  std::optional<v1::RenderRequest> first = call.read(load.stall, "a job");
   if (!first) throw Error(call.cancelled() ? Reason::kCancelled : Reason::kInvalidJob, "the stream ended with no job");
   if (!first->has_job()) throw out_of_order("a job", *first);
-  v1::RenderJob& spec = *first->mutable_job();
-  validate(spec);
 
-  Channel channel{.write = [&](const v1::RenderResponse& response) { return call.write(response); },
-                  .cancelled = [&] { return call.cancelled(); }};
+  Channel channel = channel_of(call, ticket);
   if (first->more_views()) {
     channel.next_view = [&]() -> std::optional<v1::View> {
-      std::optional<v1::RenderRequest> request = call.read();
+      std::optional<v1::RenderRequest> request = call.read(load.idle, "the next view");
       if (!request) return std::nullopt;
       if (!request->has_view()) throw out_of_order("a view", *request);
       return std::move(*request->mutable_view());
     };
     channel.stop_reading = [&] { call.stop_reading(); };
   }
-
-  Intake intake(context.assets(), spec, first->more_views());
-  spec.clear_assets();
-  upload(intake, call);
-  return render_batch(context, spec, std::make_shared<const Job>(spec, intake.finish(channel.cancelled)), channel);
-}
-
-uint32_t render_plain(Context& context, const v1::RenderJob& spec, const Channel& channel) {
-  validate(spec);
-  Intake intake(context.assets(), spec);
-  return render_batch(context, spec, std::make_shared<const Job>(spec, intake.finish(channel.cancelled)), channel);
+  return render_job(context, *first->mutable_job(), channel, [&](Intake& intake) { upload(intake, call, load.stall); });
 }
 
 template <typename Body>
@@ -98,21 +121,34 @@ grpc::Status status_of(Body body) {
   }
 }
 
-class RenderService final : public v1::RenderService::WithCallbackMethod_RenderStream<v1::RenderService::Service> {
+using ServiceBase = v1::RenderService::WithCallbackMethod_Render<
+    v1::RenderService::WithCallbackMethod_RenderStream<v1::RenderService::Service>>;
+
+class RenderService final : public ServiceBase {
  public:
   explicit RenderService(Context& context) : context_(context) {}
 
-  grpc::Status Render(grpc::ServerContext* call, const v1::RenderJob* job,
-                      grpc::ServerWriter<v1::RenderResponse>* writer) override {
-    const Channel channel{.write = [&](const v1::RenderResponse& response) { return writer->Write(response); },
-                          .cancelled = [&] { return call->IsCancelled(); }};
-    return status_of([&] { run_job(context_, [&] { return render_plain(context_, *job, channel); }); });
+  grpc::ServerWriteReactor<v1::RenderResponse>* Render(grpc::CallbackServerContext* rpc,
+                                                       const v1::RenderJob* job) override {
+    // The request is this call's own, and taking it lets its inline assets go before the call ends.
+    const auto spec = std::make_shared<v1::RenderJob>(std::move(*const_cast<v1::RenderJob*>(job)));
+    return PlainCall::start(*rpc, context_.options().load.stall, [this, spec](PlainCall& call) {
+      run_job(context_, [&] {
+        return call.admit(context_.admission(), [&](const Ticket& ticket) {
+          return render_job(context_, *spec, channel_of(call, ticket), [](Intake&) {});
+        });
+      });
+    });
   }
 
   grpc::ServerBidiReactor<v1::RenderRequest, v1::RenderResponse>* RenderStream(
-      grpc::CallbackServerContext* /*call*/) override {
-    return StreamCall::start(
-        [this](StreamCall& call) { run_job(context_, [&] { return render_stream(context_, call); }); });
+      grpc::CallbackServerContext* rpc) override {
+    return StreamCall::start(*rpc, context_.options().load.stall, [this](StreamCall& call) {
+      run_job(context_, [&] {
+        return call.admit(context_.admission(),
+                          [&](const Ticket& ticket) { return render_stream(context_, call, ticket); });
+      });
+    });
   }
 
   grpc::Status GetInfo(grpc::ServerContext* /*call*/, const v1::InfoRequest* /*request*/,

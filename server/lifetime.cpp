@@ -1,0 +1,54 @@
+#include "server/lifetime.h"
+
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/server.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "server/log.h"
+
+namespace offstage::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kDelivery = 500ms;  // For the last statuses to reach their clients.
+constexpr auto kTeardown = 2s;     // For that and all else, such as finishing a write to the disk cache.
+
+void set_ready(grpc::Server& server, bool ready) {
+  for (const char* name : {"", "readiness", "offstage.v1.RenderService", "offstage.v1.PreviewService"}) {
+    server.GetHealthCheckService()->SetServingStatus(name, ready);
+  }
+}
+
+}  // namespace
+
+void announce_health(grpc::Server& server) {
+  server.GetHealthCheckService()->SetServingStatus("liveness", true);
+  set_ready(server, true);
+}
+
+int drain(grpc::Server& server, Context& context) {
+  Admission& admission = context.admission();
+  admission.close();
+  set_ready(server, false);
+  const bool failed = context.gpu().gave_up();
+  const std::chrono::seconds limit = failed ? 0s : context.options().load.drain;
+  if (limit > 0s) log_info("stopping, once the running jobs have ended");
+  admission.wait_until_empty(limit);
+  admission.abort_all({Reason::kUnavailable, "the server is stopping"});
+
+  // A frame on the GPU cannot be recalled, and on a software adapter it may take minutes.
+  const int status = failed ? EXIT_FAILURE : EXIT_SUCCESS;
+  std::thread([status] {
+    std::this_thread::sleep_for(kTeardown);
+    std::_Exit(status);
+  }).detach();
+  server.Shutdown(std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : 0ms));
+  if (!context.gpu().idle()) std::_Exit(status);
+  return status;
+}
+
+}  // namespace offstage::server
