@@ -1,0 +1,287 @@
+// Turns, admission and caches, each driven step by step so that the order of events is the test's own.
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <future>
+#include <random>
+
+#include "common/files.h"
+#include "renderer/frame/turns.h"
+#include "server/admission.h"
+#include "server/asset_cache.h"
+#include "server/environment_disk.h"
+#include "server/fair_pool.h"
+#include "server/frame_queue.h"
+#include "tests/present/eventually.h"
+#include "tests/support/expect.h"
+
+namespace offstage::test {
+namespace {
+
+namespace fs = std::filesystem;
+using frame::Turns;
+using server::Admission;
+using server::AssetCache;
+using server::Lease;
+using server::Ticket;
+using testing::ElementsAre;
+
+constexpr std::chrono::hours kAllAreQuick{1};
+
+// Threads that each wait for one turn, in the order that they are added.
+class Line {
+ public:
+  explicit Line(Turns& turns) : turns_(turns) {}
+
+  void add(uint64_t client) {
+    const uint32_t before = turns_.waiting();
+    threads_.emplace_back([this, client] {
+      const Turns::Turn turn(turns_, client, {});
+      served_.push_back(client);
+    });
+    ASSERT_TRUE(eventually([&] { return turns_.waiting() > before; }));
+  }
+
+  std::vector<uint64_t> served() {
+    threads_.clear();
+    return served_;
+  }
+
+ private:
+  Turns& turns_;
+  std::vector<uint64_t> served_;
+  std::vector<std::jthread> threads_;
+};
+
+std::shared_ptr<void> fly(Turns& turns, uint64_t client) { return Turns::Turn(turns, client, {}).fly(); }
+
+TEST(Turns, GoRoundTheClientsHoweverManyFramesEachHasWaiting) {
+  Turns turns(1);
+  std::shared_ptr<void> on_gpu = fly(turns, 9);
+  Line line(turns);
+  for (const uint64_t client : {1, 1, 1, 1, 2, 2, 3}) line.add(client);
+  on_gpu.reset();
+  EXPECT_THAT(line.served(), ElementsAre(1, 2, 3, 1, 2, 1, 1));
+}
+
+TEST(Turns, AClientWithQuickFramesFillsEverySlot) {
+  Turns turns(3, kAllAreQuick);
+  fly(turns, 1);
+  std::vector<std::shared_ptr<void>> on_gpu{fly(turns, 1), fly(turns, 1), fly(turns, 1)};
+  Line line(turns);
+  line.add(1);
+  on_gpu.pop_back();
+  EXPECT_THAT(line.served(), ElementsAre(1));
+}
+
+TEST(Turns, AClientWithSlowFramesHasOneInFlight) {
+  Turns turns(3, std::chrono::milliseconds(0));
+  fly(turns, 1);
+  std::shared_ptr<void> on_gpu = fly(turns, 1);
+  Line line(turns);
+  line.add(1);
+  fly(turns, 2);
+  EXPECT_EQ(turns.waiting(), 1U);
+  on_gpu.reset();
+  EXPECT_THAT(line.served(), ElementsAre(1));
+}
+
+TEST(Turns, ACancelledFrameLeavesTheLine) {
+  Turns turns(1);
+  std::shared_ptr<void> on_gpu = fly(turns, 1);
+  int asked = 0;
+  const auto cancelled = [&] { return ++asked > 1; };
+  EXPECT_TRUE(fails([&] { const Turns::Turn turn(turns, 2, cancelled); }, Reason::kCancelled, "cancelled"));
+  EXPECT_EQ(turns.waiting(), 0U);
+  on_gpu.reset();
+  EXPECT_TRUE(fails([&] { const Turns::Turn turn(turns, 2, cancelled); }, Reason::kCancelled, "cancelled"));
+  fly(turns, 3);  // The turn that was offered has been given back.
+}
+
+TEST(FairPool, ServesClientsInTurn) {
+  std::vector<int> order;
+  {
+    server::FairPool pool(1, 1);
+    std::promise<void> gate;
+    pool.submit(9, [open = gate.get_future()] { open.wait(); });
+    for (const int task : {10, 11, 12, 20, 21, 30}) pool.submit(task / 10, [&order, task] { order.push_back(task); });
+    gate.set_value();
+  }
+  EXPECT_THAT(order, ElementsAre(10, 20, 30, 11, 21, 12));
+}
+
+Ticket ticket(Admission& admission, uint64_t client) {
+  return {admission, client, [](const Error&) {}};
+}
+
+TEST(Admission, KeepsTheLastPlacesForClientsThatHaveNone) {
+  Admission admission(4, 1000);
+  const Ticket first = ticket(admission, 1);
+  const Ticket second = ticket(admission, 1);
+  {
+    const Ticket third = ticket(admission, 1);
+    EXPECT_TRUE(fails([&] { ticket(admission, 1); }, Reason::kQueueFull, "for other clients"));
+    const Ticket fourth = ticket(admission, 2);
+    EXPECT_TRUE(fails([&] { ticket(admission, 3); }, Reason::kQueueFull, "the 4 jobs"));
+  }
+  ticket(admission, 1);
+  EXPECT_EQ(admission.refused(), 2U);
+  admission.close();
+  EXPECT_TRUE(fails([&] { ticket(admission, 3); }, Reason::kUnavailable, "stopping"));
+}
+
+TEST(Admission, CountsBytesButLetsSmallJobsAndTheOldestLargeOneThrough) {
+  Admission admission(10, 1000);
+  std::optional<Lease> oldest(std::in_place, ticket(admission, 1));
+  Lease newer(ticket(admission, 2));
+  Lease little(ticket(admission, 3));
+  oldest->add(600);
+  newer.check(400);
+  EXPECT_EQ(admission.bytes(), 600U);
+  newer.add(400);
+  EXPECT_TRUE(fails([&] { newer.add(1); }, Reason::kQueueFull, "hold 1000 bytes"));
+  oldest->add(5000);
+  little.add(100);
+  EXPECT_TRUE(fails([&] { little.check(1); }, Reason::kQueueFull, "--job-memory allows 1000"));
+
+  oldest.reset();
+  EXPECT_EQ(admission.bytes(), 500U);
+  newer.add(5000);
+}
+
+TEST(Admission, AnAssetCountsOnceUntilItsLastJobEnds) {
+  Admission admission(10, 1000);
+  const int model = 0;
+  const int other = 0;
+  std::optional<Lease> first(std::in_place, ticket(admission, 1));
+  std::optional<Lease> second(std::in_place, ticket(admission, 2));
+  first->add_shared(&model, 900);
+  second->add_shared(&model, 900);
+  EXPECT_TRUE(fails([&] { second->add_shared(&other, 900); }, Reason::kQueueFull, "needs 900 more"));
+  first.reset();
+  EXPECT_EQ(admission.bytes(), 900U);
+  second.reset();
+  EXPECT_EQ(admission.bytes(), 0U);
+}
+
+TEST(Admission, DrawingRunsAheadOnlyIntoSpareMemory) {
+  Admission admission(10, 1000);
+  server::FrameQueue queue(ticket(admission, 1), 100, 100'000);
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_TRUE(queue.wait_for_room(200));
+    queue.push({}, 200);
+  }
+  auto third = std::async(std::launch::async, [&] { return queue.wait_for_room(200); });
+  EXPECT_EQ(third.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+  EXPECT_EQ(admission.bytes(), 400U);
+  queue.abandon();
+  EXPECT_FALSE(third.get());
+}
+
+constexpr uint64_t kMiB = 1 << 20;
+
+AssetCache::Value value_of(uint64_t bytes) { return {std::make_shared<int>(), bytes}; }
+
+TEST(AssetCache, DropsWhatWasUsedLongestAgoButNothingInUse) {
+  AssetCache cache(35 * kMiB);
+  const AssetCache::Pin in_use = cache.put("in use", value_of(100 * kMiB));
+  for (const char* key : {"a", "b", "c"}) cache.put(key, value_of(10 * kMiB));
+  cache.find("a");
+  cache.put("d", value_of(10 * kMiB));
+  cache.put("too large", value_of(50 * kMiB));
+  for (const char* key : {"in use", "a", "c", "d"}) EXPECT_TRUE(cache.find(key)) << key;
+  for (const char* key : {"b", "too large"}) EXPECT_FALSE(cache.find(key)) << key;
+  EXPECT_EQ(cache.evictions(), 2U);
+  EXPECT_EQ(cache.bytes() / kMiB, 130U);
+}
+
+TEST(AssetCache, SlowImportsHoldBackOnlyTheirClientAndStopWhenNobodyWantsThem) {
+  std::atomic<int> started = 0;
+  std::atomic<int> stopped = 0;
+  const auto file = std::make_shared<int>();
+  {
+    AssetCache cache(kMiB);
+    std::vector<AssetCache::Pin> slow(1000);
+    for (std::size_t i = 0; i < slow.size(); ++i) {
+      slow[i] =
+          cache.make(std::to_string(i), 1, [&, file](const std::function<bool()>& abandoned) -> AssetCache::Value {
+            ++started;
+            if (eventually(abandoned)) ++stopped;
+            throw Error(Reason::kCancelled, "abandoned");
+          });
+    }
+    EXPECT_EQ(cache.make("thumbnail", 2, [](const auto&) { return value_of(7); })->get().bytes, 7U);
+    ASSERT_TRUE(eventually([&] { return started > 0; }));
+    EXPECT_EQ(stopped, 0);
+
+    // Those that have not started let go of their files at once.
+    slow.resize(500);
+    EXPECT_EQ(file.use_count(), 501);
+    while (!slow.empty()) slow.pop_back();
+    ASSERT_TRUE(eventually([&] { return stopped == started; }));
+    EXPECT_EQ(cache.make("0", 1, [](const auto&) { return value_of(8); })->get().bytes, 8U);
+  }
+  EXPECT_LT(started, 500);
+}
+
+class DiskCache : public testing::Test {
+ protected:
+  void TearDown() override { fs::remove_all(root); }
+
+  fs::path entry(const std::string& hash) const { return folder / (hash + "-" OFFSTAGE_VERSION ".environment"); }
+
+  static void age(const fs::path& path, int hours) {
+    fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::hours(hours));
+  }
+
+  const fs::path root = fs::temp_directory_path() / ("offstage-disk-" + std::to_string(std::random_device()()));
+  const fs::path folder = root / "environments";
+  const scene::Environment environment{
+      .atlas = {scene::kAtlasWidth, scene::kAtlasHeight,
+                std::vector<uint16_t>(4 * scene::kAtlasWidth * scene::kAtlasHeight, 7)},
+      .sky = {1, 1, {1, 2, 3, 4}},
+      .samples = std::vector<scene::LightSample>(scene::kLightSampleCount)};
+  const std::string bytes = scene::serialize(environment);
+};
+
+TEST_F(DiskCache, StaysWithinItsBudget) {
+  const server::EnvironmentDisk disk(root, 2 * bytes.size());
+  disk.store("a", environment);
+  disk.store("b", environment);
+  age(entry("a"), 2);
+  age(entry("b"), 1);
+  EXPECT_TRUE(disk.load("a"));
+  disk.store("c", environment);
+  EXPECT_TRUE(disk.load("a"));
+  EXPECT_FALSE(disk.load("b"));
+  EXPECT_TRUE(disk.load("c"));
+
+  server::EnvironmentDisk(root, 1000).store("d", environment);
+  EXPECT_TRUE(fs::is_empty(folder));
+}
+
+TEST_F(DiskCache, ADamagedEntryIsNotUsedAndIsReplaced) {
+  const server::EnvironmentDisk disk(root);
+  std::string flipped = bytes;
+  flipped[bytes.size() / 2] ^= 1;
+  for (const std::string& damaged : {flipped, bytes.substr(0, bytes.size() / 2), std::string()}) {
+    write_file(entry("a"), damaged);
+    EXPECT_FALSE(disk.load("a"));
+    disk.store("a", environment);
+    EXPECT_EQ(disk.load("a").value().sky.rgba, environment.sky.rgba);
+  }
+}
+
+TEST_F(DiskCache, WhatAKilledServerLeftIsRemovedButNotWhatAnotherIsWriting) {
+  const fs::path left = folder / ".offstage-00000001.tmp";
+  const fs::path in_progress = folder / ".offstage-00000002.tmp";
+  write_file(left, "part");
+  write_file(in_progress, "part");
+  age(left, 1);
+  server::EnvironmentDisk(root).store("a", environment);
+  EXPECT_FALSE(fs::exists(left));
+  EXPECT_TRUE(fs::exists(in_progress));
+}
+
+}  // namespace
+}  // namespace offstage::test
