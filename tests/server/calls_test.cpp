@@ -504,7 +504,14 @@ TEST(Info, DescribesTheServer) {
   EXPECT_GE(info.limits().upload_bytes(), 1U << 30);
   EXPECT_GE(info.limits().triangles(), 20'000'000U);
   EXPECT_GE(info.limits().image_size(), 16384U);
-  EXPECT_THAT(client::to_json(info.limits(), client::JsonStyle::kLine),
+
+  // This server is private and keeps nothing on disk. No other limit is 0.
+  v1::Limits limits = info.limits();
+  EXPECT_EQ(limits.stall_seconds() + limits.idle_seconds() + limits.disk_cache_bytes(), 0U);
+  limits.set_stall_seconds(1);
+  limits.set_idle_seconds(1);
+  limits.set_disk_cache_bytes(1);
+  EXPECT_THAT(client::to_json(limits, client::JsonStyle::kLine),
               testing::Not(testing::AnyOf(HasSubstr(":0"), HasSubstr(": 0"))));
 }
 
