@@ -18,10 +18,10 @@ class Readback {
   std::vector<Channel> read() const {
     const Channel* row = static_cast<const Channel*>(mapped());
     std::vector<Channel> pixels;
-    pixels.reserve(uint64_t{rows_.row_bytes} * rows_.height / sizeof(Channel));
-    for (uint32_t y = 0; y < rows_.height; ++y, row += rows_.pitch / sizeof(Channel)) {
-      pixels.insert(pixels.end(), row, row + rows_.row_bytes / sizeof(Channel));
-    }
+    const std::size_t length = rows_.row_bytes / sizeof(Channel);
+    const std::size_t pitch = rows_.pitch / sizeof(Channel);
+    pixels.reserve(length * rows_.height);
+    for (uint32_t y = 0; y < rows_.height; ++y, row += pitch) pixels.insert(pixels.end(), row, row + length);
     return pixels;
   }
 

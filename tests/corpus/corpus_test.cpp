@@ -173,9 +173,11 @@ scene::Image read_picture(const fs::path& path) {
 
 // The pictures were taken by Babylon.js, which looks at the origin with a vertical field of view of 0.8 radians.
 std::vector<uint32_t> silhouette(const scene::Object& object, const glm::dvec3& eye, const scene::Image& picture) {
-  frame::Request request = request_for(
-      object,
-      {.width = picture.width, .height = picture.height, .eye = eye, .target = glm::dvec3(0), .fov = 0.8 * 180 / std::numbers::pi});
+  frame::Request request = request_for(object, {.width = picture.width,
+                                                .height = picture.height,
+                                                .eye = eye,
+                                                .target = glm::dvec3(0),
+                                                .fov = 0.8 * 180 / std::numbers::pi});
   request.outputs = {.color = false, .id = true, .translucency = frame::Translucency::kSolid};
   return render(request).id;
 }

@@ -309,6 +309,7 @@ TEST_F(Frames, ThoseInFlightTogetherEachGetTheirOwnPixels) {
 
   std::optional<Gate> gate(shared->device());
   std::vector<std::future<frame::Result>> in_flight;
+  in_flight.reserve(requests.size());
   for (const frame::Request& request : requests) in_flight.push_back(shared->render(request));
   EXPECT_EQ(in_flight[0].wait_for(std::chrono::seconds(0)), std::future_status::timeout);
   gate.reset();
