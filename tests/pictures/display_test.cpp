@@ -41,7 +41,7 @@ class EveryKindOfFrame : public testing::TestWithParam<FrameKind> {
 INSTANTIATE_TEST_SUITE_P(, EveryKindOfFrame,
                          testing::Values(FrameKind{"Opaque"}, FrameKind{"Blended", blended(lambert(), 0.5F)},
                                          FrameKind{"Transmission", glass()}, FrameKind{"BesideUnlit", unlit()},
- FrameKind{.name = "EveryOutput", .outputs = kEveryOutput},
+                                         FrameKind{.name = "EveryOutput", .outputs = kEveryOutput},
                                          FrameKind{.name = "Bloom", .bloom = 0.0005F},
                                          FrameKind{.name = "HighQuality", .quality = frame::Quality::kHigh}),
                          testing::PrintToStringParamName());
@@ -143,6 +143,7 @@ TEST(Display, AnEmptySceneIsTheBackground) {
 frame::Request swatches(const std::vector<glm::dvec3>& colors, ToneMap tone_map) {
   std::vector<scene::Object> objects;
   const scene::Camera camera = ortho_camera(static_cast<uint32_t>(colors.size()), 1);
+  objects.reserve(colors.size());
   for (uint32_t x = 0; x < camera.width; ++x) {
     objects.push_back(object_of(quad(), emitter(colors[x]), translated(on_wall(camera, x, 0))));
   }

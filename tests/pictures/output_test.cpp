@@ -234,7 +234,8 @@ TEST(Repeats, CoplanarFacesTieAlikeAfterOtherFramesAndOnANewRenderer) {
     std::vector<scene::Object> objects;
     for (int i = 0; i < 6; ++i) {
       const scene::Material paint = lambert(glm::vec3(i % 2, i % 3, i % 4) / 3.0F);
-      objects.push_back(object_of(quad(), i < 4 ? paint : blended(paint, 0.3F), rotated({0, 0, 1}, 20 * (i / 2))));
+      objects.push_back(
+          object_of(quad(), i < 4 ? paint : blended(paint, 0.3F), rotated({0, 0, 1}, 10 * (i - (i % 2)))));
     }
     frame::Request request = plain_request(objects, orbited(pinhole_camera(48, 48, 60), 30, 20));
     request.look = {};
