@@ -2,7 +2,6 @@
 #include <isa-l/crc.h>
 
 #include <array>
-#include <cstring>
 #include <span>
 
 #include "renderer/scene/environment.h"
@@ -35,7 +34,7 @@ void put(std::string& bytes, std::span<const Value> values) {
 template <typename Value>
 std::vector<Value> take(std::string_view& bytes, std::size_t count) {
   std::vector<Value> values(count);
-  std::memcpy(values.data(), bytes.data(), count * sizeof(Value));
+  bytes.copy(reinterpret_cast<char*>(values.data()), count * sizeof(Value));
   bytes.remove_prefix(count * sizeof(Value));
   return values;
 }
