@@ -26,7 +26,8 @@ struct Provenance {
 std::string adapter_key(std::string_view adapter_name);
 
 // For WARP against a golden that another adapter made, in each figure where the case's own tolerance is tighter.
-inline constexpr Tolerance kProvisionalWarpTolerance{.channel = 16, .failing_share = 0.02, .streak = kMaxSide};
+// It comes from a hardware GPU's differences, which docs/windows.md lists.
+inline constexpr Tolerance kProvisionalWarpTolerance{.channel = 8, .failing_share = 0.001, .streak = 8};
 
 enum class Mode : uint8_t {
   kCheck,
