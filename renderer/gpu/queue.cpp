@@ -14,7 +14,9 @@ Queue::Queue(Device& device, uint32_t index, D3D12_COMMAND_LIST_TYPE type)
 
 void Queue::wait(SyncPoint point) {
   if (point.value == 0 || point.queue == index_) return;
-  const std::lock_guard lock(mutex_);
+  // vkd3d turns a wait for a value that has passed into one for the fence's next signal, even if another thread has yet
+  // to submit that. Where both queues are one Vulkan queue, the wait could get in first and never end.
+  const std::scoped_lock lock(mutex_, device_.queue(point.queue).mutex_);
   if (check::Checker* checker = device_.checker()) checker->queue_waits(index_, point.queue, point.value);
   check_result(queue_->Wait(device_.queue(point.queue).fence(), point.value), "ID3D12CommandQueue::Wait");
 }
