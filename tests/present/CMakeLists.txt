@@ -11,4 +11,7 @@ offstage_test(window SOURCES window_test.cpp LIBRARIES offstage_present offstage
 
 if(NOT WIN32)
   target_link_libraries(offstage_test_desktop PUBLIC offstage_client PRIVATE deps::x11)
+  offstage_test(preview SOURCES call_linux.cpp command_linux.cpp
+    LIBRARIES offstage_golden offstage_test_desktop)
+  add_dependencies(preview_test offstage offstage-server)
 endif()
