@@ -150,9 +150,7 @@ bool places_camera(const v1::View& change) {
 }
 
 PreviewClip::PreviewClip(PreviewScene scene, v1::View view, std::optional<bool> stretched)
-    : scene_(std::move(scene)),
-      view_(std::move(view)),
-      settings_(read_view(scene_.loaded_->settings, view_, Field())) {
+    : scene_(std::move(scene)), view_(std::move(view)), settings_(read_view(scene_.loaded_->settings, view_, Field())) {
   moment = [this](present::Size size, uint32_t step) { return moment_at(size, step); };
   // Intrinsics are in pixels, so they hold at one size alone.
   if (stretched.value_or(settings_.camera.intrinsics.has_value())) stretch = camera_size();

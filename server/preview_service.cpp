@@ -130,9 +130,9 @@ class RequestReader {
       if (chunk.sha256().empty()) throw Error(Reason::kCancelled, "the client gave up sending the job's files");
       if (late && !upload_->received.contains(chunk.sha256())) return;
       upload_->intake.receive(chunk);
-      if ((upload_->received[chunk.sha256()] += chunk.data().size()) == chunk.size()) {
-        upload_->received.erase(chunk.sha256());
-      }
+      uint64_t& received = upload_->received[chunk.sha256()];
+      received += chunk.data().size();
+      if (received == chunk.size()) upload_->received.erase(chunk.sha256());
       if (upload_->intake.complete()) finish_job();
     });
   }

@@ -23,45 +23,47 @@ void set_window_size(v1::PreviewSettings& window, Text text) {
 
 OptionGroup window_options(PreviewOptions* options) {
   v1::PreviewSettings* window = &options->window;
-  return {"Window",
-          {
-              {"--seconds", "S", "Close this long after the first picture (never)",
-               [=](Text text) { window->set_seconds(parse_number(text, 0)); }},
-              {"--window", "WxH", "The window's size (--size, or less to fit the screen)",
-               [=](Text text) { set_window_size(*window, text); }},
-              {"--fullscreen", "", "Start in fullscreen", [=](Text) { window->set_fullscreen(true); }},
-              {"--stretch", "", "Always draw at --size, and scale that to the window",
-               [=](Text) { window->set_stretch(true); }},
-              {"--rotate", "0|90|180|270", "Degrees clockwise from the picture to the window (0)",
-               [=](Text text) { window->set_rotation(90 * parse_choice(text, "0|90|180|270")); }},
-              {"--paused", "", "Hold a turntable or an animation at its start", [=](Text) { window->set_paused(true); }},
-              {"--view", "INDEX", "Which of the job's views comes first (0)",
-               [=](Text text) { window->set_view_index(parse_whole(text, 0)); }},
-              {"-o,--output", "FILE.png", "Where the S key saves, with a number if that is taken (NAME-view.png)",
-               [=](Text text) {
-                 options->output = path_from_utf8(text);
-                 if (lower_case(to_utf8(options->output.extension())) != ".png") refuse_value(text, "a .png file");
-               }},
-              {"--json", "", "Print reports, views and saved files as JSON lines", [=](Text) { options->json = true; }},
-              {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { options->quiet = true; }},
-          }};
+  return {
+      "Window",
+      {
+          {"--seconds", "S", "Close this long after the first picture (never)",
+           [=](Text text) { window->set_seconds(parse_number(text, 0)); }},
+          {"--window", "WxH", "The window's size (--size, or less to fit the screen)",
+           [=](Text text) { set_window_size(*window, text); }},
+          {"--fullscreen", "", "Start in fullscreen", [=](Text) { window->set_fullscreen(true); }},
+          {"--stretch", "", "Always draw at --size, and scale that to the window",
+           [=](Text) { window->set_stretch(true); }},
+          {"--rotate", "0|90|180|270", "Degrees clockwise from the picture to the window (0)",
+           [=](Text text) { window->set_rotation(90 * parse_choice(text, "0|90|180|270")); }},
+          {"--paused", "", "Hold a turntable or an animation at its start", [=](Text) { window->set_paused(true); }},
+          {"--view", "INDEX", "Which of the job's views comes first (0)",
+           [=](Text text) { window->set_view_index(parse_whole(text, 0)); }},
+          {"-o,--output", "FILE.png", "Where the S key saves, with a number if that is taken (NAME-view.png)",
+           [=](Text text) {
+             options->output = path_from_utf8(text);
+             if (lower_case(to_utf8(options->output.extension())) != ".png") refuse_value(text, "a .png file");
+           }},
+          {"--json", "", "Print reports, views and saved files as JSON lines", [=](Text) { options->json = true; }},
+          {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { options->quiet = true; }},
+      }};
 }
 
 OptionGroup swap_chain_options(v1::PreviewSettings* window) {
-  return {"Swap chain",
-          {
-              {"--buffers", "N", "From 2 to 16 (3)",
-               [=](Text text) { window->set_buffers(parse_whole(text, 2, kMaxBuffers)); }},
-              {"--swap-effect", "discard|sequential", "The flip model (discard)",
-               [=](Text text) {
-                 const bool discard = parse_choice(text, "discard|sequential") == 0;
-                 window->set_swap_effect(discard ? v1::PreviewSettings::FLIP_DISCARD
-                                                 : v1::PreviewSettings::FLIP_SEQUENTIAL);
-               }},
-              {"--frames-in-flight", "N", "At most --buffers (one less)",
-               [=](Text text) { window->set_frames_in_flight(parse_whole(text, 1, kMaxBuffers)); }},
-              {"--tearing", "", "Do not wait for vsync, where that is supported", [=](Text) { window->set_tearing(true); }},
-          }};
+  return {
+      "Swap chain",
+      {
+          {"--buffers", "N", "From 2 to 16 (3)",
+           [=](Text text) { window->set_buffers(parse_whole(text, 2, kMaxBuffers)); }},
+          {"--swap-effect", "discard|sequential", "The flip model (discard)",
+           [=](Text text) {
+             const bool discard = parse_choice(text, "discard|sequential") == 0;
+             window->set_swap_effect(discard ? v1::PreviewSettings::FLIP_DISCARD
+                                             : v1::PreviewSettings::FLIP_SEQUENTIAL);
+           }},
+          {"--frames-in-flight", "N", "At most --buffers (one less)",
+           [=](Text text) { window->set_frames_in_flight(parse_whole(text, 1, kMaxBuffers)); }},
+          {"--tearing", "", "Do not wait for vsync, where that is supported", [=](Text) { window->set_tearing(true); }},
+      }};
 }
 
 void remember_when_given(Option& option, std::vector<std::string>* arguments) {

@@ -29,7 +29,8 @@ constexpr std::string_view kKeys =
 // For a POSIX shell.
 std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("#%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("#%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (std::ranges::all_of(word, plain)) return word;
   std::string quoted = "'";

@@ -150,13 +150,14 @@ class Preview::Call {
   }
 
   Kept::iterator find_problem(uint64_t serial) {
-    return std::ranges::find_if(
-        kept_, [&](const v1::PreviewResponse& each) { return each.has_problem() && each.problem().serial() == serial; });
+    return std::ranges::find_if(kept_, [&](const v1::PreviewResponse& each) {
+      return each.has_problem() && each.problem().serial() == serial;
+    });
   }
 
   std::optional<Error> take_problem(const Kept::iterator& found) {
     if (found == kept_.end()) return std::nullopt;
-    const Error error(reason_named(found->problem().reason()), found->problem().message());
+    Error error(reason_named(found->problem().reason()), found->problem().message());
     kept_.erase(found);
     return error;
   }

@@ -14,14 +14,16 @@ namespace offstage::client {
 // One thread at a time. Destroying it closes the window.
 class Preview {
  public:
-  // Returns once the first picture is drawn. `assets` is as in RenderOptions. A server with no desktop gives kNoDisplay.
+  // Returns once the first picture is drawn. `assets` is as in RenderOptions. A server with no desktop gives
+  // kNoDisplay.
   Preview(const Client& client, v1::RenderJob job, const v1::PreviewSettings& settings = {},
           const Assets* assets = nullptr);
   Preview(Preview&&) noexcept;
   Preview& operator=(Preview&&) noexcept;
   ~Preview();
 
-  // Replaces the job, and returns once it is drawn or the window has closed. If this throws, the last job stays on show.
+  // Replaces the job, and returns once it is drawn or the window has closed. If this throws, the last job stays on
+  // show.
   void load(v1::RenderJob job, const Assets* assets = nullptr);
   const v1::PreviewLoaded& loaded() const;  // About the job on show.
 

@@ -10,7 +10,7 @@ namespace {
 constexpr double kDegreesPerHeight = 180;  // For a drag from the picture's top to its bottom.
 constexpr double kZoomPerNotch = 0.88;
 constexpr double kPrecision = 0.05;  // Pixels. Finer digits would only clutter a view that is printed.
-constexpr double kZoomRange = 1e5;  // Either way from the scene's radius.
+constexpr double kZoomRange = 1e5;   // Either way from the scene's radius.
 
 glm::dmat3 axes(const Orbit& orbit) {
   const double theta = glm::radians(orbit.theta);

@@ -56,7 +56,8 @@ void check_vulkan(VkResult result, std::string_view operation) {
   throw Error(reason, fmt::format("{} failed with VkResult {}", operation, static_cast<int>(result)));
 }
 
-Surface::Surface(gpu::Device& device, Window& window) : queue_(device.present_queue().native()), software_(device.info().adapter().software) {
+Surface::Surface(gpu::Device& device, Window& window)
+    : queue_(device.present_queue().native()), software_(device.info().adapter().software) {
   if (!device.runtime().can_present()) {
     throw Error(Reason::kUnsupportedByAdapter,
                 fmt::format("{} cannot present to a window; preview without --d3d12-library", device.info().runtime));

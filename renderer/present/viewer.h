@@ -102,7 +102,7 @@ class Viewer {
   void mark(uint64_t serial, Clock::time_point when);
 
   const Shown& shown() const { return shown_; }  // The newest. It has no clip before the first.
-  Shown current() const;  // The same or, while the window is minimised, what it would be.
+  Shown current() const;                         // The same or, while the window is minimised, what it would be.
   const ViewerStatus& status() const { return status_; }
   Window& window() { return window_; }
 

@@ -39,7 +39,8 @@ Size to_size(int width, int height) { return {static_cast<uint32_t>(width), stat
 Size work_area() {
   int width = 0;
   int height = 0;
-  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
   return to_size(width, height);
 }
 

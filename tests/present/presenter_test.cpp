@@ -43,8 +43,9 @@ class PresenterTest : public testing::Test {
   // Returns the end of the frame's own work, which comes before the present queue's.
   static gpu::SyncPoint draw(Presenter& presenter, const frame::Request& request) {
     gpu::SyncPoint end;
-    presenter.draw({request.camera.width, request.camera.height},
-                   [&](gpu::Texture& target, gpu::SyncPoint free) { return end = renderer().draw(request, target, free); });
+    presenter.draw({request.camera.width, request.camera.height}, [&](gpu::Texture& target, gpu::SyncPoint free) {
+      return end = renderer().draw(request, target, free);
+    });
     return end;
   }
 
@@ -65,8 +66,9 @@ class PresenterTest : public testing::Test {
 };
 
 TEST_F(PresenterTest, ShowsTheOffscreenPicture) {
-  frame::Request request = plain_request({object_of(shape(scene::ShapeKind::kSphere), dielectric({0.8, 0.3, 0.1}, 0.3F))},
-                                         pinhole_camera(kSize.width, kSize.height, 50));
+  frame::Request request =
+      plain_request({object_of(shape(scene::ShapeKind::kSphere), dielectric({0.8, 0.3, 0.1}, 0.3F))},
+                    pinhole_camera(kSize.width, kSize.height, 50));
   request.look = {.background = glm::vec3(0.1, 0.2, 0.3)};
   Presenter presenter(device, chain.factory(), kSize);
   const frame::Result shown = show(presenter, request);
@@ -277,7 +279,8 @@ TEST_F(PresenterTest, ADrawThatFailsLeavesTheLastPicture) {
 
 TEST_F(PresenterTest, RefusesChainsThatCannotExist) {
   const auto refuses = [&](const present::PresentOptions& options, std::string_view words) {
-    return fails([&] { const Presenter presenter(device, chain.factory(), kSize, options); }, Reason::kInvalidJob, words);
+    return fails([&] { const Presenter presenter(device, chain.factory(), kSize, options); }, Reason::kInvalidJob,
+                 words);
   };
   EXPECT_TRUE(refuses({.buffers = 1}, "from 2 to 16"));
   EXPECT_TRUE(refuses({.buffers = 17}, "from 2 to 16"));
@@ -285,7 +288,8 @@ TEST_F(PresenterTest, RefusesChainsThatCannotExist) {
   EXPECT_TRUE(refuses({.frames_in_flight = 4}, "frames_in_flight is 4"));
 }
 
-// Each test makes one mistake that the presenter does not. The device throws nothing, so that the chain can be released.
+// Each test makes one mistake that the presenter does not. The device throws nothing, so that the chain can be
+// released.
 class SwapChainRules : public testing::Test {
  protected:
   static gpu::DeviceOptions collecting(std::vector<std::string>& violations) {
