@@ -120,7 +120,8 @@ DrawList::DrawList(const scene::PosedScene& scene, Models models, const scene::C
         glm::dmat4 relative = piece->world_from_mesh;
         relative[3] -= glm::dvec4(eye, 0);
         const glm::mat4 rows(glm::transpose(relative));
-        instances_.push_back({.rows = {rows[0], rows[1], rows[2]}, .id = piece->id, .piece = static_cast<uint32_t>(instances_.size())});
+        instances_.push_back(
+            {.rows = {rows[0], rows[1], rows[2]}, .id = piece->id, .piece = static_cast<uint32_t>(instances_.size())});
       }
     }
   }
@@ -157,7 +158,7 @@ void DrawList::prepare(gpu::CommandList& list, gpu::Variant variant, const Batch
                   {"ROW", 1, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                   {"ROW", 2, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                   {"ID", 0, DXGI_FORMAT_R32_UINT, 0, true},
-{"PIECE", 0, DXGI_FORMAT_R32_UINT, 0, true}};
+                  {"PIECE", 0, DXGI_FORMAT_R32_UINT, 0, true}};
   const std::array wanted{true, style.normals, use.tangent, use.uv[0], use.uv[1], style.detail != Detail::kSolid};
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     if (!wanted[i] || vertices.attributes[i].size == 0) continue;

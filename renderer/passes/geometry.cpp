@@ -8,7 +8,8 @@ GeometryTargets add_geometry(const Stage& stage, const scene::Outputs& wanted) {
   gpu::Graph& graph = stage.graph;
   plan::Pass pass{.name = "geometry"};
   std::string defines;
-  const auto target = [&](bool is_wanted, const char* name, const char* flag, DXGI_FORMAT format) -> std::optional<gpu::TextureId> {
+  const auto target = [&](bool is_wanted, const char* name, const char* flag,
+                          DXGI_FORMAT format) -> std::optional<gpu::TextureId> {
     if (!is_wanted) return std::nullopt;
     defines += std::string("#define ") + flag + " SV_Target" + std::to_string(pass.colors.size()) + "\n";
     pass.colors.push_back({graph.create(name, stage.full_size(format, gpu::Usage::kRenderTarget))});

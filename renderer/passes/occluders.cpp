@@ -41,7 +41,8 @@ void draw(const Stage& stage, const View& view, gpu::Variant variant, bool backs
 
 gpu::TextureId add_brightness(const Stage& stage) {
   constexpr uint32_t kSize = scene::kSpecularTiles[4].size;
-  const gpu::TextureId brightness = stage.graph.create("environment brightness",
+  const gpu::TextureId brightness = stage.graph.create(
+      "environment brightness",
       {.width = kSize, .height = kSize, .format = DXGI_FORMAT_R16_FLOAT, .usage = gpu::Usage::kRenderTarget});
   stage.graph.add({.name = "environment brightness", .colors = {{brightness, plan::Load::kOverwrite}}},
                   [&stage](gpu::CommandList& list) {
@@ -70,24 +71,24 @@ Occluders add_occluders(const Stage& stage) {
                    .normal = create("occluder normal", DXGI_FORMAT_R16G16B16A16_SNORM),
                    .light = create("occluder light", DXGI_FORMAT_R16G16B16A16_FLOAT),
                    .roughness = create("occluder roughness", DXGI_FORMAT_R8_UNORM),
- .brightness = add_brightness(stage)};
+                   .brightness = add_brightness(stage)};
   const plan::DepthAttachment depth{create("occluder test depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
                                     plan::Load::kClear};
   stage.graph.add({.name = "occluders",
                    .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
                    .depth = depth},
-[&stage, result](gpu::CommandList& list) {
-    gpu::Variant variant{shaders::kOccluders};
-    variant.texture("ENVIRONMENT", stage.environment);
-    variant.sampler("SMOOTH_FILTER", {});
-    draw(stage, result.view, std::move(variant), false, list);
-  });
+                  [&stage, result](gpu::CommandList& list) {
+                    gpu::Variant variant{shaders::kOccluders};
+                    variant.texture("ENVIRONMENT", stage.environment);
+                    variant.sampler("SMOOTH_FILTER", {});
+                    draw(stage, result.view, std::move(variant), false, list);
+                  });
   stage.graph.add({.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
                   [&stage, result](gpu::CommandList& list) {
-    gpu::Variant variant{shaders::kOccluderBacks};
-    variant.texture("FRONTS", stage.read(result.depth));
-    draw(stage, result.view, std::move(variant), true, list);
-  });
+                    gpu::Variant variant{shaders::kOccluderBacks};
+                    variant.texture("FRONTS", stage.read(result.depth));
+                    draw(stage, result.view, std::move(variant), true, list);
+                  });
   return result;
 }
 

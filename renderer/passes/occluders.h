@@ -6,8 +6,8 @@
 namespace offstage::passes {
 
 struct Occluders {
-  uint32_t step = 1;  // The picture's pixels across each of these textures'.
-  View view;          // Of that size.
+  uint32_t step = 1;              // The picture's pixels across each of these textures'.
+  View view;                      // Of that size.
   gpu::TextureId depth = 0;       // Metres along the view axis, or 0, and in y which piece is seen.
   gpu::TextureId back_depth = 0;  // Of that piece's nearest face that is turned away.
   gpu::TextureId normal = 0;      // With the albedo's luminance in w.

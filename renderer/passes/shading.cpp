@@ -11,7 +11,8 @@ namespace {
 
 constexpr uint32_t kMostUnrolledLights = 4;
 
-gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs, gpu::CommandList& list) {
+gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs,
+                         gpu::CommandList& list) {
   variant.texture("ENVIRONMENT", stage.environment);
   variant.texture("BRDF_TABLE", stage.brdf_table);
   variant.sampler("SMOOTH_FILTER", {});

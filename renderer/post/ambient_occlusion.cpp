@@ -11,7 +11,8 @@ using Named = std::vector<std::pair<std::string, gpu::TextureId>>;
 // The first band of the irradiance's spherical harmonics, over the constant one.
 glm::vec3 light_lean(const scene::Lighting& lighting) {
   glm::vec4 sum(0, 0, 0, 1e-20F);
-  for (const scene::LightSample& sample : lighting.environment->samples) sum += glm::vec4(sample.direction, 1) * sample.weight;
+  for (const scene::LightSample& sample : lighting.environment->samples)
+    sum += glm::vec4(sample.direction, 1) * sample.weight;
   return passes::world_direction(lighting, 2.0F * glm::vec3(sum) / sum.w);
 }
 
@@ -33,8 +34,9 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
   }
   stage.graph.add(std::move(pass), [=, &stage, view = occluders.view](gpu::CommandList& list) {
     const auto reach = static_cast<float>(stage.draws.bounds_in_view().radius());
-    gpu::Variant variant{.shader = shader,
-                         .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(stage.lighting), reach))}}};
+    gpu::Variant variant{
+        .shader = shader,
+        .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(stage.lighting), reach))}}};
     variant.sampler("SMOOTH_FILTER", {});
     for (const auto& [source, id] : sources) variant.texture(source, stage.read(id));
     for (const auto& [result, id] : written) variant.storage(result, stage.write(id));
@@ -46,7 +48,10 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
 }  // namespace
 
 passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::Occluders& occluders) {
-  Named step{{"BACK_DEPTHS", occluders.back_depth}, {"LIGHTS", occluders.light}, {"ROUGHNESSES", occluders.roughness}, {"ENVIRONMENT", occluders.brightness}};
+  Named step{{"BACK_DEPTHS", occluders.back_depth},
+             {"LIGHTS", occluders.light},
+             {"ROUGHNESSES", occluders.roughness},
+             {"ENVIRONMENT", occluders.brightness}};
   step = add_step(stage, occluders, "ambient occlusion", shaders::kAmbientOcclusion, step,
                   {"DIFFUSE", "SPECULAR", "SUMS"});
   step = add_step(stage, occluders, "occlusion blur across", shaders::kOcclusionBlur, step,
