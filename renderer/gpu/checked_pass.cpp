@@ -30,6 +30,7 @@ struct Plane {
 
 std::vector<Plane> planes_of(const RenderPass& pass) {
   std::vector<Plane> planes;
+  planes.reserve(pass.colors.size() + 2);
   for (const ColorTarget& color : pass.colors) planes.push_back({color.texture, color.mip, color.access});
   if (pass.depth) {
     planes.push_back({.texture = pass.depth->texture, .access = pass.depth->depth});

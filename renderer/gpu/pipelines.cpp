@@ -47,6 +47,7 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> input_elements(const std::vector<VertexInp
   std::vector<D3D12_INPUT_ELEMENT_DESC> elements;
   elements.reserve(inputs.size());
   for (const VertexInput& input : inputs) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a literal ends in a null.
     elements.push_back({.SemanticName = input.semantic.data(),
                         .SemanticIndex = input.index,
                         .Format = input.format,

@@ -17,11 +17,11 @@ class Readback {
   template <typename Channel>
   std::vector<Channel> read() const {
     const Channel* row = static_cast<const Channel*>(mapped());
-    std::vector<Channel> pixels;
-    const std::size_t length = rows_.row_bytes / sizeof(Channel);
+    const std::size_t width = rows_.row_bytes / sizeof(Channel);
     const std::size_t pitch = rows_.pitch / sizeof(Channel);
-    pixels.reserve(length * rows_.height);
-    for (uint32_t y = 0; y < rows_.height; ++y, row += pitch) pixels.insert(pixels.end(), row, row + length);
+    std::vector<Channel> pixels;
+    pixels.reserve(width * rows_.height);
+    for (uint32_t y = 0; y < rows_.height; ++y, row += pitch) pixels.insert(pixels.end(), row, row + width);
     return pixels;
   }
 

@@ -108,6 +108,7 @@ class Vkd3dRuntime : public Runtime {
 
   std::vector<AdapterInfo> adapters() const override {
     std::vector<AdapterInfo> list;
+    list.reserve(adapters_.size());
     for (const VulkanAdapter& adapter : adapters_) list.push_back(adapter.info);
     return list;
   }

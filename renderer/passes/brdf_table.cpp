@@ -114,6 +114,7 @@ glm::dvec4 integrate_sheen(const glm::dvec3& view, double alpha, const std::vect
 scene::HalfImage make_brdf_table() {
   const std::vector<Sample> samples = make_samples();
   std::vector<double> prefiltered_means;
+  prefiltered_means.reserve(kSize);
   for (uint32_t y = 0; y < kSize; ++y) prefiltered_means.push_back(prefiltered_mean(y / (kSize - 1.0), samples));
 
   scene::HalfImage table{

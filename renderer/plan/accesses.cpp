@@ -18,6 +18,7 @@ using Planes = std::set<Plane>;
 
 std::vector<std::pair<Plane, Load>> attached_planes(const Pass& pass) {
   std::vector<std::pair<Plane, Load>> planes;
+  planes.reserve(pass.colors.size() + 2);
   for (const Attachment& color : pass.colors) planes.push_back({{color.id, false}, color.load});
   if (pass.depth && pass.depth->depth) planes.push_back({{pass.depth->id, false}, pass.depth->load});
   if (pass.depth && pass.depth->stencil) planes.push_back({{pass.depth->id, true}, pass.depth->load});

@@ -82,6 +82,7 @@ Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& 
   derive_waits(plan, passes);
 
   std::vector<D3D12_RESOURCE_STATES> homes;
+  homes.reserve(resources.size());
   for (ResourceId id = 0; id < resources.size(); ++id) homes.push_back(home_state(resources[id].kind, plan.shared[id]));
   for (Batch& batch : plan.batches) derive_barriers(batch, homes, passes);
   return plan;
