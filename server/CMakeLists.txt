@@ -8,7 +8,7 @@ offstage_library(jobs
   PRIVATE offstage_encode offstage_import deps::spdlog)
 target_compile_definitions(offstage_jobs PUBLIC OFFSTAGE_VERSION="${PROJECT_VERSION}")
 
-offstage_generate_proto(health "${CMAKE_CURRENT_SOURCE_DIR}" grpc/health/v1/health.proto)
+offstage_generate_proto(health "${CMAKE_CURRENT_SOURCE_DIR}" google/rpc/error_info.proto grpc/health/v1/health.proto)
 add_library(offstage_health STATIC ${health})
 target_link_libraries(offstage_health PUBLIC offstage_proto)
 set_target_properties(offstage_health PROPERTIES COMPILE_WARNING_AS_ERROR OFF)

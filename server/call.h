@@ -15,6 +15,7 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "proto/status.h"
 #include "server/admission.h"
@@ -39,7 +40,10 @@ class Call final : public Reactor {
     const std::shared_ptr<Call> call(new Call(rpc, write_patience));
     call->self_ = call;
     try {
-      std::thread([call, body = std::move(body)]() mutable { call->finish(call->run(std::move(body))); }).detach();
+      std::thread([call, body = std::move(body)]() mutable {
+        const grpc::Status status = call->run(std::exchange(body, nullptr));  // Its captures go first.
+        call->finish(status);
+      }).detach();
     } catch (...) {
       call->Finish(to_status(to_error(std::current_exception())));
     }
@@ -115,7 +119,7 @@ class Call final : public Reactor {
   Call(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience)
       : rpc_(rpc), client_(client_of(rpc)), write_patience_(write_patience) {}
 
-  grpc::Status run(std::function<void(Call&)> body) {
+  grpc::Status run(const std::function<void(Call&)>& body) {
     try {
       body(*this);
       return grpc::Status::OK;

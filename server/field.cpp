@@ -13,7 +13,7 @@ namespace {
 
 std::string expectation(double value, const Interval& interval) {
   if (!std::isfinite(value)) return "a finite number";
-  const std::string lower = fmt::format("{} {:g}", interval.open_min ? "above" : "at least", interval.min);
+  std::string lower = fmt::format("{} {:g}", interval.open_min ? "above" : "at least", interval.min);
   const std::string upper = fmt::format("{} {:g}", interval.open_max ? "below" : "at most", interval.max);
   if (interval.max == kMaxMagnitude && value <= interval.min) return lower;
   return fmt::format("{} and {}", lower, upper);

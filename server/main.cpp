@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "common/error.h"
+#include "google/rpc/error_info.pb.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/command_line.h"
 #include "server/lifetime.h"
@@ -37,6 +38,7 @@ int serve(const CommandLine& command) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // gRPC serves health checks without describing them, so reflection would know nothing of the service.
   grpc::health::v1::HealthCheckRequest::descriptor();
+  google::rpc::ErrorInfo::descriptor();  // Nor of the details of errors.
 
   grpc::ServerBuilder builder;
   int port = 0;

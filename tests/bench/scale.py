@@ -98,13 +98,17 @@ def measure_views(client, args):
         for frame in client.frames([{"shape": "box"}], size=32, outputs=["color", "depth"], views=views):
             if (frame.index + 1) % (count // 10) == 0:
                 memory.append((resident_mb(os.getpid()), resident_mb(client.server.pid)))
-        return (count, cost.so_far()), memory
+        return cost.so_far(), memory
 
     print("Views of 32x32, colour and depth, each with its own camera and pose, from an iterator.")
+    print(f"The shorter job's figures are the mean of {2 * args.repeats}.")
     measure(100)
-    small, _ = measure(args.views // 10)
+    # The shorter job runs on both sides of the longer, so that a change in the machine's load reaches both.
+    small = [measure(args.views // 10)[0] for _ in range(args.repeats)]
     large, memory = measure(args.views)
-    print_costs("views", small, large)
+    small += [measure(args.views // 10)[0] for _ in range(args.repeats)]
+    mean = [sum(column) / len(small) for column in zip(*small, strict=True)]
+    print_costs("views", (args.views // 10, mean), (args.views, large))
     print("Resident MB after each tenth of the longer job:")
     for name, column in zip(("client", "server"), zip(*memory, strict=True), strict=True):
         print(f"{name:8}" + "".join(f"{megabytes:7.1f}" for megabytes in column))
@@ -135,7 +139,11 @@ def main():
     parser.add_argument("--command", help="the offstage program, to measure its memory too")
     parser.add_argument("--picture", help="saves the picture of the objects")
     args = parser.parse_args()
-    parts = [(measure_objects, args.objects), (measure_views, args.views), (measure_command, args.views and args.command)]
+    parts = [
+        (measure_objects, args.objects),
+        (measure_views, args.views),
+        (measure_command, args.views and args.command),
+    ]
     # A server for each, since memory that one part has freed would hide a leak in the next.
     for measure in [measure for measure, wanted in parts if wanted]:
         with offstage.Client.local(adapter=args.adapter) as client:

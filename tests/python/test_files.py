@@ -56,7 +56,9 @@ def test_the_server_follows_no_path_or_url_in_a_model(client, tmp_path):
             listener.accept()
 
 
-@pytest.mark.parametrize("statement", ["map_Kd 2 coats.png", "map_Kd -mm 0 1 -clamp on 2 coats.png", "map_Kd -s 1 1 1 C:\\old\\2 COATS.png"])
+@pytest.mark.parametrize(
+    "statement", ["map_Kd 2 coats.png", "map_Kd -mm 0 1 -clamp on 2 coats.png", "map_Kd -s 1 1 1 C:\\old\\2 COATS.png"]
+)
 def test_an_obj_brings_its_materials_loose_or_zipped(client, tmp_path, statement):
     files = {
         "scan é.obj": "\ufeffmtllib my materials.mtl\r\nusemtl paint\r\n" + SQUARE_OBJ.replace("\n", "\r\n"),

@@ -222,8 +222,8 @@ TEST(Calls, RangesGiveTheWholeJobsFrames) {
   const std::vector<v1::Frame> whole = render_all(with_quads(job_of(members)));
   ASSERT_EQ(whole.size(), 12U);
 
-  client::FrameStream part = connection().render(
-      with_quads(job_of(members + R"(, "frames": [{"first": 2, "count": 1}, {"first": 7, "count": 2}, {"first": 11}])")));
+  client::FrameStream part = connection().render(with_quads(
+      job_of(members + R"(, "frames": [{"first": 2, "count": 1}, {"first": 7, "count": 2}, {"first": 11}])")));
   EXPECT_EQ(part.started().frame_count(), 12U);
   EXPECT_EQ(part.started().selected_count(), 4U);
   for (const uint32_t index : {2, 7, 8, 11}) {
@@ -377,8 +377,9 @@ void spoil_each_number(google::protobuf::Message& message, double value,
   for (const FieldDescriptor* field : fields) {
     const bool list = field->is_repeated();
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) {
-      spoil_each_number(list ? *access.MutableRepeatedMessage(&message, field, 0) : *access.MutableMessage(&message, field),
-                        value, visit);
+      spoil_each_number(
+          list ? *access.MutableRepeatedMessage(&message, field, 0) : *access.MutableMessage(&message, field), value,
+          visit);
       continue;
     }
     const std::string saved = message.SerializeAsString();

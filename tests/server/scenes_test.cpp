@@ -82,14 +82,15 @@ TEST(Scenes, IdsMayBePerNode) {
 }
 
 TEST(Scenes, EachFormOfTransformAndUnitPlacesAlike) {
-  for (const std::string object : {
+  const std::string start = kIds + R"("objects": [{"shape": "BOX", )";
+  for (const char* object : {
            R"("size": [2, 1, 1], "transform": {"euler": [0, 0, 90], "translation": [1, 0.5, 0]})",
            R"("transform": {"scale": [2, 1, 1], "rotation": [0, 0, 1, 1], "translation": [1, 0.5, 0]})",
            R"("transform": {"scale": [1, 1, 2], "euler": [0, 90, 90], "translation": [1, 0.5, 0]})",
            R"("transform": {"matrix": [0, -1, 0, 1,  2, 0, 0, 0.5,  0, 0, 1, 0,  0, 0, 0, 1]})",
            R"("size": [1000, 500, 2000], "units": "MILLIMETERS", "up": "Z", "transform": {"translation": [1, 0.5, 0]})",
        }) {
-    const v1::Frame frame = render_one(front_job(kIds + R"("objects": [{"shape": "BOX", )" + object + "}]"));
+    const v1::Frame frame = render_one(front_job(start + object + "}]"));
     EXPECT_THAT(frame.ids(0).box(), ElementsAre(40, 8, 16, 32)) << object;
   }
 }
@@ -143,14 +144,18 @@ TEST(Scenes, AnEnvironmentIsSentTurnedAndShown) {
 TEST(Scenes, TimeComesFromTheObjectTheViewOrTheFrameRate) {
   const auto tops = [](const std::string& members) {
     std::vector<uint32_t> rows;
-    for (const v1::Frame& frame : render_all(with_quads(front_job(kIds + members)))) rows.push_back(frame.ids(0).box(1));
+    for (const v1::Frame& frame : render_all(with_quads(front_job(kIds + members))))
+      rows.push_back(frame.ids(0).box(1));
     return rows;
   };
   const std::string quads = R"("objects": [{"model": "quads.gltf"}],)";
-  EXPECT_THAT(tops(quads + R"("views": [{}, {"time": 0.5}, {"time": 9}, {"time": 1, "objects": [{"index": 0, "time": 0.25}]}])"),
-              ElementsAre(24, 16, 8, 20));
+  EXPECT_THAT(
+      tops(quads +
+           R"("views": [{}, {"time": 0.5}, {"time": 9}, {"time": 1, "objects": [{"index": 0, "time": 0.25}]}])"),
+      ElementsAre(24, 16, 8, 20));
   EXPECT_THAT(tops(quads + R"("frame_rate": 4)"), ElementsAre(24, 20, 16, 12));
-  EXPECT_THAT(tops(quads + R"("frame_rate": 2, "time": 0.25, "duration": 2, "loop": true)"), ElementsAre(20, 12, 20, 12));
+  EXPECT_THAT(tops(quads + R"("frame_rate": 2, "time": 0.25, "duration": 2, "loop": true)"),
+              ElementsAre(20, 12, 20, 12));
 }
 
 TEST(Scenes, ATurntableTurnsTheObjectsUnderOneCamera) {
@@ -182,9 +187,11 @@ TEST(Scenes, RepeatsAreInstancedAndWhatIsOutOfViewIsCulled) {
 
 TEST(Scenes, GlassFollowsTheChosenRule) {
   const auto seen = [](const std::string& rule, const std::string& alpha) {
-    const v1::Frame frame = render_one(front_job(R"("outputs": [{"kind": "ID"}, {"kind": "DEPTH"}], "translucency": ")" +
-                                                 rule + R"(", "objects": [{"shape": "BOX"},
-        {"shape": "BOX", "transform": {"translation": [0, 0, 2]}, "material": {"base_color": [1, 1, 1, )" + alpha + "]}}]"));
+    const v1::Frame frame =
+        render_one(front_job(R"("outputs": [{"kind": "ID"}, {"kind": "DEPTH"}], "translucency": ")" + rule +
+                             R"(", "objects": [{"shape": "BOX"},
+        {"shape": "BOX", "transform": {"translation": [0, 0, 2]}, "material": {"base_color": [1, 1, 1, )" +
+                             alpha + "]}}]"));
     const uint32_t id = values_of<uint32_t>(frame, 0).at(pixel(32, 32));
     EXPECT_NEAR(values_of<float>(frame, 1).at(pixel(32, 32)), id == 1 ? 4.5 : 2.5, 1e-5);
     return id;
@@ -238,7 +245,8 @@ TEST(Cameras, DepthFromOneViewLandsOnTheSamePointInAnother) {
       const double z = depth.at((160 * y) + x);
       if (z == 0) continue;
       ++hits;
-      const glm::dvec3 ray = world_from_first * glm::dvec4((x - from.cx()) / from.fx(), (y - from.cy()) / from.fy(), 1, 0);
+      const glm::dvec3 ray =
+          world_from_first * glm::dvec4((x - from.cx()) / from.fx(), (y - from.cy()) / from.fy(), 1, 0);
       worst = std::max(worst, glm::distance(project(eye + ray * z), project(eye + ray * ((0.25 - eye.y) / ray.y))));
     }
   }
@@ -292,10 +300,10 @@ TEST(Outputs, EveryKindAndFormatShowsTheSamePixels) {
   const encode::Pixels<float> normals{64, 64, 3, normal};
   const encode::Pixels<uint32_t> ids{64, 64, 1, id};
   int output = 5;
-  for (const std::string& file :
-       {encode::png(colors), encode::jpeg(colors, 70), encode::webp(colors, 90),
-        encode::exr(encode::Pixels<float>{64, 64, 4, linear}), encode::exr(depths), encode::depth_png(depths, 5000).bytes,
-        encode::exr(normals), encode::normal_png(normals), encode::exr(ids), encode::id_png(ids).bytes}) {
+  for (const std::string& file : {encode::png(colors), encode::jpeg(colors, 70), encode::webp(colors, 90),
+                                  encode::exr(encode::Pixels<float>{64, 64, 4, linear}), encode::exr(depths),
+                                  encode::depth_png(depths, 5000).bytes, encode::exr(normals),
+                                  encode::normal_png(normals), encode::exr(ids), encode::id_png(ids).bytes}) {
     EXPECT_TRUE(frame.outputs(output).data() == file) << output;
     ++output;
   }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import os
 import threading
+import weakref
 from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,11 @@ def _is_loopback(address: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _close_channel(channel: grpc.Channel, owner: int) -> None:
+    if os.getpid() == owner:  # A forked child leaves its parent's alone.
+        channel.close()
 
 
 def _paths(value: StrPath | Iterable[StrPath]) -> list[StrPath]:
@@ -73,6 +79,8 @@ class Client:
         server = LocalServer([f"--adapter={adapter}", *arguments], program=program)
         client = cls(server.address, allow_read=allow_read)
         client._connection.server = server
+        # At exit this runs before the server is stopped. gRPC would print a complaint about a channel still open.
+        weakref.finalize(client._connection, _close_channel, client._connection.channel, os.getpid())
         return client
 
     @property
