@@ -19,7 +19,6 @@ find_package(Vulkan REQUIRED)
 
 offstage_pkg_config(assimp assimp)
 offstage_pkg_config(crypto libcrypto)
-offstage_pkg_config(draco draco)
 offstage_pkg_config(glfw glfw3)
 offstage_pkg_config(isal libisal)
 offstage_pkg_config(openexr OpenEXR)
@@ -31,6 +30,10 @@ offstage_pkg_config(zip libzip)
 offstage_pkg_config(zlib zlib)
 offstage_dependency(deps::meshoptimizer LINK meshoptimizer::meshoptimizer)
 offstage_dependency(deps::spdlog LINK spdlog::spdlog)
+
+# Debian 13's draco.pc names a folder that does not exist.
+find_library(OFFSTAGE_DRACO_LIBRARY draco REQUIRED)
+offstage_dependency(deps::draco LINK "${OFFSTAGE_DRACO_LIBRARY}")
 
 find_path(OFFSTAGE_STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 offstage_dependency(deps::stb INCLUDE "${OFFSTAGE_STB_INCLUDE}")
