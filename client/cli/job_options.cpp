@@ -37,7 +37,7 @@ double below(Text text, double value, double limit) {
   return value;
 }
 
-const std::string& named(Text text) {
+std::string named(Text text) {
   if (text.empty()) refuse_value(text, "a name");
   return text;
 }
