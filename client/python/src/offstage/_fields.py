@@ -147,7 +147,9 @@ def _scalar(field: Any, value: Any, at: str) -> object:
         for choice in field.enum_type.values:
             if str(value).upper() in (choice.name, str(choice.number)):
                 return choice.number
-        _fail(at, value, "one of " + ", ".join(choice.name.lower() for choice in field.enum_type.values if choice.number))
+        _fail(
+            at, value, "one of " + ", ".join(choice.name.lower() for choice in field.enum_type.values if choice.number)
+        )
     if isinstance(value, bool | np.bool_):
         raise TypeError
     if field.type in _FLOATS:
