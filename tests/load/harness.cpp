@@ -109,8 +109,9 @@ std::shared_ptr<grpc::Channel> Server::channel(int client) const {
   return grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments);
 }
 
-Outcome Server::render(const v1::RenderJob& job) const {
+Outcome Server::render(const v1::RenderJob& job, const std::string& name) const {
   grpc::ClientContext context;
+  if (!name.empty()) context.AddMetadata("offstage-client", name);
   limit_time(context);
   return read_rest(*v1::RenderService::NewStub(channel_)->Render(&context, job));
 }

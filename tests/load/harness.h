@@ -38,7 +38,8 @@ class Server {
   // Over one connection for each number, which makes that many clients.
   std::shared_ptr<grpc::Channel> channel(int client = 0) const;
 
-  Outcome render(const v1::RenderJob& job) const;  // By the plain call.
+  // By the plain call, on connection 0. `name` goes in the header offstage-client.
+  Outcome render(const v1::RenderJob& job, const std::string& name = "") const;
   v1::Counters counters() const;
   bool serving(const std::string& name) const;
 

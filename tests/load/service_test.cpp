@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <list>
 #include <thread>
 
@@ -77,6 +78,15 @@ TEST(Load, AFullServerRefusesJobsAndStaysHealthy) {
   first.cancel();
   ASSERT_TRUE(has_jobs(server, 1));
   solo(server);
+}
+
+TEST(Load, AClientIsAConnectionUnlessAHeaderNamesIt) {
+  const Server server({"--max-jobs=4"});
+  const std::array<Stream, 3> greedy{Stream(server), Stream(server), Stream(server)};
+  ASSERT_TRUE(has_jobs(server, 3));
+  expect_failure(server.render(box_job()), StatusCode::RESOURCE_EXHAUSTED, "QUEUE_FULL", "for other clients");
+  EXPECT_EQ(server.render(box_job(), "behind a proxy").reason, "OK");
+  EXPECT_EQ(Stream(server, box_job(), 1).rest().reason, "OK");
 }
 
 TEST(Load, BytesCountAsTheyArriveAndSmallJobsStillGetIn) {
