@@ -10,6 +10,7 @@ namespace {
 using std::chrono::seconds;
 
 constexpr uint32_t kMaxSeconds = 365 * 24 * 3600;
+constexpr uint32_t kMaxCount = 1'000'000;
 
 void inject(Options& options, const std::string& text) {
   if (text == "no-rebuild") {
@@ -35,12 +36,16 @@ void inject(Options& options, const std::string& text) {
 }  // namespace
 
 void add_load_options(CLI::App& app, Options& options) {
+  // The last of each counts: a client that starts a private server gives some, and then its user's.
   const auto count = [&](const char* name, uint32_t& value, const char* help) {
-    app.add_option(name, value, help)->type_name("N")->check(CLI::Range(1U, 1'000'000U).description(""));
+    app.add_option(name, value, help)->type_name("N")->check(CLI::Range(1U, kMaxCount).description(""))->take_last();
   };
   const auto size = [&](const char* name, uint64_t& bytes, const char* help) {
     const auto set = [&bytes](uint32_t mib) { bytes = uint64_t{mib} << 20; };
-    app.add_option_function<uint32_t>(name, set, help)->type_name("MIB")->default_str(std::to_string(bytes >> 20));
+    app.add_option_function<uint32_t>(name, set, help)
+        ->type_name("MIB")
+        ->default_str(std::to_string(bytes >> 20))
+        ->take_last();
   };
   const auto duration = [&](const char* name, auto& value, const char* help) {
     app.add_option_function<uint32_t>(
@@ -48,7 +53,7 @@ void add_load_options(CLI::App& app, Options& options) {
         ->type_name("SECONDS")
         ->default_str(std::to_string(std::chrono::duration_cast<seconds>(value).count()))
         ->check(CLI::Range(0U, kMaxSeconds).description(""))
-        ->take_last();  // A client that starts a private server gives some, and then its user's.
+        ->take_last();
   };
 
   LoadOptions& load = options.load;
@@ -71,6 +76,8 @@ void add_load_options(CLI::App& app, Options& options) {
 }
 
 void use_private_defaults(const CLI::App& app, LoadOptions& load) {
+  if (app.count("--max-jobs") == 0) load.max_jobs = kMaxCount;
+  if (app.count("--job-memory") == 0) load.job_bytes = uint64_t{UINT32_MAX} << 20;
   if (app.count("--stall-timeout") == 0) load.stall = {};
   if (app.count("--idle-timeout") == 0) load.idle = {};
   if (app.count("--drain-timeout") == 0) load.drain = {};

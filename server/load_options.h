@@ -10,7 +10,7 @@ namespace offstage::server {
 // Parsing then writes to `options`.
 void add_load_options(CLI::App& app, Options& options);
 
-// After parsing. A private server waits for its only client for ever, and its jobs end with it.
+// After parsing. A private server refuses its only client nothing, waits for it for ever, and does not drain.
 void use_private_defaults(const CLI::App& app, LoadOptions& load);
 
 }  // namespace offstage::server

@@ -10,6 +10,4 @@ if(NOT WIN32)
   offstage_test(load SOURCES harness.cpp service_test.cpp
     LIBRARIES offstage_client offstage_health offstage_test_desktop offstage_test_models)
   add_dependencies(load_test offstage-server)
-  set_tests_properties(load PROPERTIES
-    ENVIRONMENT "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/thread.supp")
 endif()

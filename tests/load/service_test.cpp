@@ -89,6 +89,19 @@ TEST(Load, AClientIsAConnectionUnlessAHeaderNamesIt) {
   EXPECT_EQ(Stream(server, box_job(), 1).rest().reason, "OK");
 }
 
+TEST(Load, APrivateServerRefusesItsClientNothingUnlessTold) {
+  const auto limits = [](std::vector<std::string> arguments) {
+    return client::Client::local({.arguments = std::move(arguments)}).info().limits();
+  };
+  const v1::Limits plain = limits({"--adapter=software"});
+  EXPECT_EQ(plain.jobs(), 1'000'000U);
+  EXPECT_GT(plain.job_bytes(), uint64_t{1} << 50);
+  const v1::Limits told = limits({"--adapter=software", "--max-jobs=3", "--job-memory=5", "--stall-timeout=7"});
+  EXPECT_EQ(told.jobs(), 3U);
+  EXPECT_EQ(told.job_bytes(), 5 * kMiB);
+  EXPECT_EQ(told.stall_seconds(), 7U);
+}
+
 TEST(Load, BytesCountAsTheyArriveAndSmallJobsStillGetIn) {
   const Server server({"--max-jobs=4", "--job-memory=32"});
   const std::string first_file = triangle(24 * kMiB);
