@@ -22,7 +22,7 @@ std::string real(Number value) {
 
 // In a file, what is short stays on one line.
 std::string enclose(char open, const std::vector<std::string>& items, char close, JsonStyle style, int depth) {
-  const std::string line = fmt::format("{}{}{}", open, fmt::join(items, style == JsonStyle::kLine ? "," : ", "), close);
+  std::string line = fmt::format("{}{}{}", open, fmt::join(items, style == JsonStyle::kLine ? "," : ", "), close);
   if (style == JsonStyle::kLine || (depth > 0 && line.size() <= kShortLine) || items.empty()) return line;
   const std::string margin = "\n" + std::string(2 * depth, ' ');
   const std::string separator = "," + margin + "  ";

@@ -76,7 +76,7 @@ std::vector<std::string> visit_model_files(const fs::path& model, std::span<cons
   // Through a link to its own folder one file has endless names, so only its first may name others.
   std::set<fs::path> listed;
   for (; !waiting.empty(); waiting.pop_front()) {
-    const std::string name = waiting.front();
+    const std::string& name = waiting.front();
     if (name.find('\0') != std::string::npos) continue;
     const fs::path path = locate(roots.front(), name);
     if (path.empty()) continue;
