@@ -22,11 +22,16 @@ link_portable_headers() {
   done
   mkdir -p "$OFFSTAGE_MINGW_HEADERS/openssl"
   ln -sf /usr/include/openssl/* /usr/include/*-linux-gnu/openssl/* "$OFFSTAGE_MINGW_HEADERS/openssl"
+
+  # Draco is cross-built without its transcoder, which changes the layout of its classes.
+  local features=$OFFSTAGE_MINGW_PREFIX/include/draco/draco_features.h
+  mkdir -p "${features%/*}"
+  [[ -f $features ]] || grep -v TRANSCODER /usr/include/draco/draco_features.h >"$features"
 }
 
 configure_mingw() {
   install_packages packages packages-test packages-windows
   link_portable_headers
-  mkdir -p "$OFFSTAGE_MINGW_PREFIX"/{include,lib}
+  mkdir -p "$OFFSTAGE_MINGW_PREFIX"/{include/{Imath,OpenEXR},lib} # CMake refuses include folders that do not exist.
   configure mingw build-mingw
 }
