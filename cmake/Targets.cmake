@@ -75,3 +75,13 @@ if(WIN32)
 else()
   set(OFFSTAGE_OS linux)
 endif()
+
+# offstage_pytest(NAME [VARIABLE=value...]) registers the current folder's Python tests, which run on Linux only.
+function(offstage_pytest name)
+  if(TARGET offstage-server AND NOT WIN32)
+    add_test(NAME ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+      COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest -p no:cacheprovider -ra "${CMAKE_CURRENT_SOURCE_DIR}")
+    set(environment "OFFSTAGE_SERVER_PROGRAM=$<TARGET_FILE:offstage-server>" ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  endif()
+endfunction()
