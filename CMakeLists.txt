@@ -25,6 +25,10 @@ if(OFFSTAGE_SERVICE)
 endif()
 add_subdirectory(client)
 
+if(OFFSTAGE_SERVICE AND PROJECT_IS_TOP_LEVEL)
+  include(Install)
+endif()
+
 if(OFFSTAGE_TESTS)
   enable_testing()
   add_subdirectory(tests)

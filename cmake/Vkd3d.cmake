@@ -51,7 +51,7 @@ block()
   set_target_properties(vkd3d PROPERTIES
     COMPILE_WARNING_AS_ERROR OFF
     C_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}"
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/offstage")
   target_compile_options(vkd3d PRIVATE -O2 -UNDEBUG -w)
   # WINE_UNIX_LIB makes COM methods use the System V calling convention, as DirectX-Headers does on Linux.
   target_compile_definitions(vkd3d PRIVATE _GNU_SOURCE WINE_UNIX_LIB WINE_NO_NAMELESS_EXTENSION LIBVKD3D_SOURCE

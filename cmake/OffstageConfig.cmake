@@ -1,0 +1,11 @@
+# find_package(Offstage) gives the target Offstage::client, and the folder Offstage_PROGRAM_DIR.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(OpenSSL)
+find_dependency(Protobuf)
+find_dependency(gRPC CONFIG)
+
+include("${CMAKE_CURRENT_LIST_DIR}/OffstageTargets.cmake")
+get_filename_component(Offstage_PROGRAM_DIR "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REALPATH)

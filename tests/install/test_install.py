@@ -1,0 +1,106 @@
+"""`cmake --install`, the Debian packages, and another project that uses what they hold."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["OFFSTAGE_BUILD"])
+MODEL = ROOT / "examples/gallery/sprout.glb"
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def render(programs, output):
+    run(programs / "offstage", "render", MODEL, "-o", output, "--size=256x256", "--adapter=software")
+    return output.read_bytes()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ.setdefault("MESA_SHADER_CACHE_DIR", os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="module")
+def picture(own_cache, tmp_path_factory):
+    """As the build folder's programs render it."""
+    path = tmp_path_factory.mktemp("picture") / "built.png"
+    data = render(BUILD / "bin", path)
+    assert 0.05 < (np.asarray(Image.open(path))[..., 3] == 255).mean() < 0.9
+    return data
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Installed in one place, and moved to another."""
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved é")
+
+
+def test_installed_programs_need_nothing_of_the_checkout(prefix, picture, tmp_path):
+    assert render(prefix / "bin", tmp_path / "out.png") == picture
+    assert f"=> {prefix}/bin/../lib/offstage/libvkd3d.so" in run("ldd", prefix / "bin/offstage-server")
+    for file in (prefix / "lib/cmake/Offstage").iterdir():
+        assert str(ROOT) not in file.read_text()
+
+
+def test_no_program_loads_libraries_from_the_current_folder(prefix):
+    for installed in (prefix / "bin").iterdir():
+        for program in (installed, BUILD / "bin" / installed.name):
+            for path in re.findall(r"Library r\w*path: \[(.*)\]", run("readelf", "--dynamic", program)):
+                assert all(folder.startswith(("/", "$ORIGIN/")) for folder in path.split(":")), program
+
+
+def test_the_documented_project_finds_the_client(prefix, picture, tmp_path):
+    page = (ROOT / "docs/cpp-client.md").read_text()
+    cmake, source = (re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("cmake", "cpp"))
+    # It may have headers named like Offstage's own, and every installed header must compile.
+    (tmp_path / "common").mkdir()
+    (tmp_path / "common/error.h").write_text("#error This is the other project's.\n")
+    headers = "".join(f"#include <offstage/{file.name}>\n" for file in (prefix / "include/offstage").glob("*.h"))
+    (tmp_path / "thumbnail.cpp").write_text(source + headers)
+    (tmp_path / "CMakeLists.txt").write_text(cmake + "target_include_directories(thumbnail PRIVATE .)\n")
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "build")
+
+    command = [prefix / "bin/offstage-server", "--listen=127.0.0.1:0", "--adapter=software", "--exit-with-stdin"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        run(tmp_path / "build/thumbnail", server.stdout.readline().split()[-1], MODEL, cwd=tmp_path)
+    assert (tmp_path / "frame-0.png").read_bytes() == picture
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this system has no dpkg")
+def test_the_debian_packages(picture, tmp_path):
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    [programs], [client] = tmp_path.glob("offstage_*.deb"), tmp_path.glob("liboffstage-dev_*.deb")
+    depends = run("dpkg-deb", "--field", programs, "Depends")
+    for package in ("libgrpc++", "libvulkan1", "mesa-vulkan-drivers"):
+        assert package in depends
+    assert "vkd3d" not in depends
+
+    for package in (programs, client):
+        run("dpkg-deb", "--extract", package, tmp_path / "root")
+    usr = tmp_path / "root/usr"
+    assert render(usr / "bin", tmp_path / "out.png") == picture
+    assert "Lesser General Public License" in (usr / "share/doc/offstage/vkd3d/COPYING").read_text()
+    for file in (
+        "include/offstage/client.h",
+        "include/offstage/v1/job.proto",
+        "lib/cmake/Offstage/OffstageConfig.cmake",
+        "lib/systemd/system/offstage.service",
+        "share/doc/offstage/THIRD-PARTY-NOTICES.md",
+        "share/doc/offstage/vkd3d/LGPL-2.1",
+    ):
+        assert (usr / file).is_file()
