@@ -36,6 +36,6 @@ set_target_properties(offstage_proto PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 offstage_unoptimised(offstage_proto)
 
 # What the server and its clients share besides.
-offstage_library(wire SOURCES sha256.cpp status.cpp utf8.cpp
+offstage_library(wire SOURCES credentials.cpp sha256.cpp status.cpp utf8.cpp
   PUBLIC offstage_common offstage_proto PRIVATE deps::crypto nlohmann_json::nlohmann_json)
 offstage_unoptimised(offstage_wire)

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "client/cli/console.h"
 #include "client/cli/values.h"
 #include "common/files.h"
 
@@ -30,9 +31,31 @@ bool same_file(Text ours, Text theirs) {
   return ours == theirs || std::filesystem::equivalent(path_from_utf8(ours), path_from_utf8(theirs), ignored);
 }
 
+// An empty name, as an unset variable gives, must not pass for the option's absence.
+std::filesystem::path parse_file(Text text) {
+  if (text.empty()) refuse_value(text, "a file");
+  return path_from_utf8(text);
+}
+
+void warn_of_retry(const Error& cause, std::chrono::milliseconds pause) {
+  print_warning(fmt::format("{} (retrying in {:.1f} s)", cause.what(), std::chrono::duration<double>(pause).count()));
+}
+
 }  // namespace
 
+client::TlsOptions& ServerOptions::tls() {
+  if (!remote_.tls) remote_.tls.emplace();
+  return *remote_.tls;
+}
+
 OptionGroup ServerOptions::options() {
+  const auto remote = [this](Option option) {
+    option.take = [this, name = option.names, take = option.take](Text text) {
+      remote_option_ = name;
+      take(text);
+    };
+    return option;
+  };
   return {"Server",
           {
               {"--server", "HOST:PORT", "A running server, which must match the options below (a private one)",
@@ -50,16 +73,36 @@ OptionGroup ServerOptions::options() {
               {"--cache-dir", "DIR", "The private server's cache (the user's cache folder)",
                [this](Text text) { cache_dir_ = text; }},
               {"--verbose", "", "Show the private server's log", [this](Text) { verbose_ = true; }},
+              remote({"--tls", "", "Reach --server by TLS, as the next four do too", [this](Text) { tls(); }}),
+              remote({"--tls-ca", "FILE", "Who signed the server's certificate (those that the system trusts)",
+                      [this](Text text) { tls().ca = parse_file(text); }}),
+              remote({"--tls-server-name", "NAME", "The name in the server's certificate (the host of --server)",
+                      [this](Text text) { tls().server_name = text; }}),
+              remote({"--tls-cert", "FILE", "The client's certificate, for mutual TLS",
+                      [this](Text text) { tls().certificate = parse_file(text); }}),
+              remote({"--tls-key", "FILE", "Its private key", [this](Text text) { tls().key = parse_file(text); }}),
+              remote({"--token-file", "FILE", "Holds the server's bearer token",
+                      [this](Text text) { remote_.token_file = parse_file(text); }}),
+              remote({"--retries", "N", fmt::format("In a row, after failures that may pass ({})", remote_.retries),
+                      [this](Text text) { remote_.retries = parse_whole(text, 0); }}),
           }};
 }
 
-client::Client ServerOptions::connect() const {
-  if (!is_private()) {
-    if (!cache_dir_.empty()) throw UsageError("--cache-dir is for a private server, and cannot be given with --server");
-    client::Client client(address_);
-    require_match(client.info());
-    return client;
+client::Client ServerOptions::connect_to_address() const {
+  if (!cache_dir_.empty()) throw UsageError("--cache-dir is for a private server, and cannot be given with --server");
+  if (remote_.tls && remote_.tls->certificate.empty() != remote_.tls->key.empty()) {
+    throw UsageError("--tls-cert and --tls-key must be given together");
   }
+  client::ClientOptions options = remote_;
+  options.on_retry = warn_of_retry;
+  client::Client client(address_, options);
+  require_match(client.info());
+  return client;
+}
+
+client::Client ServerOptions::connect() const {
+  if (!is_private()) return connect_to_address();
+  if (!remote_option_.empty()) throw UsageError(remote_option_ + " needs --server");
   client::LocalServerOptions local{.arguments = {"--adapter=" + adapter_, "--render-passes=" + render_passes_}};
   if (!d3d12_library_.empty()) local.arguments.push_back("--d3d12-library=" + d3d12_library_);
   if (!cache_dir_.empty()) local.arguments.push_back("--cache-dir=" + cache_dir_);
@@ -91,9 +134,7 @@ void ServerOptions::require_match(const v1::ServerInfo& info) const {
   require(!checked_ || info.checked(), "--checked", "is not in checked mode");
 }
 
-bool ends_server(const Error& error) {
-  return error.reason() == Reason::kUnavailable || error.reason() == Reason::kDeviceLost;
-}
+bool ends_server(const Error& error) { return error.reason() == Reason::kUnavailable; }
 
 std::string describe(const v1::Adapter& adapter) {
   return fmt::format("{}, a {} adapter", adapter.name(), adapter.software() ? "software" : "hardware");

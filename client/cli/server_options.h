@@ -21,9 +21,13 @@ class ServerOptions {
   bool is_private() const { return address_.empty(); }
 
  private:
+  client::TlsOptions& tls();
+  client::Client connect_to_address() const;
   void require_match(const v1::ServerInfo& info) const;
 
   std::string address_;
+  client::ClientOptions remote_;
+  std::string remote_option_;  // The last given of those that need --server.
   std::string adapter_;
   std::string render_passes_ = "auto";
   std::string d3d12_library_;

@@ -1,6 +1,6 @@
 offstage_library(client
-  SOURCES assets.cpp child_process_${OFFSTAGE_OS}.cpp client.cpp job_file.cpp json_parse.cpp json_print.cpp
-    local_server.cpp model_files.cpp preview.cpp
+  SOURCES assets.cpp child_process_${OFFSTAGE_OS}.cpp client.cpp connection.cpp job_file.cpp json_parse.cpp
+    json_print.cpp local_server.cpp model_files.cpp preview.cpp progress.cpp render_call.cpp retry.cpp
   PUBLIC offstage_wire PRIVATE offstage_named_files nlohmann_json::nlohmann_json)
 # For programs of other projects.
 target_include_directories(offstage_client INTERFACE "${PROJECT_SOURCE_DIR}")

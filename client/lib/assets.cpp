@@ -72,6 +72,18 @@ void Assets::attach_environment(v1::RenderJob& job, const std::filesystem::path&
   (*job.mutable_assets())[to_utf8(path)] = asset;
 }
 
+Assets Assets::sources_of(const v1::RenderJob& job) const {
+  Assets part;
+  const auto keep = [&](const std::string& hash) {
+    if (const auto found = sources_.find(hash); found != sources_.end()) part.sources_.insert(*found);
+  };
+  for (const auto& asset : job.assets()) {
+    keep(asset.second.sha256());
+    for (const auto& file : asset.second.files()) keep(file.second.sha256());
+  }
+  return part;
+}
+
 void Assets::upload(const v1::MissingFiles& missing, const std::function<bool(v1::FileChunk&)>& write) const {
   for (const std::string& hash : missing.sha256()) {
     const auto found = sources_.find(hash);

@@ -29,6 +29,9 @@ class Assets {
   // Writes the files in chunks, and stops early if `write` returns false. Any number of threads may do so at once.
   void upload(const v1::MissingFiles& missing, const std::function<bool(v1::FileChunk&)>& write) const;
 
+  // A copy that can upload this job's files and no others.
+  Assets sources_of(const v1::RenderJob& job) const;
+
   // Every file that was read, in order, even by a call that then failed.
   const std::vector<std::filesystem::path>& paths() const { return paths_; }
 

@@ -1,206 +1,261 @@
 #include "client/lib/client.h"
 
 #include <fmt/core.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
+#include <grpcpp/channel.h>
 
+#include <condition_variable>
 #include <mutex>
+#include <random>
 #include <thread>
 #include <utility>
 
-#include "offstage/v1/service.grpc.pb.h"
-#include "proto/status.h"
+#include "client/lib/progress.h"
+#include "client/lib/render_call.h"
+#include "client/lib/retry.h"
 
 namespace offstage::client {
 namespace {
 
-std::shared_ptr<grpc::Channel> open_channel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  for (const std::string_view loopback : {"ipv4:127.", "127.", "localhost:", "[::1]:"}) {
-    if (address.starts_with(loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach it.
-  }
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+// Views whose frames have not been taken: from next_view, and from send().
+constexpr std::size_t kViewsMadeAhead = 256;
+constexpr std::size_t kViewsSentAhead = 65'536;
+
+std::string new_request_id() {
+  std::random_device chance;
+  return fmt::format("{:08x}{:08x}", chance(), chance());
 }
 
 }  // namespace
 
-class FrameStream::Call {
+// A job, over as many calls as it takes. The thread that takes frames also makes the calls. Views that follow the job
+// go into `progress_`, from where each call's writer sends them.
+class FrameStream::Job {
  public:
-  explicit Call(const Client& client)
-      : client_(client), stub_(v1::RenderService::NewStub(client.channel())), stream_(stub_->RenderStream(&context_)) {}
-
-  ~Call() {
-    if (finished_) return;
-    context_.TryCancel();
-    if (writer_.joinable()) writer_.join();
-    (void)stream_->Finish();
+  Job(std::shared_ptr<Connection> connection, v1::RenderJob job, const RenderOptions& options)
+      : connection_(std::move(connection)),
+        retry_(*connection_),
+        progress_(job, options.interactive || options.next_view) {
+    if (options.assets != nullptr) {
+      assets_ = options.assets->sources_of(job);
+    } else {
+      warnings_ = assets_.attach(job);
+    }
+    *request_.mutable_job() = std::move(job);
+    request_.set_more_views(!progress_.views_ended());
   }
 
-  void start(v1::RenderJob job, const Assets& assets, RenderOptions options) {
-    v1::RenderRequest request;
-    *request.mutable_job() = std::move(job);
-    request.set_more_views(options.interactive || options.next_view);
-    stream_->Write(request);  // When a write fails, the next read finds out why.
+  ~Job() { end(); }
 
-    assets.upload(expect(v1::RenderResponse::kMissing).missing(), [&](v1::FileChunk& chunk) {
-      v1::RenderRequest next;
-      next.mutable_chunk()->Swap(&chunk);
-      return stream_->Write(next);
-    });
-    if (!request.more_views()) end_views();
-    started = expect(v1::RenderResponse::kStarted).started();
-    if (options.next_view) writer_ = std::thread([this, next_view = std::move(options.next_view)] { feed(next_view); });
+  void start(std::function<std::optional<v1::View>()> next_view) {
+    while (!call_server()) recover(false);
+    if (next_view) feeder_ = std::thread([this, next_view = std::move(next_view)] { feed(next_view); });
   }
+
+  const v1::JobStarted& started() const { return progress_.started(); }
 
   std::optional<v1::Frame> next() {
-    std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kFrame);
-    if (!response) return std::nullopt;
-    v1::Frame frame = std::move(*response->mutable_frame());
-    for (uint32_t i = 0; i < frame.parts(); ++i) {
-      const v1::RenderResponse more = expect(v1::RenderResponse::kPart);
-      frame.mutable_ids()->MergeFrom(more.part().ids());
-      if (more.part().data().empty()) continue;
-      if (more.part().output() >= static_cast<uint32_t>(frame.outputs_size())) throw broken("a part of no output");
-      frame.mutable_outputs(static_cast<int>(more.part().output()))->mutable_data()->append(more.part().data());
+    if (ended_) return std::nullopt;
+    try {
+      if (std::optional<v1::Frame> frame = next_frame()) return frame;
+    } catch (...) {
+      end();
+      if (feeder_failure_) std::rethrow_exception(feeder_failure_);
+      throw;
     }
-    for (const v1::OutputData& output : frame.outputs()) {
-      if (output.data().size() != output.size()) throw broken("an output that is not of its stated size");
-    }
-    frame.clear_parts();
-    for (std::string& warning : warnings) frame.add_warnings(std::move(warning));
-    warnings.clear();
-    return frame;
+    end();
+    return std::nullopt;
   }
 
-  bool send(const v1::View& view) {
-    v1::RenderRequest request;
-    *request.mutable_view() = view;
-    const std::lock_guard lock(write_mutex_);
-    return !views_ended_ && stream_->Write(request);
+  // False if no more are wanted.
+  bool send(v1::View view, std::size_t most_ahead) {
+    Lock lock(mutex_);
+    const auto closed = [this] { return cancelled_ || progress_.views_ended(); };
+    changed_.wait(lock, [&] { return closed() || progress_.kept_views() < most_ahead; });
+    if (closed()) return false;
+    progress_.add_view(std::move(view));
+    changed_.notify_all();
+    return true;
   }
 
   void end_views() {
-    const std::lock_guard lock(write_mutex_);
-    if (!std::exchange(views_ended_, true)) stream_->WritesDone();
+    update([this] { progress_.end_views(); });
   }
 
-  void cancel() { context_.TryCancel(); }
-
-  v1::JobStarted started;
-  std::vector<std::string> warnings;  // The client's own, which go with the first frame.
+  void cancel() {
+    update([this] {
+      cancelled_ = true;
+      if (call_) call_->cancel();
+    });
+  }
 
  private:
-  static Error broken(std::string_view what) { return {Reason::kInternal, fmt::format("the server sent {}", what)}; }
+  using Lock = std::unique_lock<std::mutex>;
+
+  template <typename Change>
+  void update(Change change) {
+    const Lock lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
+
+  static Error cancellation() { return {Reason::kCancelled, "the call was cancelled"}; }
+
+  std::optional<v1::Frame> next_frame() {
+    for (bool accepted = true;; accepted = call_server()) {
+      if (std::optional<v1::Frame> frame = accepted ? call_->next_frame() : std::nullopt) {
+        update([&] { progress_.take(*frame); });
+        retry_.reset();
+        for (std::string& warning : std::exchange(warnings_, {})) frame->add_warnings(std::move(warning));
+        return frame;
+      }
+      if (!recover(accepted)) return std::nullopt;
+    }
+  }
+
+  // Whether the server accepts the job.
+  bool call_server() {
+    update([this] {
+      if (cancelled_) throw cancellation();
+      progress_.rewind(*request_.mutable_job());
+      call_.emplace(*connection_, request_id_);
+      writable_ = true;
+    });
+    const std::optional<v1::JobStarted> started = call_->start(request_, assets_);
+    if (!started) return false;
+    update([&] { progress_.accept(*started); });
+    if (request_.more_views()) writer_ = std::thread([this] { write_views(); });
+    return true;
+  }
+
+  // When a call is over. Waits until it is time for another; or returns false, if the job is done; or throws.
+  bool recover(bool accepted) {
+    stop_writer();
+    std::optional<Failure> failure = call_->finish();
+    Lock lock(mutex_);
+    if (cancelled_) throw cancellation();
+    if (!failure || failure->error.reason() == Reason::kCancelled) {
+      failure = {{Reason::kUnavailable, "the server, or a proxy before it, cut the call short"}};
+      if (progress_.complete()) return false;
+    }
+    if (progress_.complete() && retry_.may_pass(*failure)) return false;
+    if (const uint64_t left_out = progress_.views_left_out(); left_out > 0 && !retry_.may_pass(*failure)) {
+      throw Error(failure->error.reason(), fmt::format("{} (numbered without the {} views done before the job resumed)",
+                                                       failure->error.what(), left_out));
+    }
+    lock.unlock();
+    const std::chrono::milliseconds pause = retry_.pause_after(*failure, accepted);
+    lock.lock();
+    changed_.wait_for(lock, pause, [this] { return cancelled_; });
+    return !progress_.complete();  // The views may have ended meanwhile.
+  }
 
   void feed(const std::function<std::optional<v1::View>()>& next_view) {
     try {
-      for (std::optional<v1::View> view = next_view(); view && send(*view);) view = next_view();
+      for (std::optional<v1::View> view = next_view(); view && send(std::move(*view), kViewsMadeAhead);) {
+        view = next_view();
+      }
       end_views();
     } catch (...) {
-      writer_failure_ = std::current_exception();
+      feeder_failure_ = std::current_exception();
       cancel();
     }
   }
 
-  // The next response of this kind, or nothing if the call ends well first.
-  std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind) {
-    if (finished_) return std::nullopt;
-    for (v1::RenderResponse response; stream_->Read(&response);) {
-      if (response.response_case() == kind) return response;
-      if (response.response_case() != v1::RenderResponse::RESPONSE_NOT_SET) throw broken("a message out of order");
+  void write_views() {
+    while (true) {
+      Lock lock(mutex_);
+      changed_.wait(lock, [this] { return !writable_ || progress_.has_unsent_view() || progress_.views_ended(); });
+      if (!writable_) return;
+      if (!progress_.has_unsent_view()) break;
+      v1::View view = progress_.next_unsent_view();
+      changed_.notify_all();
+      lock.unlock();
+      if (!call_->send(std::move(view))) return;
     }
-    finished_ = true;
+    call_->end_views();
+  }
+
+  void stop_writer() {
+    update([this] { writable_ = false; });
     if (writer_.joinable()) writer_.join();
-    {
-      const std::lock_guard lock(write_mutex_);
-      views_ended_ = true;
-    }
-    const grpc::Status status = stream_->Finish();
-    if (writer_failure_) std::rethrow_exception(writer_failure_);
-    client_.throw_if_failed(status);
-    return std::nullopt;
   }
 
-  v1::RenderResponse expect(v1::RenderResponse::ResponseCase kind) {
-    std::optional<v1::RenderResponse> response = read(kind);
-    if (!response) throw broken("only part of its answer");
-    return std::move(*response);
+  void end() {
+    ended_ = true;
+    cancel();
+    stop_writer();
+    if (feeder_.joinable()) feeder_.join();
   }
 
-  Client client_;
-  std::unique_ptr<v1::RenderService::Stub> stub_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::RenderRequest, v1::RenderResponse>> stream_;
-  bool finished_ = false;
-  std::mutex write_mutex_;
-  bool views_ended_ = false;
-  std::exception_ptr writer_failure_;
+  std::shared_ptr<Connection> connection_;
+  const std::string request_id_ = new_request_id();
+  v1::RenderRequest request_;
+  Assets assets_;
+  std::vector<std::string> warnings_;  // The client's own, which go with the first frame.
+  Retry retry_;
+  bool ended_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Progress progress_;
+  std::optional<RenderCall> call_;  // Replaced with the mutex held, and only while there is no writer.
+  bool writable_ = false;
+  bool cancelled_ = false;
+
+  std::exception_ptr feeder_failure_;
+  std::thread feeder_;
   std::thread writer_;
 };
 
-FrameStream::FrameStream(std::unique_ptr<Call> call) : call_(std::move(call)) {}
+FrameStream::FrameStream(std::unique_ptr<Job> job) : job_(std::move(job)) {}
 FrameStream::FrameStream(FrameStream&&) noexcept = default;
 FrameStream& FrameStream::operator=(FrameStream&&) noexcept = default;
 FrameStream::~FrameStream() = default;
 
-const v1::JobStarted& FrameStream::started() const { return call_->started; }
-std::optional<v1::Frame> FrameStream::next() { return call_->next(); }
-void FrameStream::send(const v1::View& view) { call_->send(view); }
-void FrameStream::end_views() { call_->end_views(); }
-void FrameStream::cancel() { call_->cancel(); }
+const v1::JobStarted& FrameStream::started() const { return job_->started(); }
+std::optional<v1::Frame> FrameStream::next() { return job_->next(); }
+void FrameStream::send(const v1::View& view) { job_->send(view, kViewsSentAhead); }
+void FrameStream::end_views() { job_->end_views(); }
+void FrameStream::cancel() { job_->cancel(); }
 
-Client::Client(const std::string& address) : address_(address), channel_(open_channel(address)) {}
+Client::Client(const std::string& address, const ClientOptions& options)
+    : connection_(std::make_shared<Connection>(address, options)) {}
 
-Client::Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+Client::Client(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)
+    : connection_(std::make_shared<Connection>(std::move(channel), options)) {}
 
 Client Client::local(const LocalServerOptions& options) {
-  auto server = std::make_shared<LocalServer>(options);
-  Client client(open_channel("ipv4:" + server->address()));
-  client.address_ = server->address();
-  client.server_ = std::move(server);
+  Client client;
+  client.connection_ = std::make_shared<Connection>(options);
   return client;
 }
 
 v1::ServerInfo Client::info() const {
-  grpc::ClientContext context;
-  v1::ServerInfo info;
-  throw_if_failed(v1::RenderService::NewStub(channel_)->GetInfo(&context, {}, &info));
-  return info;
+  for (Retry retry(*connection_);;) {
+    grpc::ClientContext context;
+    authorize(context);
+    v1::ServerInfo info;
+    const grpc::Status status = v1::RenderService::NewStub(channel())->GetInfo(&context, {}, &info);
+    if (status.ok()) {
+      connection_->note_answer();
+      return info;
+    }
+    std::this_thread::sleep_for(retry.brief_pause_after(connection_->failure_of(status)));
+  }
 }
 
 FrameStream Client::render(v1::RenderJob job, RenderOptions options) const {
-  Assets own;
-  std::vector<std::string> warnings;
-  if (options.assets == nullptr) warnings = own.attach(job);
-  const Assets& assets = options.assets != nullptr ? *options.assets : own;
-  auto call = std::make_unique<FrameStream::Call>(*this);
-  call->warnings = std::move(warnings);
-  call->start(std::move(job), assets, std::move(options));
-  return FrameStream(std::move(call));
+  auto running = std::make_unique<FrameStream::Job>(connection_, std::move(job), options);
+  running->start(std::move(options.next_view));
+  return FrameStream(std::move(running));
 }
 
+std::shared_ptr<grpc::Channel> Client::channel() const { return connection_->channel(); }
+
+void Client::authorize(grpc::ClientContext& context) const { connection_->authorize(context); }
+
 void Client::throw_if_failed(const grpc::Status& status) const {
-  if (status.ok()) return;
-  if (const std::optional<Error> error = reported_error(status)) throw Error(*error);
-  const std::string server = address_.empty() ? "the server" : "the server at " + address_;
-  switch (status.error_code()) {
-    case grpc::StatusCode::CANCELLED:
-      throw Error(Reason::kCancelled, "the call was cancelled");
-    case grpc::StatusCode::RESOURCE_EXHAUSTED:
-      throw Error(Reason::kLimitExceeded, status.error_message());
-    case grpc::StatusCode::UNIMPLEMENTED:
-      throw Error(Reason::kUnavailable, fmt::format("{} does not offer this Offstage call", server));
-    default:
-      break;
-  }
-  if (const std::string obituary = server_ ? server_->obituary() : ""; !obituary.empty()) {
-    throw Error(Reason::kUnavailable, obituary);
-  }
-  if (status.error_code() == grpc::StatusCode::UNAVAILABLE) {
-    throw Error(Reason::kUnavailable, fmt::format("cannot reach {}: {}", server, status.error_message()));
-  }
-  throw Error(Reason::kInternal, fmt::format("the call to {} failed with gRPC status {}: {}", server,
-                                             static_cast<int>(status.error_code()), status.error_message()));
+  if (!status.ok()) throw Error(connection_->failure_of(status).error);
 }
 
 }  // namespace offstage::client

@@ -8,16 +8,19 @@
 
 #include "client/lib/assets.h"
 #include "client/lib/local_server.h"
+#include "client/lib/options.h"
 #include "common/error.h"
 #include "offstage/v1/service.pb.h"
 
 namespace grpc {
 class Channel;
+class ClientContext;
 class Status;
 }  // namespace grpc
 
 namespace offstage::client {
 
+class Connection;
 class FrameStream;
 
 struct RenderOptions {
@@ -33,9 +36,9 @@ struct RenderOptions {
 class Client {
  public:
   // To a server at HOST:PORT. The first call connects.
-  explicit Client(const std::string& address);
-  // Over a channel of your own, such as one with credentials.
-  explicit Client(std::shared_ptr<grpc::Channel> channel);
+  explicit Client(const std::string& address, const ClientOptions& options = {});
+  // Over a channel of your own, which decides TLS and keepalive itself.
+  explicit Client(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options = {});
   // Starts a private server, which ends with the last copy of the client and the last of its streams.
   static Client local(const LocalServerOptions& options = {});
 
@@ -44,18 +47,18 @@ class Client {
   // Returns once the server has the job's files and has accepted the job.
   FrameStream render(v1::RenderJob job, RenderOptions options = {}) const;
 
-  // For other calls to the same server, and to turn their failures into errors.
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  // For other calls to the same server: to make them, to add the token, and to turn their failures into errors.
+  std::shared_ptr<grpc::Channel> channel() const;
+  void authorize(grpc::ClientContext& context) const;
   void throw_if_failed(const grpc::Status& status) const;
 
  private:
-  std::string address_;
-  std::shared_ptr<LocalServer> server_;
-  std::shared_ptr<grpc::Channel> channel_;
+  Client() = default;
+  std::shared_ptr<Connection> connection_;
 };
 
-// A job's frames, in order. Frames that have not been taken hold the server back, so memory stays flat. Destroying the
-// stream cancels the job.
+// A job's frames, in order and each once. Frames that have not been taken hold the server back, so memory stays flat.
+// After a failure that may pass, the job resumes at the first missing frame. Destroying the stream cancels the job.
 class FrameStream {
  public:
   FrameStream(FrameStream&&) noexcept;
@@ -77,9 +80,9 @@ class FrameStream {
 
  private:
   friend class Client;
-  class Call;
-  explicit FrameStream(std::unique_ptr<Call> call);
-  std::unique_ptr<Call> call_;
+  class Job;
+  explicit FrameStream(std::unique_ptr<Job> job);
+  std::unique_ptr<Job> job_;
 };
 
 }  // namespace offstage::client

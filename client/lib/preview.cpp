@@ -22,11 +22,11 @@ constexpr std::size_t kKeptResponses = 256;
 // A thread of its own reads, so that the server is never held up by a program that only sends.
 class Preview::Call {
  public:
-  explicit Call(const Client& client)
-      : client_(client),
-        stub_(v1::PreviewService::NewStub(client.channel())),
-        stream_(stub_->Preview(&context_)),
-        listener_([this] { listen(); }) {}
+  explicit Call(const Client& client) : client_(client), stub_(v1::PreviewService::NewStub(client.channel())) {
+    client.authorize(context_);
+    stream_ = stub_->Preview(&context_);
+    listener_ = std::thread([this] { listen(); });
+  }
 
   ~Call() {
     context_.TryCancel();

@@ -6,7 +6,7 @@ if(OFFSTAGE_SERVICE)
     target_sources(client_test PRIVATE progress_linux.cpp)
   endif()
 
-  offstage_test(command SOURCES programs.cpp check_test.cpp library_test.cpp render_test.cpp
+  offstage_test(command SOURCES programs.cpp check_test.cpp library_test.cpp render_test.cpp resume_test.cpp
     LIBRARIES offstage_client offstage_golden nlohmann_json::nlohmann_json deps::webp)
   add_dependencies(command_test offstage)
   if(TARGET offstage-server)

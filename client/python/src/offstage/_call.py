@@ -1,16 +1,17 @@
 """gRPC's calls, with Offstage's errors."""
 
 import queue
+import time
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
-from offstage._server import LocalServer
-from offstage.errors import CancelledError, OffstageError, UnavailableError, error_from_call
+from offstage._connection import Connection, Failure, Headers
+from offstage._retry import Retry
+from offstage.errors import CancelledError, OffstageError
 
 Response = TypeVar("Response", bound=Message)
 
@@ -19,32 +20,21 @@ def _serialise(message: Message) -> bytes:
     return message.SerializeToString()
 
 
-@dataclass
-class Connection:
-    channel: grpc.Channel
-    address: str
-    server: LocalServer | None = None
-    closed: bool = False
-
-    def check_open(self) -> None:
-        if self.closed:
-            raise CancelledError("the client is closed")
-
-    def error(self, failure: grpc.RpcError) -> OffstageError:
-        error = error_from_call(failure)
-        if error.reason == "UNIMPLEMENTED":
-            return UnavailableError(f"the server at {self.address} does not offer this Offstage call")
-        if not isinstance(error, UnavailableError):
-            return error
-        obituary = self.server.obituary() if self.server else ""
-        return UnavailableError(obituary or f"cannot reach the server at {self.address}: {error}")
-
-    def ask(self, method: str, request: Message, response: type[Response], timeout: float | None) -> Response:
-        self.check_open()
+def ask(
+    connection: Connection, method: str, request: Message, response: type[Response], timeout: float | None
+) -> Response:
+    """A call with one response. It is retried only briefly, since whoever asks wants to know how things stand now."""
+    retry = Retry(connection, timeout)
+    while True:
+        connection.check_open()
         try:
-            return self.channel.unary_unary(method, _serialise, response.FromString)(request, timeout=timeout)
-        except grpc.RpcError as failure:
-            raise self.error(failure) from None
+            call = connection.channel.unary_unary(method, _serialise, response.FromString)
+            answer = call(request, timeout=retry.time_left(), metadata=connection.headers)
+            connection.answered = True
+            return answer
+        except grpc.RpcError as error:
+            failure = connection.failure_of(error)
+        time.sleep(retry.brief_pause_after(failure))
 
 
 class _Outbox:
@@ -71,12 +61,25 @@ class _Outbox:
 class Call(Generic[Response]):
     """A bidirectional call. Sending never blocks. Dropping the call cancels it."""
 
-    def __init__(self, connection: Connection, method: str, response: type[Response], timeout: float | None) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        method: str,
+        response: type[Response],
+        timeout: float | None,
+        headers: Headers = (),
+    ) -> None:
         connection.check_open()
+        self.channel = connection.channel
+        self.failure: Failure | None = None
+        """Why it ended, unless that was the caller's doing."""
         self._connection = connection
         self._outbox = _Outbox()
-        start = connection.channel.stream_stream(method, _serialise, response.FromString)
-        self._outbox.stream = start(self._outbox.requests(), timeout=timeout)
+        try:
+            start = self.channel.stream_stream(method, _serialise, response.FromString)
+            self._outbox.stream = start(self._outbox.requests(), timeout=timeout, metadata=connection.headers + headers)
+        except ValueError as error:
+            raise CancelledError(f"the channel is closed: {error}") from None
         self.cancel = weakref.finalize(self, self._outbox.cancel)
 
     def send(self, requests: Iterable[Message]) -> None:
@@ -89,12 +92,17 @@ class Call(Generic[Response]):
         """None once the call has ended well."""
         try:
             response: Response | None = next(self._outbox.stream, None)
-        except grpc.RpcError as failure:
+        except grpc.RpcError as error:
+            own_doing = self._outbox.failure or not self.cancel.alive
             self.cancel()
-            raise self._outbox.failure or self._connection.error(failure) from None
+            failure = self._connection.failure_of(error)
+            self.failure = None if own_doing else failure
+            raise self._outbox.failure or failure.error from None
         except BaseException:  # Interrupted: the response that was on its way is lost.
             self.cancel()
             raise
         if response is None:
             self.finish_sending()
+        else:
+            self._connection.answered = True
         return response

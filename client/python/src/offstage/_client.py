@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import os
 import threading
 import weakref
@@ -13,13 +12,16 @@ from typing import TYPE_CHECKING
 import grpc
 
 from offstage._assets import Uploads
-from offstage._call import Connection
+from offstage._call import ask
+from offstage._connection import Connection
+from offstage._credentials import bearer_token, tls_credentials
 from offstage._fields import as_text
 from offstage._frame import Frame
 from offstage._job import Fields, JobOptions, Source, StrPath, make_job
 from offstage._preview import Preview
+from offstage._running_job import RunningJob
 from offstage._server import LocalServer
-from offstage._stream import FrameStream, RenderCall, Session
+from offstage._stream import FrameStream, Session
 from offstage.errors import InvalidJobError
 from offstage.v1.job_pb2 import RenderJob, View
 from offstage.v1.preview_pb2 import PreviewSettings
@@ -27,14 +29,6 @@ from offstage.v1.service_pb2 import InfoRequest, ServerInfo
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-def _is_loopback(address: str) -> bool:
-    host = address.rpartition(":")[0].strip("[]")
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _close_channel(channel: grpc.Channel, owner: int) -> None:
@@ -49,19 +43,43 @@ def _paths(value: StrPath | Iterable[StrPath]) -> list[StrPath]:
 class Client:
     """A connection to a server, which any number of threads may use.
 
-    `server` is HOST:PORT, or a channel of your own, such as one with credentials. A model may name files within its
-    own folder, and within those of `allow_read`.
+    `server` is HOST:PORT, or a channel of your own, which then decides TLS and keepalive. A model may name files within
+    its own folder, and within those of `allow_read`.
+
+    `tls`, or any option that begins so, turns TLS on. `tls_ca` is who may have signed the server's certificate, by
+    default the public authorities, and `tls_server_name` the name in it. `tls_cert` and `tls_key` are for mutual TLS.
+
+    After a failure that may pass, a job resumes at its first missing frame, up to `retries` times in a row. During a
+    call, a server that has been silent for `keepalive` seconds is pinged, and has as long to answer; 0 is never.
     """
 
-    def __init__(self, server: str | grpc.Channel, *, allow_read: StrPath | Iterable[StrPath] = ()) -> None:
+    def __init__(
+        self,
+        server: str | grpc.Channel,
+        *,
+        allow_read: StrPath | Iterable[StrPath] = (),
+        tls: bool = False,
+        tls_ca: StrPath | None = None,
+        tls_server_name: str | None = None,
+        tls_cert: StrPath | None = None,
+        tls_key: StrPath | None = None,
+        token: str | None = None,
+        token_file: StrPath | None = None,
+        retries: int = 12,
+        keepalive: float = 20,
+    ) -> None:
+        if retries < 0 or keepalive < 0:
+            raise ValueError("retries and keepalive cannot be negative")
         self._readable = [Path(folder).resolve() for folder in _paths(allow_read)]
-        self._owns_channel = isinstance(server, str)
-        if isinstance(server, str):
-            # gRPC would send even a loopback address to $http_proxy.
-            options = [("grpc.enable_http_proxy", int(not _is_loopback(server)))]
-            self._connection = Connection(grpc.insecure_channel(server, options), server)
-        else:
-            self._connection = Connection(server, "the channel's address")
+        tls = tls or any(option is not None for option in (tls_ca, tls_server_name, tls_cert, tls_key))
+        self._connection = Connection(
+            server,
+            credentials=tls_credentials(tls_ca, tls_cert, tls_key) if tls else None,
+            server_name=tls_server_name,
+            token=bearer_token(token, token_file),
+            retries=retries,
+            keepalive=keepalive,
+        )
 
     @classmethod
     def local(
@@ -77,7 +95,8 @@ class Client:
         `adapter` is "auto", "software", "hardware" or an index, and `arguments` are more of offstage-server's.
         """
         server = LocalServer([f"--adapter={adapter}", *arguments], program=program)
-        client = cls(server.address, allow_read=allow_read)
+        # It cannot vanish unnoticed, and a debugger may stop it along with its client.
+        client = cls(server.address, allow_read=allow_read, keepalive=0)
         client._connection.server = server
         # At exit this runs before the server is stopped. gRPC would print a complaint about a channel still open.
         weakref.finalize(client._connection, _close_channel, client._connection.channel, os.getpid())
@@ -94,12 +113,12 @@ class Client:
 
     def info(self, *, timeout: float | None = None) -> ServerInfo:
         """The server's adapters, limits, supported extensions and counters."""
-        return self._connection.ask("/offstage.v1.RenderService/GetInfo", InfoRequest(), ServerInfo, timeout)
+        return ask(self._connection, "/offstage.v1.RenderService/GetInfo", InfoRequest(), ServerInfo, timeout)
 
     def render(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Frame:
         """Renders a job of one frame."""
         job, uploads = self._prepare(source, options)
-        with FrameStream(RenderCall(self._connection, job, uploads, False, timeout), job, None) as stream:
+        with FrameStream(RunningJob(self._connection, job, uploads, False, timeout), job, None) as stream:
             if stream.count != 1:
                 raise InvalidJobError(f"the job has {stream.count} frames, but render() gives one: use frames()")
             [frame] = stream
@@ -114,16 +133,16 @@ class Client:
         views = options.get("views")
         if views is None or isinstance(views, Sized | View):
             job, uploads = self._prepare(source, options)
-            return FrameStream(RenderCall(self._connection, job, uploads, False, timeout), job, None)
+            return FrameStream(RunningJob(self._connection, job, uploads, False, timeout), job, None)
         job, uploads = self._prepare(source, {**options, "views": []})
-        return FrameStream(RenderCall(self._connection, job, uploads, True, timeout), job, iter(views))
+        return FrameStream(RunningJob(self._connection, job, uploads, True, timeout), job, iter(views))
 
     def session(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Session:
         """Keeps a scene on the server, to render one view at a time. `timeout` is seconds for the whole session."""
         job, uploads = self._prepare(source, options)
         if job.frames:
             raise InvalidJobError("frames cannot go with a session, which renders every view that it is given")
-        return Session(RenderCall(self._connection, job, uploads, True, timeout))
+        return Session(RunningJob(self._connection, job, uploads, True, timeout))
 
     def preview(
         self, source: Source, /, *, window: PreviewSettings | Fields | None = None, **options: Unpack[JobOptions]
@@ -133,9 +152,7 @@ class Client:
 
     def close(self) -> None:
         """Cancels the client's calls, unless the channel is the caller's, and stops its private server."""
-        self._connection.closed = True
-        if self._owns_channel:
-            self._connection.channel.close()
+        self._connection.close()
         if self.server:
             self.server.close()
 

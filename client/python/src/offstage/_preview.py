@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from offstage._assets import Uploads
-from offstage._call import Call, Connection
+from offstage._call import Call
+from offstage._connection import Connection
 from offstage._fields import fill
 from offstage._job import Fields, JobOptions, Source, ViewOptions, make_view
 from offstage.errors import CancelledError, DeadlineExceededError, OffstageError, error_for, warn

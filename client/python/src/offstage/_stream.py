@@ -5,87 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from offstage._assets import Uploads
-from offstage._call import Call, Connection
 from offstage._frame import Frame
 from offstage._job import Fields, ViewOptions, make_view
-from offstage.errors import CancelledError, InvalidJobError, OffstageError, warn
+from offstage._running_job import RunningJob, selected_spans
+from offstage.errors import CancelledError, InvalidJobError
 from offstage.v1.job_pb2 import RenderJob, View
-from offstage.v1.service_pb2 import RenderRequest, RenderResponse
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # How far an iterator of views runs ahead of the frames taken: enough to keep a many-core server busy.
 _FRAMES_AHEAD = 64
-_NO_END = 1 << 64
-
-
-class RenderCall:
-    """One RenderStream call. It is made once the server has the job's files and has accepted the job."""
-
-    def __init__(
-        self, connection: Connection, job: RenderJob, uploads: Uploads, more_views: bool, timeout: float | None
-    ) -> None:
-        self.call = Call(connection, "/offstage.v1.RenderService/RenderStream", RenderResponse, timeout)
-        self.call.send([RenderRequest(job=job, more_views=more_views)])
-        missing = self._expect("missing").missing
-        self.call.send(RenderRequest(chunk=chunk) for chunk in uploads.chunks(missing.sha256))
-        if not more_views:
-            self.call.finish_sending()
-        self.started = self._expect("started").started
-        self.views = len(job.views)
-
-    def send_view(self, view: View | Fields) -> None:
-        self.call.send([RenderRequest(view=make_view(view, f"views[{self.views}]"))])
-        self.views += 1
-
-    def next_frame(self) -> Frame | None:
-        response = self._next("frame")
-        if response is None:
-            return None
-        message = response.frame
-        pieces = [[output.data] for output in message.outputs]
-        for output in message.outputs:
-            output.ClearField("data")
-        for _ in range(message.parts):
-            part = self._expect("part").part
-            pieces[part.output].append(part.data)
-            message.ids.extend(part.ids)
-        for warning in message.warnings:
-            warn(warning)
-        # A cleared field's memory stays with its message, so the frame gets a new one.
-        return Frame(type(message).FromString(message.SerializeToString()), [b"".join(file) for file in pieces])
-
-    def _next(self, kind: str) -> RenderResponse | None:
-        """Skips responses that only a later release knows."""
-        while (response := self.call.receive()) is not None and not response.HasField(kind):
-            pass
-        return response
-
-    def _expect(self, kind: str) -> RenderResponse:
-        response = self._next(kind)
-        if response is None:
-            raise OffstageError(f"the server ended the call before it sent `{kind}`")
-        return response
 
 
 class FrameStream(Iterator[Frame]):
-    """A job's frames, in order.
+    """A job's frames, in order and each once.
 
     Frames that have not been taken hold the server back, so memory stays flat. Closing or dropping the stream cancels
     the job.
     """
 
-    def __init__(self, render: RenderCall, job: RenderJob, views: Iterator[View | Fields] | None) -> None:
+    def __init__(self, render: RunningJob, job: RenderJob, views: Iterator[View | Fields] | None) -> None:
         started = render.started
         self.count: int | None = started.selected_count if started.HasField("selected_count") else None
         """How many frames it will give. None if the views come from an iterator."""
         self.frames_per_view: int = started.frames_per_view
         self._render = render
         self._views = views
-        self._spans = [(r.first, r.first + r.count if r.HasField("count") else _NO_END) for r in job.frames]
-        self._spans = self._spans[::-1] or [(0, _NO_END)]  # Those that are still to come, the next one last.
+        self._spans = selected_spans(job)[::-1]  # Those that are still to come, the next one last.
         self._awaited = 0
         self._failure: Exception | None = None
         self._ended = False
@@ -107,7 +54,7 @@ class FrameStream(Iterator[Frame]):
     def close(self) -> None:
         """Cancels what is left of the job."""
         self._ended = True
-        self._render.call.cancel()
+        self._render.cancel()
 
     def __enter__(self) -> FrameStream:
         return self
@@ -128,7 +75,7 @@ class FrameStream(Iterator[Frame]):
             except Exception as error:
                 self._failure = None if isinstance(error, StopIteration) else error
                 self._views = None
-                self._render.call.finish_sending()
+                self._render.end_views()
             else:
                 self._awaited += self._selected(first, first + self.frames_per_view)
 
@@ -147,7 +94,7 @@ class Session:
     A view that the server refuses ends the session. Use it from one thread at a time.
     """
 
-    def __init__(self, render: RenderCall) -> None:
+    def __init__(self, render: RunningJob) -> None:
         self._render = render
         if render.started.frames_per_view != 1 or render.views > 0:
             self.close()
@@ -162,7 +109,7 @@ class Session:
         return frame
 
     def close(self) -> None:
-        self._render.call.cancel()
+        self._render.cancel()
 
     def __enter__(self) -> Session:
         return self

@@ -27,6 +27,16 @@ class OffstageError(Exception):
     reason = "INTERNAL"
 
 
+class InternalError(OffstageError):
+    """The server or the client has a fault."""
+
+
+class RuleViolationError(OffstageError):
+    """A server in checked mode caught a misuse of Direct3D 12."""
+
+    reason = "RULE_VIOLATION"
+
+
 class InvalidJobError(OffstageError, ValueError):
     """A field of the job is wrong."""
 
@@ -92,13 +102,37 @@ class OutOfMemoryError(OffstageError):
 
 
 class DeviceLostError(OffstageError):
-    """The server's GPU stopped answering."""
+    """The server's GPU failed with the job's frames on it."""
 
     reason = "DEVICE_LOST"
 
 
+class DeviceHungError(OffstageError):
+    """The server's GPU never finished one of the job's frames. Do not send the job again."""
+
+    reason = "DEVICE_HUNG"
+
+
+class QueueFullError(OffstageError):
+    """The server has no room for the job at present."""
+
+    reason = "QUEUE_FULL"
+
+
+class StalledError(OffstageError):
+    """The client sent or read nothing for longer than the server waits."""
+
+    reason = "STALLED"
+
+
+class UnauthenticatedError(OffstageError):
+    """The bearer token is missing or wrong."""
+
+    reason = "UNAUTHENTICATED"
+
+
 class UnavailableError(OffstageError, ConnectionError):
-    """The server could not be started or reached, or went away."""
+    """The server could not be started or reached, is stopping, or went away."""
 
     reason = "UNAVAILABLE"
 
@@ -116,7 +150,7 @@ class CancelledError(OffstageError):
 
 
 _BY_REASON = {kind.reason: kind for kind in (*OffstageError.__subclasses__(), *AssetError.__subclasses__())}
-del _BY_REASON[OffstageError.reason]
+_BY_REASON[InternalError.reason] = InternalError  # AssetError has no reason of its own.
 
 
 def error_for(reason: str, message: str) -> OffstageError:
@@ -126,12 +160,12 @@ def error_for(reason: str, message: str) -> OffstageError:
     return error
 
 
-def error_from_call(call: grpc.RpcError) -> OffstageError:
-    """With the server's reason or, for a failure that gRPC itself reports, the name of the status code."""
+def reported_error(call: grpc.RpcError) -> OffstageError | None:
+    """The error that a server reported. None for one that gRPC or a proxy made, such as a failure to connect."""
     trailers: Any = call.trailing_metadata() or ()
     for key, value in trailers:
         if key == "grpc-status-details-bin" and isinstance(value, bytes):
             for detail in ErrorStatus.FromString(value).details:
                 if detail.type_url.endswith("/google.rpc.ErrorInfo"):
                     return error_for(ErrorInfo.FromString(detail.value).reason, call.details() or "")
-    return error_for(call.code().name, call.details() or call.code().name)
+    return None

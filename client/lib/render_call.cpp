@@ -1,0 +1,87 @@
+#include "client/lib/render_call.h"
+
+#include <grpcpp/channel.h>
+
+#include <utility>
+
+namespace offstage::client {
+namespace {
+
+Error broken(const std::string& what) { return {Reason::kInternal, "the server sent " + what}; }
+
+}  // namespace
+
+RenderCall::RenderCall(Connection& connection, const std::string& request_id)
+    : connection_(connection), channel_(connection.channel()) {
+  connection.authorize(context_);
+  context_.AddMetadata("x-request-id", request_id);
+  context_.set_initial_metadata_corked(true);  // They go with the job, so nothing waits before cancel() can be called.
+  stream_ = v1::RenderService::NewStub(channel_)->RenderStream(&context_);
+}
+
+RenderCall::~RenderCall() {
+  if (finished_) return;
+  cancel();
+  (void)stream_->Finish();
+}
+
+std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request, const Assets& assets) {
+  stream_->Write(request);  // When a write fails, the next read finds out why.
+  const std::optional<v1::RenderResponse> missing = read(v1::RenderResponse::kMissing);
+  if (!missing) return std::nullopt;
+  connection_.note_answer();
+  assets.upload(missing->missing(), [&](v1::FileChunk& chunk) {
+    v1::RenderRequest next;
+    next.mutable_chunk()->Swap(&chunk);
+    return stream_->Write(next);
+  });
+  if (!request.more_views()) end_views();
+  const std::optional<v1::RenderResponse> started = read(v1::RenderResponse::kStarted);
+  return started ? std::optional(started->started()) : std::nullopt;
+}
+
+std::optional<v1::Frame> RenderCall::next_frame() {
+  std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kFrame);
+  if (!response) return std::nullopt;
+  v1::Frame frame = std::move(*response->mutable_frame());
+  for (uint32_t i = 0; i < frame.parts(); ++i) {
+    response = read(v1::RenderResponse::kPart);
+    if (!response) return std::nullopt;
+    const v1::FramePart& part = response->part();
+    frame.mutable_ids()->MergeFrom(part.ids());
+    if (part.data().empty()) continue;
+    if (part.output() >= static_cast<uint32_t>(frame.outputs_size())) throw broken("a part of no output");
+    frame.mutable_outputs(static_cast<int>(part.output()))->mutable_data()->append(part.data());
+  }
+  for (const v1::OutputData& output : frame.outputs()) {
+    if (output.data().size() != output.size()) throw broken("an output that is not of its stated size");
+  }
+  frame.clear_parts();
+  return frame;
+}
+
+bool RenderCall::send(v1::View view) {
+  v1::RenderRequest request;
+  *request.mutable_view() = std::move(view);
+  return stream_->Write(request);
+}
+
+std::optional<Failure> RenderCall::finish() {
+  finished_ = true;
+  const grpc::Status status = stream_->Finish();
+  if (status.ok()) return std::nullopt;
+  Failure failure = connection_.failure_of(status);
+  // A server that is stopping keeps its connections open, and would give the same answer until it had gone.
+  if (failure.reported && failure.error.reason() == Reason::kUnavailable) connection_.abandon(channel_);
+  return failure;
+}
+
+std::optional<v1::RenderResponse> RenderCall::read(v1::RenderResponse::ResponseCase kind) {
+  for (v1::RenderResponse response; stream_->Read(&response);) {
+    if (response.response_case() == kind) return response;
+    if (response.response_case() != v1::RenderResponse::RESPONSE_NOT_SET) throw broken("a message out of order");
+  }
+  return std::nullopt;
+}
+
+}  // namespace offstage::client

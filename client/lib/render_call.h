@@ -1,0 +1,46 @@
+// One RenderStream call: one try at a job.
+#pragma once
+
+#include <grpcpp/client_context.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "client/lib/assets.h"
+#include "client/lib/connection.h"
+#include "offstage/v1/service.grpc.pb.h"
+
+namespace offstage::client {
+
+// One thread may read while another writes, and any may cancel. A read that gives nothing means that the call is over.
+class RenderCall {
+ public:
+  RenderCall(Connection& connection, const std::string& request_id);
+  ~RenderCall();
+  RenderCall(const RenderCall&) = delete;
+  RenderCall& operator=(const RenderCall&) = delete;
+
+  // Sends the job, and the files that the server lacks.
+  std::optional<v1::JobStarted> start(const v1::RenderRequest& request, const Assets& assets);
+  // With its parts joined. A frame that is cut short is dropped.
+  std::optional<v1::Frame> next_frame();
+
+  bool send(v1::View view);
+  void end_views() { stream_->WritesDone(); }
+  void cancel() { context_.TryCancel(); }
+
+  // Once reading has given nothing, and nobody is writing. Nothing if the call ended well.
+  std::optional<Failure> finish();
+
+ private:
+  std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind);
+
+  Connection& connection_;
+  std::shared_ptr<grpc::Channel> channel_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::RenderRequest, v1::RenderResponse>> stream_;
+  bool finished_ = false;
+};
+
+}  // namespace offstage::client

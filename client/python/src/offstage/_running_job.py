@@ -1,0 +1,198 @@
+"""A job, over as many RenderStream calls as it takes."""
+
+import secrets
+import time
+from collections import deque
+
+from offstage._assets import Uploads
+from offstage._call import Call
+from offstage._connection import Connection, Failure
+from offstage._frame import Frame
+from offstage._job import Fields, make_view
+from offstage._retry import Retry
+from offstage.errors import CancelledError, InternalError, OffstageError, UnavailableError, error_for, warn
+from offstage.v1.job_pb2 import RenderJob, View
+from offstage.v1.service_pb2 import JobStarted, RenderRequest, RenderResponse
+
+_METHOD = "/offstage.v1.RenderService/RenderStream"
+_NO_END = 1 << 64
+_CANCELLATION_CHECK = 0.05
+
+
+def selected_spans(job: RenderJob) -> list[tuple[int, int]]:
+    """Each is a first frame, and the one after the last."""
+    spans = [(r.first, r.first + r.count if r.HasField("count") else _NO_END) for r in job.frames]
+    return [(first, end) for first, end in spans or [(0, _NO_END)] if first < end]
+
+
+class _CallEnded(Exception):
+    """Well, or with the call's `failure`."""
+
+
+class RunningJob:
+    """It is made once a server has the job's files and has accepted the job.
+
+    Views that follow the job are kept until their frames have come. A later call leaves out those that are done, so its
+    server numbers views and frames from another place, which is put right here.
+    """
+
+    def __init__(
+        self, connection: Connection, job: RenderJob, uploads: Uploads, more_views: bool, timeout: float | None
+    ) -> None:
+        self.started = JobStarted()
+        self.views = len(job.views)
+        self._connection = connection
+        self._request = RenderRequest(job=job, more_views=more_views)
+        self._request_id = secrets.token_hex(8)
+        self._uploads = uploads
+        self._retry = Retry(connection, timeout)
+        self._missing = deque(selected_spans(job))
+        self._kept: deque[View] = deque()  # The last of the views.
+        self._left_out = 0
+        self._views_ended = not more_views
+        self._cancelled = False
+        while not self._call_server():
+            self._recover(accepted=False)
+
+    def send_view(self, view: View | Fields) -> None:
+        request = RenderRequest(view=make_view(view, f"views[{self.views}]"))
+        self._call.send([request])
+        self._kept.append(request.view)
+        self.views += 1
+        self._forget_views()
+
+    def end_views(self) -> None:
+        self._views_ended = True
+        self._call.finish_sending()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._call.cancel()
+
+    def next_frame(self) -> Frame | None:
+        try:
+            accepted = True
+            while not (frame := self._read_frame() if accepted else None):
+                if not self._recover(accepted):
+                    return None
+                accepted = self._call_server()
+        except BaseException:
+            self.cancel()
+            raise
+        for warning in frame.warnings:
+            warn(warning)
+        return frame
+
+    def _call_server(self) -> bool:
+        """Whether the server accepts the job."""
+        if self.started.frames_per_view:
+            self._ask_only_for_missing_frames()
+        headers = (("x-request-id", self._request_id),)
+        self._call = call = Call(self._connection, _METHOD, RenderResponse, self._retry.time_left(), headers)
+        self._check_wanted()
+        call.send([self._request])
+        try:
+            missing = self._read("missing").missing
+            call.send(RenderRequest(chunk=chunk) for chunk in self._uploads.chunks(missing.sha256))
+            call.send([RenderRequest(view=view) for view in self._kept])
+            if self._views_ended:
+                call.finish_sending()
+            started = self._read("started").started
+        except _CallEnded:
+            return False
+        if not self.started.frames_per_view:
+            self.started = started
+        if (started.frames_per_view, started.frame_count) != (self.started.frames_per_view, self.started.frame_count):
+            raise InternalError("the job cannot resume: another server counts its frames differently")
+        return True
+
+    def _ask_only_for_missing_frames(self) -> None:
+        job = self._request.job
+        self._left_out = self.views - len(self._kept) - len(job.views)
+        del job.frames[:]
+        for first, end in self._missing:
+            span = job.frames.add(first=first - self._left_out * self.started.frames_per_view)
+            if end != _NO_END:
+                span.count = end - first
+
+    def _read(self, kind: str) -> RenderResponse:
+        """Skips responses that only a later release knows."""
+        try:
+            while (response := self._call.receive()) is not None:
+                if response.HasField(kind):
+                    return response
+        except OffstageError:
+            if self._call.failure is None:
+                raise
+        raise _CallEnded
+
+    def _read_frame(self) -> Frame | None:
+        """None if the call ends first. A frame that is cut short is dropped."""
+        try:
+            message = self._read("frame").frame
+            pieces = [[output.data] for output in message.outputs]
+            for output in message.outputs:
+                output.ClearField("data")
+            for _ in range(message.parts):
+                part = self._read("part").part
+                pieces[part.output].append(part.data)
+                message.ids.extend(part.ids)
+        except _CallEnded:
+            return None
+        message.index += self._left_out * self.started.frames_per_view
+        message.view_index += self._left_out
+        if message.index != self._first_missing():
+            raise InternalError(f"the server sent frame {message.index} out of turn")
+        first, end = self._missing.popleft()
+        if first + 1 < end:
+            self._missing.appendleft((first + 1, end))
+        self._forget_views()
+        self._retry.reset()
+        # A cleared field's memory stays with its message, so the frame gets a new one.
+        return Frame(type(message).FromString(message.SerializeToString()), [b"".join(file) for file in pieces])
+
+    def _recover(self, accepted: bool) -> bool:
+        """When a call is over. Waits until it is time for another; or returns False, if the job is done; or raises."""
+        self._check_wanted()
+        failure = self._call.failure
+        if failure is None or isinstance(failure.error, CancelledError):
+            if self._complete():
+                return False
+            failure = Failure(UnavailableError("the server, or a proxy before it, cut the call short"))
+        error = failure.error
+        if self._retry.may_pass(failure):
+            if self._complete():
+                return False
+        elif self._left_out and failure.reported:
+            note = f"numbered without the {self._left_out} views done before the job resumed"
+            raise error_for(error.reason, f"{error} ({note})")
+        if failure.reported and isinstance(error, UnavailableError):
+            # A server that is stopping keeps its connections open, and would give the same answer until it had gone.
+            self._connection.abandon(self._call.channel)
+        until = time.monotonic() + self._retry.pause_after(failure, accepted)
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, _CANCELLATION_CHECK))
+            self._check_wanted()
+        return True
+
+    def _check_wanted(self) -> None:
+        if self._cancelled:
+            raise CancelledError("the call was cancelled")
+        self._connection.check_open()
+
+    def _first_missing(self) -> int:
+        return self._missing[0][0] if self._missing else _NO_END
+
+    def _complete(self) -> bool:
+        """No frame is missing, and no view could add one."""
+        if not self.started.frames_per_view:
+            return False
+        if self.started.HasField("frame_count"):
+            return self._first_missing() >= self.started.frame_count
+        frames = self.views * self.started.frames_per_view if self._views_ended else _NO_END
+        return self._first_missing() >= frames
+
+    def _forget_views(self) -> None:
+        done = self._first_missing() // self.started.frames_per_view
+        while self._kept and self.views - len(self._kept) < done:
+            self._kept.popleft()
