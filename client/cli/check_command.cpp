@@ -34,6 +34,7 @@ struct Case {
   std::optional<Error> error;
 
   bool is_sequence() const { return job.views_size() > 1 || job.turntable() > 0 || job.has_frame_rate(); }
+  std::string frame_name(uint32_t index) const { return fmt::format("{}-{:06}", name, index); }
 };
 
 std::vector<Case> find_cases(const fs::path& folder) {
@@ -126,13 +127,26 @@ class Run {
     client::FrameStream stream = client_.render(item.job, {.assets = &assets_});
     if (stream.started().selected_count() == 0) throw Error(Reason::kInvalidJob, "frames: no frame is selected");
     while (const std::optional<v1::Frame> frame = stream.next()) {
-      const std::string name = item.is_sequence() ? fmt::format("{}-{:06}", item.name, frame->index()) : item.name;
+      const std::string name = item.is_sequence() ? item.frame_name(frame->index()) : item.name;
       if (item.is_sequence()) claim(name);
       golden::CaseResult result = golden::check(store_, name, golden::decode_picture(name, frame->outputs(0).data()));
       for (const std::string& warning : item.warnings) result.notes.push_back("warning: " + warning);
       for (const std::string& warning : frame->warnings()) result.notes.push_back("warning: " + warning);
       add(std::move(result));
     }
+    if (item.is_sequence()) refuse_golden_without_frame(item.frame_name(stream.started().frame_count()));
+  }
+
+  // Or a clip that has lost its end would pass.
+  void refuse_golden_without_frame(const std::string& name) {
+    const fs::path golden = store_.folder / path_from_utf8(name + ".png");
+    std::error_code ignored;
+    if (!fs::exists(golden, ignored) || fs::exists(store_.folder / path_from_utf8(name + ".json"), ignored)) return;
+    add({.name = name,
+         .outcome = golden::Outcome::kFailed,
+         .message =
+             fmt::format("the job now ends before this frame; if that is meant, delete \"{}\" and the later ones",
+                         to_utf8(golden))});
   }
 
   void add(golden::CaseResult result) {
@@ -165,7 +179,7 @@ Command check_command() {
        [state](Text) { state->mode = std::max(state->mode, golden::Mode::kUpdate); }},
       {"--record-adapter", "", "Update, and give this adapter its own golden wherever another made the common one",
        [state](Text) { state->mode = golden::Mode::kRecordAdapter; }},
-      {"--only", "TEXT", "Only the cases whose name holds this", [state](Text text) { state->only = text; }},
+      {"--only", "TEXT", "Only the job files whose name holds this", [state](Text text) { state->only = text; }},
       state->job.allow_read_option(),
   };
   std::vector<Option> outputs = state->reports.options();

@@ -52,8 +52,10 @@ Command compare_command() {
   const auto state = std::make_shared<State>();
   golden::Tolerance* tolerance = &state->tolerance;
   std::vector<Option> outputs = state->reports.options();
-  outputs.push_back({"--difference", "FILE.png", "Write the difference picture",
-                     [state](Text text) { state->difference = path_from_utf8(text); }});
+  outputs.push_back({"--difference", "FILE.png", "Write the difference picture", [state](Text text) {
+                       if (!lower_case(text).ends_with(".png")) refuse_value(text, "a name that ends in .png");
+                       state->difference = path_from_utf8(text);
+                     }});
   const std::vector<Option> limits{
       {"--channel", "N", fmt::format("How far R, G, B or A may differ, out of 255 ({})", tolerance->channel),
        [=](Text text) { tolerance->channel = parse_whole(text, 0, 255); }},

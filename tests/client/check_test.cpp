@@ -75,6 +75,21 @@ TEST_F(Check, ABrokenCaseFailsAloneAndEachFrameOfASequenceIsACase) {
   EXPECT_TRUE(scratch.has("cases/spin-000000.png") && scratch.has("cases/spin-000001.png"));
 }
 
+TEST_F(Check, ASequenceThatHasLostFramesFails) {
+  write_square("models/a");
+  write_case("a", "../models/a.gltf", R"("views": [{}, {}, {}],)");
+  ASSERT_EQ(offstage({"check", "cases", "--update"}).status, 0);
+  write_case("a", "../models/a.gltf", R"("views": [{}, {}, {}], "frames": [{"count": 2}],)");
+  EXPECT_EQ(offstage({"check", "cases"}).status, 0);
+
+  write_case("a", "../models/a.gltf", R"("views": [{}, {}],)");
+  const Ran ran = offstage({"check", "cases"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.lines_starting("FAILED"), ElementsAre(HasSubstr("a-000002.png")));
+  std::filesystem::remove("cases/a-000002.png");
+  EXPECT_EQ(offstage({"check", "cases"}).status, 0);
+}
+
 TEST_F(Check, AGoldenNeverReplacesATexture) {
   write_square("cases/a");
   write_case("a", "a.gltf");
@@ -95,6 +110,7 @@ TEST_F(Check, CompareTakesAnyTwoPictures) {
   EXPECT_EQ(run_offstage({"compare", "a.png", "a.bin"}).status, 1);
   EXPECT_EQ(run_offstage({"compare", "a.png"}).status, 2);
   EXPECT_EQ(run_offstage({"compare", "a.png", "b.png", "--report=b.png"}).status, 2);
+  EXPECT_EQ(run_offstage({"compare", "a.png", "b.png", "--difference=d.jpg"}).status, 2);
 }
 
 }  // namespace
