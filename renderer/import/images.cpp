@@ -178,7 +178,10 @@ scene::Image placeholder_image() {
 }
 
 void report_missing_texture(Context& context, std::string_view file, const LazyText& what) {
-  const auto message = [&] { return fmt::format("{} names the texture {}, which is missing", what(), quote(file)); };
+  const auto message = [&] {
+    const char* cause = valid_utf8(file) == file ? "" : " (its name is not written in UTF-8)";
+    return fmt::format("{} names the texture {}, which is missing{}", what(), quote(file), cause);
+  };
   if (!context.options().placeholder_textures) {
     throw Error(Reason::kMissingAsset, message() + ": supply it, or ask for placeholder textures");
   }

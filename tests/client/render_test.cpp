@@ -84,6 +84,16 @@ TEST_F(Render, BadInputNamesItsCauseLeavesNoFileAndTheServerGoesOn) {
   EXPECT_EQ(pixel(picture("out/a.png"), 8, 8)[3], 255);
 }
 
+TEST_F(Render, AMaterialLibraryInAnotherEncodingIsToldSo) {
+  scratch.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n");
+  write_square("grün");
+  scratch.write("a.mtl", "newmtl a\nmap_Kd gr\xFCn.png\n");
+  EXPECT_THAT(render({"a.obj", "-o", "out.png"}).output, HasSubstr("its name is not written in UTF-8"));
+  scratch.write("a.mtl", std::string("\xFF\xFEn\0e\0w\0", 8));
+  EXPECT_THAT(render({"a.obj", "-o", "out.png"}).output, HasSubstr("\"a.mtl\" is UTF-16 text"));
+  EXPECT_FALSE(scratch.has("out.png"));
+}
+
 TEST_F(Render, AModelReachesOutsideItsFolderOnlyWhenTold) {
   write_square("maps/blue", kBlue);
   std::string model = scratch.read("in/a.gltf");

@@ -196,6 +196,7 @@ TEST(MeshFiles, MistakesAreNamed) {
   EXPECT_THAT(refuse_one("a.stl", replaced(kTextStl, "1e0", "nan")), HasSubstr("not finite"));
   EXPECT_THAT(refuse_one("a.ply", replaced(kTextPly, "3 0 1 2", "3 0 1 3")), HasSubstr("face 0 uses vertex 3"));
   EXPECT_THAT(refuse_one("a.ply", replaced(kTextPly, "vertex 3", "vertex 4000000000")), HasSubstr("truncated"));
+  EXPECT_THAT(refuse_one("a.ply", replaced(kTextPly, "property list", "propery list")), HasSubstr(R"("propery")"));
   for (const std::string& bytes : {kTexturedObj, kTextStl, kBinaryStl, kTextPly}) {
     EXPECT_THAT(refusal("a", {{"a", bytes}}, {.limits = {.triangles = 0}}), StartsWith("LIMIT_EXCEEDED"));
   }

@@ -206,6 +206,9 @@ void MaterialLibrary::add(const std::string& file) {
     context_.warn([&] { return fmt::format("the material library {} is missing", quote(file)); });
     return;
   }
+  if (bytes->starts_with("\xFF\xFE") || bytes->starts_with("\xFE\xFF")) {
+    throw Error(Reason::kInvalidAsset, fmt::format("{} is UTF-16 text: save it as UTF-8", quote(file)));
+  }
   MtlMaterial* material = nullptr;
   for (std::string_view text = without_byte_order_mark(*bytes); !text.empty();) {
     std::string_view line = take_line(text);

@@ -79,6 +79,9 @@ PlyFile::PlyFile(std::string_view bytes) {
       if (first == "list") property.length_type = find_type(take_word(line));
       property.type = find_type(first == "list" ? take_word(line) : first);
       property.name = take_word(line);
+    } else if (!elements_.empty() && !keyword.empty() && folded_name(keyword) != "comment" && keyword != "obj_info") {
+      // It may be a property, without which every row would be misread. Some exporters put free text higher up.
+      fail(fmt::format("has a header line that starts with {}: expected element, property or comment", quote(keyword)));
     }
   }
   std::erase_if(elements_, [](const PlyElement& element) { return element.count == 0 || element.properties.empty(); });
