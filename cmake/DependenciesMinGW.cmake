@@ -34,6 +34,7 @@ offstage_dependency(deps::spdlog LINK -lspdlog fmt::fmt DEFINE SPDLOG_COMPILED_L
 offstage_dependency(deps::spng LINK -lspng deps::zlib DEFINE SPNG_STATIC)
 offstage_dependency(deps::stb INCLUDE "${OFFSTAGE_MINGW_HEADERS}/stb")
 offstage_dependency(deps::turbojpeg LINK -lturbojpeg)
+offstage_dependency(deps::utf8proc LINK -lutf8proc DEFINE UTF8PROC_STATIC)
 offstage_dependency(deps::webp LINK -lwebpmux -lwebpdemux -lwebp)
 offstage_dependency(deps::zip LINK -lzip deps::zlib DEFINE ZIP_STATIC)
 

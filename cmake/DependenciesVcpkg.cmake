@@ -1,7 +1,7 @@
 # The libraries that vcpkg.json asks for.
 
 foreach(package IN ITEMS assimp directx-headers draco fmt glfw3 glm libjpeg-turbo libzip meshoptimizer nlohmann_json
-    OpenEXR spdlog SPNG unofficial-isal WebP)
+    OpenEXR spdlog SPNG unofficial-isal utf8proc WebP)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(OpenSSL REQUIRED)
@@ -20,6 +20,7 @@ offstage_dependency(deps::spng LINK $<TARGET_NAME_IF_EXISTS:spng::spng> $<TARGET
 offstage_dependency(deps::stb INCLUDE "${Stb_INCLUDE_DIR}")
 offstage_dependency(deps::turbojpeg LINK
   $<TARGET_NAME_IF_EXISTS:libjpeg-turbo::turbojpeg> $<TARGET_NAME_IF_EXISTS:libjpeg-turbo::turbojpeg-static>)
+offstage_dependency(deps::utf8proc LINK utf8proc::utf8proc)
 offstage_dependency(deps::webp LINK WebP::webp WebP::webpdemux WebP::libwebpmux)
 offstage_dependency(deps::zip LINK libzip::zip)
 offstage_dependency(deps::zlib LINK ZLIB::ZLIB)

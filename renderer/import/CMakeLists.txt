@@ -1,7 +1,8 @@
 # All that a client links of the renderer.
 offstage_library(named_files
   SOURCES formats.cpp json.cpp named_files.cpp names.cpp
-  PUBLIC offstage_common nlohmann_json::nlohmann_json)
+  PUBLIC offstage_common nlohmann_json::nlohmann_json
+  PRIVATE deps::utf8proc)
 
 offstage_library(import
   SOURCES

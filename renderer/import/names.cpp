@@ -1,8 +1,12 @@
 #include "renderer/import/names.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include "renderer/import/named_files.h"
@@ -41,6 +45,16 @@ std::string normal_name(std::string_view name) {
 }
 
 std::string folded_name(std::string_view name) {
+  // Decomposing also matches the two ways to write an accent, of which macOS uses one and other systems the other.
+  if (std::ranges::any_of(name, [](unsigned char letter) { return letter > 127; })) {
+    utf8proc_uint8_t* text = nullptr;
+    const utf8proc_ssize_t size =
+        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &text,
+                     static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_DECOMPOSE));
+    const std::unique_ptr<void, void (*)(void*)> owner(text, std::free);
+    if (size >= 0) return {text, text + size};
+  }
+  // The readers fold a keyword for each line of a file, so ASCII is kept quick.
   std::string folded(name);
   for (char& letter : folded) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');

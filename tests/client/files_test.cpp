@@ -107,6 +107,17 @@ TEST_F(AssetsTest, FindsFilesThroughEscapesAndLetterCase) {
   EXPECT_EQ(asset(job).files().at("maps/wood grain.png").sha256(), sha256("wood"));
 }
 
+TEST_F(AssetsTest, FindsFilesHoweverTheirAccentsAreWritten) {
+  scratch.write("model/ЁЛКА/e\u0301te\u0301.png", "as macOS names it");
+  v1::RenderJob job = naming("ёлка/Été.png");
+  Assets().attach(job);
+  EXPECT_EQ(asset(job).files().at("ёлка/Été.png").sha256(), sha256("as macOS names it"));
+
+  job = naming("ёлка/ete.png");
+  Assets().attach(job);
+  EXPECT_TRUE(asset(job).files().empty());
+}
+
 TEST_F(AssetsTest, FollowsAnObjToItsTextures) {
   scratch.write("a.mtl", "newmtl a\nmap_Kd a.png\n");
   scratch.write("a.png", "picture");

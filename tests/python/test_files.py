@@ -15,7 +15,7 @@ RED, GREEN = (255, 0, 0, 255), (0, 255, 0, 255)
 
 def test_a_gltf_travels_with_its_files_and_an_edit_is_seen(client, tmp_path):
     model = write_gltf(tmp_path / "a.gltf", "Maps/caf%C3%A9%201.PNG")
-    texture = write(tmp_path / "maps" / "café 1.png", png("red"))
+    texture = write(tmp_path / "maps" / "CAFE\u0301 1.png", png("red"))
     assert middle(client, model) == RED
     before = client.info().counters.uploads
     assert middle(client, model) == RED

@@ -5,6 +5,7 @@ import hashlib
 import io
 import os
 import time
+import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -52,11 +53,15 @@ def _summary(path: Path, name: str) -> _Summary:
         raise FileAccessError(f'cannot read "{path}": {getattr(error, "strerror", error)}') from error
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name.casefold())
+
+
 def _locate(folder: Path, name: str) -> Path:
-    """With every link followed. Models made on Windows often name a file in another letter case."""
+    """With every link followed. Windows ignores letter case, and macOS how accents are written."""
     for part in Path(name).parts:
         if not os.path.exists(folder / part) and os.access(folder, os.R_OK) and folder.is_dir():
-            part = min((entry for entry in os.listdir(folder) if entry.lower() == part.lower()), default=part)
+            part = min((entry for entry in os.listdir(folder) if _folded(entry) == _folded(part)), default=part)
         folder /= part
     return Path(os.path.realpath(folder))
 
