@@ -29,7 +29,7 @@ set(CPACK_DEBIAN_CLIENT_DESCRIPTION "The C++ client: a static library, its heade
 proto files.")
 # gRPC's CMake package insists on its code generators.
 set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS
-  "libfmt-dev, libgrpc++-dev, libprotobuf-dev, libssl-dev, protobuf-compiler, protobuf-compiler-grpc")
+  "libfmt-dev, libgrpc++-dev, libprotobuf-dev, libssl-dev, libutf8proc-dev, protobuf-compiler, protobuf-compiler-grpc")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_RECOMMENDS offstage)
 
 include(CPack)
