@@ -1,8 +1,8 @@
-# All that a client links of the renderer.
+# All that a client or the server links of the renderer.
 offstage_library(named_files
-  SOURCES formats.cpp json.cpp named_files.cpp names.cpp
+  SOURCES extensions.cpp formats.cpp json.cpp named_files.cpp names.cpp
   PUBLIC offstage_common nlohmann_json::nlohmann_json
-  PRIVATE deps::utf8proc)
+  PRIVATE deps::utf8proc glm::glm)
 
 offstage_library(import
   SOURCES

@@ -3,41 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "renderer/import/gltf/readers.h"
 
 namespace offstage::import {
 namespace {
 
-constexpr auto kExtensions = std::to_array<std::string_view>({
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_animation_pointer",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_anisotropy",
-    "KHR_materials_clearcoat",
-    "KHR_materials_dispersion",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_iridescence",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_materials_volume",
-    "KHR_mesh_quantization",
-    "KHR_node_visibility",
-    "KHR_texture_transform",
-    "KHR_xmp",  // These two hold only metadata.
-    "KHR_xmp_json_ld",
-});
-
-bool is_supported(std::string_view extension) { return std::ranges::find(kExtensions, extension) != kExtensions.end(); }
+bool is_supported(std::string_view extension) {
+  return std::ranges::find(supported_extensions(), extension) != supported_extensions().end();
+}
 
 void check_version(const Json& asset) {
   if (!asset) asset.fail("every glTF file has it");
@@ -62,8 +36,6 @@ void check_extensions(gltf::Document& document) {
 }
 
 }  // namespace
-
-std::span<const std::string_view> supported_extensions() { return kExtensions; }
 
 scene::Model gltf::read(Context& context, std::string_view name, std::string_view bytes) {
   Document document(context, name, split_gltf(bytes));
