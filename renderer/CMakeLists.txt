@@ -2,6 +2,7 @@
 add_subdirectory(scene)
 add_subdirectory(encode)
 add_subdirectory(import)
+add_subdirectory(sandbox)
 add_subdirectory(plan)
 add_subdirectory(check)
 add_subdirectory(gpu)

@@ -1,0 +1,64 @@
+// The members of everything that crosses between the server and a decoder. Writing, reading and checking all walk these
+// lists, and a list that does not match its structure does not compile.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "renderer/import/import.h"
+
+namespace offstage::sandbox {
+
+// Defines visit_fields(value, visit), which calls visit() on each member of a value, const or not.
+#define OFFSTAGE_FIELDS(Type, ...)                              \
+  template <typename Value, typename Visit>                     \
+    requires std::same_as<std::remove_const_t<Value>, Type>     \
+  void visit_fields(Value& value, Visit& visit) {               \
+    auto& [__VA_ARGS__] = value;                                \
+    [&visit](auto&... all) { (visit(all), ...); }(__VA_ARGS__); \
+  }
+
+OFFSTAGE_FIELDS(import::Limits, decoded_bytes, vertices, triangles, image_size, pixels, nodes, node_depth, instances,
+                archive_files)
+OFFSTAGE_FIELDS(import::Options, limits, placeholder_textures)
+
+OFFSTAGE_FIELDS(scene::Image, width, height, rgba)
+OFFSTAGE_FIELDS(scene::Panorama, width, height, rgb)
+OFFSTAGE_FIELDS(scene::Sampler, wrap_u, wrap_v, magnify, minify, mip)
+OFFSTAGE_FIELDS(scene::TextureRef, image, uv_set, sampler, offset, rotation, scale)
+OFFSTAGE_FIELDS(scene::Material, shading, alpha_mode, alpha_cutoff, double_sided, base_color, metallic, roughness,
+                glossiness, normal_scale, occlusion_strength, emissive, emissive_strength, ior, specular,
+                specular_color, clearcoat, clearcoat_roughness, clearcoat_normal_scale, sheen_color, sheen_roughness,
+                transmission, thickness, attenuation_distance, attenuation_color, dispersion, iridescence,
+                iridescence_ior, iridescence_thickness_min, iridescence_thickness_max, anisotropy, anisotropy_rotation,
+                textures)
+OFFSTAGE_FIELDS(scene::Light, kind, color, intensity, range, inner_cone, outer_cone, shadows, radius, position,
+                direction)
+OFFSTAGE_FIELDS(scene::Bounds, min, max)
+OFFSTAGE_FIELDS(scene::Shape, positions, normals, tangents)
+OFFSTAGE_FIELDS(scene::MorphTarget, offsets, colors, uvs)
+OFFSTAGE_FIELDS(scene::Influence, joint, weight)
+OFFSTAGE_FIELDS(scene::Primitive, topology, shape, uvs, colors, indices, influences_per_vertex, influences, targets,
+                material, variant_materials, bounds)
+OFFSTAGE_FIELDS(scene::Mesh, primitives)
+OFFSTAGE_FIELDS(scene::Node, name, children, matrix, translation, rotation, scale, visible, mesh, skin, camera, light,
+                weights, instances)
+OFFSTAGE_FIELDS(scene::Skin, joints, inverse_binds)
+OFFSTAGE_FIELDS(scene::ModelCamera, name, orthographic, vertical_fov, aspect, half_extent, clip_near, clip_far)
+OFFSTAGE_FIELDS(scene::Channel, property, target, offset, width, interpolation, times, values)
+OFFSTAGE_FIELDS(scene::Animation, name, channels, duration)
+OFFSTAGE_FIELDS(scene::ModelScene, name, roots)
+OFFSTAGE_FIELDS(scene::Model, images, materials, primitives, meshes, nodes, skins, cameras, lights, animations,
+                variants, scenes, default_scene, warnings)
+
+#undef OFFSTAGE_FIELDS
+
+// A GLM vector or matrix.
+template <typename T>
+concept Glm = requires { typename T::length_type; };
+
+// Numbers with no padding, for which any bytes make a value: they cross in bulk.
+template <typename T>
+concept Plain = (std::is_arithmetic_v<T> && !std::same_as<T, bool>) || Glm<T> || std::same_as<T, scene::Influence>;
+
+}  // namespace offstage::sandbox
