@@ -3,9 +3,9 @@ offstage_library(jobs
   SOURCES
     admission.cpp fair_pool.cpp
     asset_cache.cpp assets.cpp environment_disk.cpp field.cpp frame_message.cpp frame_queue.cpp importers.cpp job.cpp
-    log.cpp objects.cpp settings.cpp validate.cpp
-  PUBLIC offstage_wire offstage_scene
-  PRIVATE offstage_encode offstage_import deps::spdlog)
+    limit_settings.cpp log.cpp objects.cpp settings.cpp validate.cpp workload.cpp
+  PUBLIC offstage_wire offstage_sandbox offstage_scene
+  PRIVATE offstage_encode deps::spdlog)
 target_compile_definitions(offstage_jobs PUBLIC OFFSTAGE_VERSION="${PROJECT_VERSION}")
 
 offstage_generate_proto(health "${CMAKE_CURRENT_SOURCE_DIR}" google/rpc/error_info.proto grpc/health/v1/health.proto)
@@ -30,3 +30,4 @@ offstage_unoptimised(offstage_service)
 add_executable(offstage-server command_line.cpp lifetime.cpp load_options.cpp main.cpp process_${OFFSTAGE_OS}.cpp)
 target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11)
 offstage_unoptimised(offstage-server)
+add_dependencies(offstage-server offstage-decoder)

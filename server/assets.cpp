@@ -13,6 +13,7 @@
 #include "server/importers.h"
 #include "server/limits.h"
 #include "server/settings.h"
+#include "server/workload.h"
 
 namespace offstage::server {
 namespace {
@@ -46,6 +47,7 @@ Intake::Intake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job
       uploads_(ticket),
       placeholder_textures_(job.placeholder_textures()),
       version_(std::max(job.version(), 1U)) {
+  check_limits(job, store.limits.job);
   std::set<std::string> models;
   for (const v1::Object& object : job.objects()) {
     if (object.has_model()) models.insert(object.model());
@@ -115,10 +117,10 @@ std::string Intake::take_inline(const std::string& what, const std::string& sha2
 }
 
 void Intake::count_upload(uint64_t bytes, const std::string& what) {
-  if (bytes > kMaxUploadBytes - uploaded_bytes_) {
+  if (bytes > store_.limits.job.upload_bytes - uploaded_bytes_) {
     throw Error(Reason::kLimitExceeded,
                 fmt::format("{} has {} bytes, after {} of other files, but the limit for a job is {}", what, bytes,
-                            uploaded_bytes_, kMaxUploadBytes));
+                            uploaded_bytes_, store_.limits.job.upload_bytes));
   }
   uploaded_bytes_ += bytes;
 }
@@ -143,22 +145,21 @@ void Intake::start(Import& entry) {
     entry.result = store.cache.make(entry.key, 0,
                                     [&store, version = version_](const auto&) { return make_studio(store, version); });
   } else if (entry.kind == Kind::kEnvironment) {
-    entry.result = store.cache.make(
-        entry.key, ticket_.client(),
-        [&store, hash = entry.sha256, file = files_.at(entry.sha256)]([[maybe_unused]] const auto& abandoned) {
-          return make_environment(store, hash, file_bytes(file));
-        });
+    entry.result =
+        store.cache.make(entry.key, ticket_.client(),
+                         [&store, hash = entry.sha256, file = files_.at(entry.sha256)](const auto& abandoned) {
+                           return make_environment(store, hash, file_bytes(file), abandoned);
+                         });
   } else {
     const std::string name(file_name(entry.name));
     std::map<std::string, AssetCache::Pin> pins{{name, files_.at(entry.sha256)}};
     for (const auto& [path, hash] : entry.files) pins.emplace(path, files_.at(hash));
-    entry.result = store.cache.make(
-        entry.key, ticket_.client(),
-        [&store, name, pins, placeholders = placeholder_textures_]([[maybe_unused]] const auto& abandoned) {
-          import::Files files;
-          for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
-          return make_model(store, name, files, placeholders);
-        });
+    entry.result = store.cache.make(entry.key, ticket_.client(),
+                                    [&store, name, pins, placeholders = placeholder_textures_](const auto& abandoned) {
+                                      import::Files files;
+                                      for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
+                                      return make_model(store, name, files, placeholders, abandoned);
+                                    });
   }
 }
 
@@ -227,7 +228,7 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
   }
   files_.clear();  // Each import holds those that it reads.
 
-  JobAssets assets;
+  JobAssets assets{.limits = store_.limits.job};
   const auto lease = std::make_shared<Lease>(ticket_);
   assets.pins.push_back(lease);
   for (const Import& entry : imports_) {

@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "renderer/import/import.h"
 #include "server/admission.h"
 #include "server/asset_cache.h"
 #include "server/environment_disk.h"
 #include "server/job_assets.h"
+#include "server/limit_settings.h"
 
 namespace offstage::v1 {
 class FileChunk;
@@ -35,10 +35,12 @@ struct AssetCounters {
 
 // What all calls share.
 struct AssetStore {
-  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder, uint64_t disk_budget)
-      : disk(cache_folder, disk_budget), cache(budget) {}
+  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder, uint64_t disk_budget,
+             const LimitSettings& settings = {})
+      : limits(settings), disk(cache_folder, disk_budget), cache(budget) {}
 
-  import::Limits limits;
+  LimitSettings limits;
+  sandbox::Decoder decoder{limits.decoder};
   AssetCounters counters;
   EnvironmentDisk disk;
   AssetCache cache;  // Last: its threads use the rest.

@@ -108,9 +108,9 @@ class Drawer {
     for (const v1::View& view : spec.views()) draw_view(view);
     if (!channel_.next_view) return;
 
-    const Field root;
+    Workload workload(spec, job_->frames_per_view(), job_->limits());
     while (const std::optional<v1::View> view = channel_.next_view()) {
-      (root / "the job").count((view_index_ + uint64_t{1}) * job_->frames_per_view(), kMaxFrames, "frames");
+      workload.add(*view);
       job_->check(*view, view_index_);
       check_samples(*view, view_index_, device_);
       draw_view(*view);

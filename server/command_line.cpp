@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "common/error.h"
 #include "common/files.h"
 #include "server/load_options.h"
 #include "server/process.h"
@@ -35,6 +36,12 @@ void read_address(CommandLine& out, const std::string& address, bool insecure) {
   }
 }
 
+void read_limits(LimitSettings& out, const std::vector<std::string>& assignments) try {
+  for (const std::string& assignment : assignments) set_limit(out, assignment);
+} catch (const Error& error) {
+  throw CLI::ValidationError("--limit", error.what());
+}
+
 std::string check_adapter(const std::string& text) {
   if (text == "auto" || text == "software" || text == "hardware" || all_of(text, "0123456789")) return {};
   return "\"" + text + "\" is not auto, software, hardware or an index";
@@ -51,6 +58,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   std::string library;
   std::string cache_folder = to_utf8(default_cache_folder());
   bool no_disk_cache = false;
+  std::vector<std::string> limits;
   uint32_t cache_mib = out.options.cache_bytes >> 20;
   uint32_t gpu_cache_mib = out.options.renderer.residency_budget >> 20;
 
@@ -71,11 +79,15 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   app.add_flag("--no-disk-cache", no_disk_cache, "Keep nothing on disk");
   app.add_option("--cache-size", cache_mib, "Memory for assets that no call is using")->type_name("MIB");
   app.add_option("--gpu-cache-size", gpu_cache_mib, "GPU memory for assets between frames")->type_name("MIB");
+  app.add_option("--limit", limits, "One that \"offstage info\" lists, such as upload_bytes=2GiB; repeatable")
+      ->type_name("NAME=VALUE")
+      ->default_str("");
   app.add_flag("--exit-with-stdin", out.exit_with_stdin, "Be a private server: exit when standard input closes");
   add_load_options(app, out.options);
   app.add_flag("--quiet", out.quiet, "Log only warnings");
   try {
     app.parse(argc, argv);
+    read_limits(out.options.limits, limits);
     read_address(out, address, insecure);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;

@@ -26,6 +26,7 @@ struct Options {
   frame::RendererOptions renderer;
   RendererHost::Options host;
   LoadOptions load;
+  LimitSettings limits;
   uint64_t disk_cache_bytes = EnvironmentDisk::kDefaultBudget;
   uint64_t cache_bytes = uint64_t{2} << 30;
   std::filesystem::path cache_folder;  // Empty for no disk cache.

@@ -58,18 +58,19 @@ AssetCache::Value prefiltered(AssetStore& store, const std::string& sha256,
 }  // namespace
 
 AssetCache::Value make_model(AssetStore& store, const std::string& name, const import::Files& files,
-                             bool placeholder_textures) {
-  const import::Options options{.limits = store.limits, .placeholder_textures = placeholder_textures};
+                             bool placeholder_textures, const std::function<bool()>& abandoned) {
+  const import::Options options{.limits = store.limits.model, .placeholder_textures = placeholder_textures};
   const auto model = std::make_shared<const scene::Model>(
-      without_name(name, [&] { return import::import_model(name, files, options); }));
+      without_name(name, [&] { return store.decoder.model(name, files, options, abandoned); }));
   ++store.counters.model_imports;
   return {model, model_bytes(*model)};
 }
 
-AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes) {
+AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,
+                                   const std::function<bool()>& abandoned) {
   return prefiltered(store, sha256, [&] {
     const std::string name = "environment";
-    return without_name(name, [&] { return import::import_environment(name, bytes, store.limits); });
+    return without_name(name, [&] { return store.decoder.environment(name, bytes, store.limits.model, abandoned); });
   });
 }
 

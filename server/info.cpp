@@ -9,26 +9,11 @@ namespace offstage::server {
 namespace {
 
 void add_limits(v1::Limits& out, const AssetStore& assets) {
-  out.set_upload_bytes(kMaxUploadBytes);
+  describe_limits(assets.limits, out);
   out.set_files(kMaxFiles);
-  out.set_objects(kMaxObjects);
   out.set_lights(frame::kMaxLights);
-  out.set_frames(kMaxFrames);
   out.set_outputs(kMaxOutputs);
-  out.set_output_size(frame::kMaxSize);
   out.set_name_bytes(kMaxNameBytes);
-
-  const import::Limits& limits = assets.limits;
-  out.set_decoded_bytes(limits.decoded_bytes);
-  out.set_vertices(limits.vertices);
-  out.set_triangles(limits.triangles);
-  out.set_image_size(limits.image_size);
-  out.set_image_pixels(limits.pixels);
-  out.set_nodes(limits.nodes);
-  out.set_node_depth(limits.node_depth);
-  out.set_instances(limits.instances);
-  out.set_archive_files(limits.archive_files);
-
   out.set_cache_bytes(assets.cache.budget());
 }
 

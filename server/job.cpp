@@ -54,7 +54,7 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets)
   read_objects(spec);
   frames_per_view_ = count_steps(spec);
   const Field root;
-  (root / "the job").count(uint64_t{frames_per_view_} * std::max(spec.views_size(), 1), kMaxFrames, "frames");
+  const Workload within_limits(spec, frames_per_view_, limits());
   start_ = pose(*objects_, settings_, 0, kUnturned);
   checked_settings(v1::View::default_instance(), root);
   for (int i = 0; i < spec.views_size(); ++i) check(spec.views(i), i);
@@ -69,6 +69,7 @@ void Job::read_objects(const v1::RenderJob& spec) {
     objects.push_back(
         read_object(object, object.has_model() ? assets_.models.at(object.model()) : nullptr, root.item("objects", i)));
     const scene::Model* model = objects.back().model.get();
+    cost_.learn(*model);
     if (wanted_.id && id_mode_ == scene::IdMode::kNode && !node_names_.contains(model)) {
       std::vector<std::string>& names = node_names_[model];
       for (const scene::Node& node : model->nodes) names.push_back(valid_utf8(node.name, kMaxNameBytes));
@@ -95,9 +96,9 @@ uint32_t Job::count_steps(const v1::RenderJob& spec) const {
   }
   // A clip's length is a float, so a whole number of frames may come out slightly above itself.
   const double steps = std::max(std::ceil((seconds * *frame_rate_ * (1 - 1e-7)) - 1e-4), 1.0);
-  if (steps > kMaxFrames) {
+  if (steps > limits().frames) {
     (root / "frame_rate")
-        .fail(fmt::format("gives {} frames in {} s, but the limit is {}", steps, seconds, kMaxFrames),
+        .fail(fmt::format("gives {} frames in {} s, but the limit is {}", steps, seconds, limits().frames),
               Reason::kLimitExceeded);
   }
   return static_cast<uint32_t>(steps);
@@ -106,6 +107,7 @@ uint32_t Job::count_steps(const v1::RenderJob& spec) const {
 Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   Settings settings = read_view(settings_, view, at);
   check_together(settings, outputs_, at);
+  check_output_size(view.camera(), at, limits());
   const Field environment = at / "environment";
   if (!assets_.environments.contains(settings.environment)) {
     (environment / "image")
@@ -145,6 +147,7 @@ const std::string& Job::node_name(uint32_t object, uint32_t node) const {
 
 std::shared_ptr<const scene::Posed> Job::pose(const std::vector<scene::Object>& objects, const Settings& settings,
                                               double elapsed, const glm::dmat4& turn) const {
+  cost_.check(objects);
   const scene::PoseOptions options{.lights = settings.lights, .ids = id_mode_, .turn = turn};
   if (!settings.time && !loop_) return std::make_shared<const scene::Posed>(scene::pose(objects, options));
 

@@ -12,6 +12,7 @@
 #include "server/objects.h"
 #include "server/settings.h"
 #include "server/validate.h"
+#include "server/workload.h"
 
 namespace offstage::server {
 
@@ -63,6 +64,7 @@ class Job {
   Job& operator=(const Job&) = delete;
 
   uint32_t frames_per_view() const { return frames_per_view_; }
+  const JobLimits& limits() const { return assets_.limits; }
   const std::vector<OutputSpec>& outputs() const { return outputs_; }
   const std::vector<std::string>& warnings() const { return assets_.warnings; }
 
@@ -86,6 +88,7 @@ class Job {
                                            double elapsed, const glm::dmat4& turn) const;
 
   JobAssets assets_;
+  FrameCost cost_{assets_.limits};
   Settings settings_;
   std::vector<OutputSpec> outputs_;
   frame::Outputs wanted_;

@@ -9,6 +9,7 @@
 
 #include "renderer/scene/environment.h"
 #include "renderer/scene/model.h"
+#include "server/limits.h"
 
 namespace offstage::server {
 
@@ -18,6 +19,7 @@ struct JobAssets {
   std::map<std::string, std::shared_ptr<const scene::Environment>> environments;
   std::vector<std::string> warnings;
   std::vector<std::shared_ptr<const void>> pins;  // Keep them in the server's cache.
+  JobLimits limits;                               // Of the server that took them in.
 };
 
 // An asset's name is usually a path on the client, whose system may not be the server's.

@@ -1,4 +1,4 @@
-// The limits on a job. Those on one model are import::Limits, and those on one frame are in renderer/frame/request.h.
+// The limits on a job. Those on one model are import::Limits, and those on decoding it sandbox::Caps.
 #pragma once
 
 #include <cstddef>
@@ -8,9 +8,23 @@ namespace offstage::server {
 
 inline constexpr uint32_t kJobVersion = 1;
 
-inline constexpr uint64_t kMaxUploadBytes = uint64_t{8} << 30;
+// Those that the server's options set.
+struct JobLimits {
+  uint64_t upload_bytes = uint64_t{8} << 30;
+  uint32_t objects = 1'000'000;
+  uint32_t views = 100'000'000;
+  uint32_t frames = 1'000'000'000;
+  uint32_t output_size = 16'384;         // Width or height.
+  uint64_t pixels = 10'000'000'000'000;  // Of all frames together.
+
+  // Of one frame. A model's own limits do not bound these, since objects, nodes and instances multiply.
+  uint64_t frame_items = 12'000'000;  // Primitives, instances, lights, cameras and nodes.
+  uint64_t frame_triangles = 20'000'000'000;
+  uint64_t frame_deformed_vertices = 100'000'000;
+};
+
+// Those that the protocol sets.
 inline constexpr uint32_t kMaxFiles = 50'000;  // Their hashes fit in one message.
-inline constexpr uint32_t kMaxObjects = 1'000'000;
 inline constexpr uint32_t kMaxFrames = 1'000'000'000;
 inline constexpr uint32_t kMaxOutputs = 16;
 inline constexpr uint32_t kMaxNameBytes = 4096;

@@ -77,7 +77,6 @@ void validate(const v1::RenderJob& job) {
   check_sequence(job, root);
   check_assets(job, root);
 
-  (root / "objects").count(job.objects_size(), kMaxObjects, "objects");
   for (int i = 0; i < job.objects_size(); ++i) {
     const Field at = root.item("objects", i);
     read_object(job.objects(i), nullptr, at);

@@ -1,0 +1,155 @@
+"""A server's limits: that each can be set, is stated and holds, and that the defaults admit large real jobs."""
+
+import io
+import json
+import os
+import struct
+import subprocess
+
+import numpy as np
+import offstage
+import pytest
+from PIL import Image
+from samples import ADAPTER, BOX, CORNERS, FRONT, write, write_gltf
+
+LOW = {
+    "upload_bytes": 1 << 20,
+    "objects": 50,
+    "views": 3,
+    "frames": 12,
+    "output_size": 100,
+    "job_pixels": 50_000,
+    "frame_items": 1000,
+    "frame_triangles": 2000,
+    "frame_deformed_vertices": 30,
+    "decoded_bytes": 3 << 30,
+    "vertices": 90_000_000,
+    "triangles": 40_000_000,
+    "image_size": 64,
+    "image_pixels": 5000,
+    "nodes": 200,
+    "node_depth": 5,
+    "instances": 300,
+    "archive_files": 7,
+    "decoder_bytes": 96 << 20,
+    "decoder_seconds": 77,
+}
+
+
+@pytest.fixture(scope="module")
+def strict():
+    arguments = [f"--limit={name}={value}" for name, value in {**LOW, "upload_bytes": "1MiB"}.items()]
+    with offstage.Client.local(adapter=ADAPTER, arguments=arguments) as client:
+        yield client
+
+
+def glb(nodes=({"mesh": 0},), primitive=None, zeros=3, **more):
+    """A square, as accessor 0. Accessor 1 is `zeros` zero vectors, which take no room in the file."""
+    binary = b"".join(struct.pack("<3f", *corner) for corner in CORNERS)
+    accessor = {"componentType": 5126, "type": "VEC3"}
+    document = {
+        "asset": {"version": "2.0"},
+        "nodes": list(nodes),
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 6, **(primitive or {})}]}],
+        "accessors": [{**accessor, "bufferView": 0, "count": 4}, {**accessor, "count": zeros}],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}],
+        "buffers": [{"byteLength": 48}],
+        **more,
+    }
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", 48, b"BIN") + binary
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def instanced(count):
+    return glb([{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}], None, count)
+
+
+def refusal(client, source, **options):
+    with pytest.raises(offstage.LimitExceededError) as caught:
+        list(client.frames(source, **{"size": 8, **options}))
+    return str(caught.value)
+
+
+def test_every_limit_that_is_set_is_stated(strict):
+    limits = strict.info().limits
+    assert {name: getattr(limits, name) for name in LOW} == LOW
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("vertexes=5", "that can be set: upload_bytes, objects"),
+        ("views", "is not NAME=VALUE"),
+        ("views=0", "whole number from 1 to"),
+        ("views=-1", "whole number from 1 to"),
+        ("views=2GiB", "whole number from 1 to"),
+        ("output_size=16385", "from 1 to 16384"),
+        ("upload_bytes=2GB", "KiB, MiB or GiB"),
+        ("upload_bytes=99999999999999GiB", "KiB, MiB or GiB"),
+    ],
+)
+def test_a_wrong_setting_is_wrong_usage(setting, message):
+    command = [os.environ["OFFSTAGE_SERVER_PROGRAM"], "--listen=127.0.0.1:0", "--limit", setting]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 2
+    assert message in result.stderr
+
+
+def test_a_job_is_held_to_its_limits_before_anything_is_uploaded(strict):
+    uploads = strict.info().counters.uploads
+    model = glb(extras="never sent")
+    assert "1048577 bytes" in refusal(strict, bytes((1 << 20) + 1))
+    assert "51 objects, but the limit is 50" in refusal(strict, BOX * 51)
+    assert "4 views, but the limit is 3" in refusal(strict, model, views=[{}] * 4)
+    assert "14 frames, but the limit is 12" in refusal(strict, model, views=[{}] * 2, turntable=7)
+    assert "camera.height is 101, but must be from 1 to 100" in refusal(strict, model, size=(8, 101))
+    assert "views[1].camera.width is 101" in refusal(strict, model, views=[{}, {"camera": {"width": 101}}])
+    assert "60000 pixels" in refusal(strict, model, size=100, turntable=6)
+    assert strict.info().counters.uploads == uploads
+    assert len(list(strict.frames(BOX * 50, size=(100, 8), views=[{}] * 3, turntable=4))) == 12
+
+
+def test_views_that_come_later_count_too(strict):
+    assert "4 views, but the limit is 3" in refusal(strict, BOX, views=iter([{}] * 4))
+    assert "views[0].camera.width is 101" in refusal(strict, BOX, views=iter([{"camera": {"width": 101}}]))
+    large = {"camera": {"width": 100, "height": 100}}
+    assert "60000 pixels" in refusal(strict, BOX, turntable=3, views=iter([large] * 2))
+    assert "13 frames" in refusal(strict, BOX, frame_rate=1, duration=13)
+
+
+def test_what_multiplies_within_a_frame_is_bounded(strict):
+    def copies(data, count):
+        return refusal(strict, [{"model": "a.glb"}] * count, assets={"a.glb": data})
+
+    assert "301 instances, but the limit is 300" in copies(instanced(301), 1)
+    assert "a frame has 1201 items" in copies(instanced(300), 4)
+    assert "triangles, lines or points, but the limit is 2000" in refusal(strict, [{"shape": "sphere"}] * 20)
+    morphed = glb([{"mesh": 0}] * 7, {"targets": [{"POSITION": 0}]})
+    assert "skinned or morphed vertices, but the limit is 30" in copies(morphed, 1)
+    # Objects in one pose share its vertices.
+    shared = glb(primitive={"targets": [{"POSITION": 0}]})
+    assert strict.render([{"model": "a.glb"}] * 40, assets={"a.glb": shared}, camera=FRONT).color[32, 32, 3] == 255
+
+
+def test_a_model_is_held_to_its_limits_and_harms_no_later_job(strict):
+    assert "201 nodes" in refusal(strict, glb([{}] * 201))
+    assert "6 levels deep" in refusal(strict, glb([{"children": [i + 1]} for i in range(5)] + [{}]))
+    bomb = glb(primitive={"attributes": {"POSITION": 1}, "mode": 4}, zeros=30_000_000)
+    if "ASAN_OPTIONS" not in os.environ and "TSAN_OPTIONS" not in os.environ:
+        assert "more than the limit of 96 MiB of memory" in refusal(strict, bomb)
+    assert strict.render(glb(), camera=FRONT).color[32, 32, 3] == 255
+
+
+def test_the_defaults_admit_textures_and_outputs_16384_pixels_wide(client, tmp_path):
+    file = io.BytesIO()
+    Image.new("RGB", (16384, 2), (0, 255, 0)).save(file, "png")
+    write(tmp_path / "wide.png", file.getvalue())
+    model = write_gltf(tmp_path / "wide.gltf", "wide.png")
+    # The picture is 2 m wide, so the square fills its middle half.
+    camera = {**FRONT, "width": 16384, "height": 4, "ortho_height": 4 / 8192}
+    color = client.render(model, camera=camera, look={"tonemap": "none"}).color
+    assert color.shape == (4, 16384, 4)
+    assert np.all(color[:, 4097:12287] == (0, 255, 0, 255))
+    assert not color[:, :4095].any() and not color[:, 12289:].any()
