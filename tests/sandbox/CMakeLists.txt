@@ -1,0 +1,6 @@
+add_executable(unruly_decoder unruly_decoder.cpp)
+target_link_libraries(unruly_decoder PRIVATE offstage_options offstage_confine)
+offstage_unoptimised(unruly_decoder)
+
+offstage_test(sandbox SOURCES sandbox_test.cpp LIBRARIES offstage_sandbox offstage_fuzz_assets)
+add_dependencies(sandbox_test offstage-decoder unruly_decoder)
