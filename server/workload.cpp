@@ -3,12 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <tuple>
 
 #include "renderer/scene/framing.h"
 
 namespace offstage::server {
+namespace {
+
+// Roughly what an item takes in a posed scene. What takes more counts as several.
+constexpr double kItemBytes = 256;
+constexpr double kMaterialItems = 4;
+
+}  // namespace
 
 void check_limits(const v1::RenderJob& job, const JobLimits& limits) {
   const Field root;
@@ -74,12 +82,17 @@ void FrameCost::learn(const scene::Model& model) {
   }
 
   Cost& cost = entry->second;
-  cost.posed = size(model.nodes) + size(model.lights);
+  cost.materials = kMaterialItems * size(model.materials);
   for (const scene::Animation& animation : model.animations) {
-    cost.posed = std::max(cost.posed, size(model.nodes) + size(model.lights) + size(animation.channels));
+    const double channels = size(animation.channels);
+    cost.posed = std::max(cost.posed, channels + std::min(kMaterialItems * channels, cost.materials));
   }
+  cost.posed += size(model.nodes) + size(model.lights);
   for (const scene::Node& node : model.nodes) {
-    cost.items += (node.light ? 1 : 0) + (node.camera ? 1 : 0);
+    if (node.light) ++cost.items;
+    // A posed camera holds a copy of its name.
+    if (node.camera)
+      cost.items += 1 + std::floor((size(model.cameras[*node.camera].name) + size(node.name)) / kItemBytes);
     if (!node.mesh) continue;
     const double copies = std::max(size(node.instances), 1.0);
     cost.items += copies * std::max(size(model.meshes[*node.mesh].primitives), 1.0);
@@ -101,6 +114,7 @@ void FrameCost::check(std::span<const scene::Object> objects) const {
   for (const scene::Object& object : objects) {
     const Cost& cost = costs_.at(object.model.get());
     sum.items += cost.items;
+    if (object.material != scene::MaterialOverride{}) sum.items += cost.materials;
     if (object.visible) sum.triangles += cost.triangles;
     if (!poses.insert(pose_of(object)).second) continue;
     sum.items += cost.posed;

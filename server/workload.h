@@ -51,6 +51,7 @@ class FrameCost {
   struct Cost {
     double items = 0;      // For each object.
     double triangles = 0;  // For each object.
+    double materials = 0;  // Items for each object that changes its materials, which are then copied.
     double posed = 0;      // Items for each distinct pose, which objects share.
     double deformed = 0;   // Vertices for each distinct pose.
   };

@@ -126,6 +126,10 @@ def test_what_multiplies_within_a_frame_is_bounded(strict):
     assert "301 instances, but the limit is 300" in copies(instanced(301), 1)
     assert "a frame has 1201 items" in copies(instanced(300), 4)
     assert "triangles, lines or points, but the limit is 2000" in refusal(strict, [{"shape": "sphere"}] * 20)
+    camera = {"name": "n" * 4000, "type": "perspective", "perspective": {"yfov": 1, "znear": 1}}
+    assert "a frame has 1700 items" in copies(glb([{"camera": 0}] * 100, cameras=[camera]), 1)
+    red = [{"model": "a.glb", "material": {"base_color": [1, 0, 0]}}] * 3
+    assert "items" in refusal(strict, red, assets={"a.glb": glb(materials=[{}] * 100)})
     morphed = glb([{"mesh": 0}] * 7, {"targets": [{"POSITION": 0}]})
     assert "skinned or morphed vertices, but the limit is 30" in copies(morphed, 1)
     # Objects in one pose share its vertices.
