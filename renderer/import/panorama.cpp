@@ -42,7 +42,32 @@ class ExrStream : public Imf::IStream {
   uint64_t position_ = 0;
 };
 
+// Opening the file allocates by the sizes in its header, so they are checked first.
+scene::Panorama allocate_for_exr(Context& context, std::string_view bytes) {
+  ExrStream stream(bytes);
+  stream.seekg(4);
+  int version = 0;
+  stream.read(reinterpret_cast<char*>(&version), sizeof version);
+  Imf::Header header;
+  header.readFrom(stream, version);
+  const auto side = [](int64_t low, int64_t high) {
+    return static_cast<uint32_t>(std::clamp<int64_t>(high - low + 1, 0, UINT32_MAX));
+  };
+  const Imath::Box2i window = header.dataWindow();
+  if (header.hasTileDescription()) {
+    const Imf::TileDescription& tile = header.tileDescription();
+    const uint32_t limit = context.options().limits.image_size;
+    if (std::max(tile.xSize, tile.ySize) > limit) {
+      throw Error(Reason::kLimitExceeded,
+                  fmt::format("the picture's tiles are {}x{}, but the limit is {} pixels a side", tile.xSize,
+                              tile.ySize, limit));
+    }
+  }
+  return allocate(context, {side(window.min.x, window.max.x), side(window.min.y, window.max.y)});
+}
+
 scene::Panorama read_exr(Context& context, std::string_view bytes) try {
+  scene::Panorama panorama = allocate_for_exr(context, bytes);
   ExrStream stream(bytes);
   Imf::InputFile file(stream);
   const Imath::Box2i window = file.header().dataWindow();
@@ -52,8 +77,10 @@ scene::Panorama read_exr(Context& context, std::string_view bytes) try {
     throw Error(Reason::kInvalidAsset, "the OpenEXR picture needs channels named R, G and B, or Y alone");
   }
 
-  const Imath::V2i size = window.size() + Imath::V2i(1);
-  scene::Panorama panorama = allocate(context, {static_cast<uint32_t>(size.x), static_cast<uint32_t>(size.y)});
+  if (window.size() + Imath::V2i(1) !=
+      Imath::V2i(static_cast<int>(panorama.width), static_cast<int>(panorama.height))) {
+    throw Error(Reason::kInvalidAsset, "the OpenEXR picture is damaged: its header gives two sizes");
+  }
   Imf::FrameBuffer frame;
   const std::array<const char*, 3> names{grey ? "Y" : "R", "G", "B"};
   for (std::size_t c = 0; c < names.size(); ++c) {

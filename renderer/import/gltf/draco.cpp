@@ -1,6 +1,9 @@
 #include "renderer/import/gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <fmt/core.h>
 
 namespace offstage::import::gltf {
@@ -25,12 +28,42 @@ Component component_of(const draco::PointAttribute& attribute, const Json& id) {
   }
 }
 
+struct Counts {
+  uint64_t faces = 0;
+  uint64_t points = 0;
+};
+
+// What the library would allocate for, with no limit. Where the header is damaged they are 0, and decoding says why.
+Counts stated_counts(draco::DecoderBuffer buffer) {
+  draco::DracoHeader header{};
+  if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok()) return {};
+  if (header.encoder_type != draco::TRIANGULAR_MESH) return {};
+  const int version = (header.version_major * 256) + header.version_minor;
+  if (version >= 0x103 && (header.flags & METADATA_FLAG_MASK) != 0) {
+    draco::GeometryMetadata metadata;
+    if (!draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) return {};
+  }
+  const auto next = [&](int packed_since) {
+    uint32_t count = 0;
+    return (version < packed_since ? buffer.Decode(&count) : draco::DecodeVarint(&count, &buffer)) ? count : 0;
+  };
+  if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING) return {.faces = next(0x202), .points = next(0x202)};
+  uint8_t traversal = 0;
+  if (!buffer.Decode(&traversal)) return {};
+  if (version < 0x202) next(0x200);  // Vertices that splits add.
+  const uint32_t points = next(0x200);
+  return {.faces = next(0x200), .points = points};
+}
+
 }  // namespace
 
 DracoMesh::DracoMesh(Document& document, const Json& extension) : document_(document), extension_(extension) {
   const std::string_view bytes = document.view(extension["bufferView"]);
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
+  const Counts stated = stated_counts(buffer);
+  document.spend(Resource::kTriangles, stated.faces, extension);
+  document.spend(Resource::kBytes, (stated.faces + stated.points) * 3 * sizeof(uint32_t), extension);
   auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
   if (!decoded.ok()) {
     throw Error(Reason::kInvalidAsset, fmt::format("{} points to data that is damaged or truncated: {}",
@@ -42,7 +75,6 @@ DracoMesh::DracoMesh(Document& document, const Json& extension) : document_(docu
 std::size_t DracoMesh::vertex_count() const { return mesh_->num_points(); }
 
 std::vector<uint32_t> DracoMesh::triangles() const {
-  document_.spend(Resource::kBytes, uint64_t{mesh_->num_faces()} * 3 * sizeof(uint32_t), extension_);
   std::vector<uint32_t> indices;
   indices.reserve(std::size_t{mesh_->num_faces()} * 3);
   for (draco::FaceIndex face(0); face < mesh_->num_faces(); ++face) {

@@ -19,7 +19,7 @@ namespace offstage::import::gltf {
 
 class DracoMesh {
  public:
-  // Decodes what a primitive's extension object points to.
+  // Decodes what a primitive's extension object points to, once its triangles are counted against the limit.
   DracoMesh(Document& document, const Json& extension);
 
   std::size_t vertex_count() const;

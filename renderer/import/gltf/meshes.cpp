@@ -105,7 +105,6 @@ class PrimitiveReader {
     std::vector<uint32_t> indices;
     if (draco_) {
       indices = draco_->triangles();
-      document_.spend(Resource::kTriangles, element_count(mode, indices.size()), json_);
     } else if (json_["indices"]) {
       const Accessor accessor(document_, json_["indices"], {"SCALAR"});
       document_.spend(Resource::kTriangles, element_count(mode, accessor.count()), json_);
@@ -222,6 +221,17 @@ MaterialUse read_materials(Document& document, const Json& json, Materials& mate
   return all;
 }
 
+// In all of its attributes and morph targets.
+uint64_t vertex_bytes(const Primitive& primitive) {
+  const auto first = [](const auto&... lists) { return ((lists.empty() ? 0 : sizeof(lists[0])) + ...); };
+  const auto attributes = [&](const scene::Shape& shape, const auto& owner) {
+    return first(shape.positions, shape.normals, shape.tangents, owner.colors, owner.uvs[0], owner.uvs[1]);
+  };
+  uint64_t bytes = attributes(primitive.shape, primitive) + primitive.influences_per_vertex * sizeof(scene::Influence);
+  for (const scene::MorphTarget& target : primitive.targets) bytes += attributes(target.offsets, target);
+  return bytes;
+}
+
 }  // namespace
 
 void read_meshes(Document& document, Materials& materials, scene::Model& model) {
@@ -241,9 +251,14 @@ void read_meshes(Document& document, Materials& materials, scene::Model& model) 
         document.warn(json, "has nothing to draw");
         continue;
       }
+      const bool triangles = primitive.topology == Topology::kTriangles;
+      if (triangles && use.tangents_for && primitive.shape.normals.empty()) {
+        // For its tangents, every corner will become a vertex.
+        document.spend(Resource::kBytes, primitive.indices.size() * vertex_bytes(primitive), json);
+      }
       target_count = std::max(target_count, primitive.targets.size());
       mesh.primitives.push_back(static_cast<uint32_t>(model.primitives.size()));
-      tangents_for.push_back(primitive.topology == Topology::kTriangles ? use.tangents_for : std::nullopt);
+      tangents_for.push_back(triangles ? use.tangents_for : std::nullopt);
       model.primitives.push_back(std::move(primitive));
     }
     document.spend(Resource::kBytes, mesh.primitives.size() * target_count * sizeof(scene::MorphTarget), mesh_json);
