@@ -28,4 +28,8 @@ if(OFFSTAGE_FUZZERS)
   foreach(library IN ITEMS named_files import decoded jobs)
     target_compile_options(offstage_${library} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
+  foreach(file IN ITEMS animation deform extent framing model_pose pose)
+    set_property(SOURCE "${PROJECT_SOURCE_DIR}/renderer/scene/${file}.cpp" TARGET_DIRECTORY offstage_scene
+      PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  endforeach()
 endif()
