@@ -11,3 +11,10 @@ if(NOT MSVC)
   # The level of the encoder that it is compared with.
   set_source_files_properties(stock_png.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
+
+# What tools/bench works out, and its use of Offstage. The peers are not installed for this.
+if(NOT WIN32)
+  add_test(NAME bench WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND "${PROJECT_SOURCE_DIR}/tools/python" -m pytest -p no:cacheprovider -ra tests/bench)
+  set_tests_properties(bench PROPERTIES ENVIRONMENT "OFFSTAGE_SERVER_PROGRAM=$<TARGET_FILE:offstage-server>")
+endif()

@@ -69,12 +69,23 @@ def main() -> None:
     corpus = os.environ.get("OFFSTAGE_CORPUS")
     run = Run(len(os.sched_getaffinity(0)), "corpus" if corpus else "generated")
     benchmark = Benchmark(options, Models(Path(corpus).absolute() if corpus else None, options.cache), run)
+    for stale in ("report.md", "report.json"):
+        (options.out / stale).unlink(missing_ok=True)
+    failed = []
     for workload in args.workloads:
-        benchmark.measure(workload)
+        try:
+            benchmark.measure(workload)
+        except BenchmarkError as error:
+            print(f"bench: {workload}: {error}", file=sys.stderr)
+            failed.append(workload)
+            continue
         print(report.workload_text(workload, run.results[workload]), end="", flush=True)
         (options.out / "report.md").write_text(report.as_markdown(run), encoding="utf-8")
         (options.out / "report.json").write_text(report.as_json(run), encoding="utf-8")
-    print(f"{report.summary_text(run)}The report, its JSON and the pictures are in {options.out}")
+    if run.results:
+        print(f"{report.summary_text(run)}The report, its JSON and the pictures are in {options.out}")
+    if failed:
+        raise BenchmarkError(f"these workloads failed, and have no figures: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from PIL import Image
 
 
 def vase(seed: int, sides: int, rings: int, material: Any) -> Any:
-    """A closed shape of 2 * sides * rings triangles that stands 1 m high. Each seed gives another."""
+    """A shape of 2 * sides * rings triangles that stands 1 m high. Each seed gives another."""
     waves, phase, flutes = np.random.default_rng(seed).uniform((3, 0, 2), (9, math.tau, 6))
 
     def point(u: Any, v: Any) -> Any:

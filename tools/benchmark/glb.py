@@ -40,6 +40,7 @@ def stamped(model: Path, stamp: str) -> bytes:
     """The model as one GLB file, whose hash depends on the stamp."""
     document, binary = read(model)
     document["asset"]["extras"] = {"stamp": stamp}
+    document.pop("extensionsRequired", None)  # A renderer that lacks one then draws the model without it.
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
     chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN") + binary

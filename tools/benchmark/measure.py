@@ -1,7 +1,6 @@
 """Runs the workloads. Renderers take turns within each round, so a change in the machine's load reaches them all."""
 
 import math
-import shutil
 import sys
 import tempfile
 import time
@@ -49,9 +48,11 @@ class Benchmark:
 
     def measure(self, workload: str) -> None:
         folder = self._options.out / workload
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         results = {name: Result() for name in self._options.renderers}
+        for name in results:
+            for stale in (folder / name).glob("[0-9][0-9]-*.png"):
+                stale.unlink()
         if workload == START:
             self._starts(results)
         elif workload == THUMBNAILS:
@@ -61,7 +62,7 @@ class Benchmark:
 
         folders = [folder / name for name in results]
         for kept, result in zip(folders, results.values(), strict=True):
-            result.outputs = sorted({file.stem.partition("-")[2] for file in kept.iterdir()})
+            result.outputs = sorted({file.stem.partition("-")[2] for file in kept.glob("*.png")})
             result.outline_match = pictures.outline_match(kept, folders[0])
         pictures.sheet(folders).save(self._options.out / f"{workload}.png")
         self._run.results[workload] = results

@@ -66,7 +66,10 @@ def against_f3d(workload: str, results: dict[str, Result], column: int) -> Itera
         return
     ours, theirs = results[OFFSTAGE], results[F3D]
     if workload == START and ours.start and theirs.start:
-        ratio, by_cpu_time = theirs.start.seconds / ours.start.seconds, theirs.start.cpu_seconds / ours.start.cpu_seconds
+        ratio, by_cpu_time = (
+            theirs.start.seconds / ours.start.seconds,
+            theirs.start.cpu_seconds / ours.start.cpu_seconds,
+        )
         yield Verdict("start to first PNG", "x", START_RATIO[column], ratio, F3D, by_cpu_time)
     if workload == TURNTABLE:
         yield Verdict("turntable, less peak memory", "x", 1, theirs.peak_megabytes / ours.peak_megabytes, F3D)

@@ -74,5 +74,7 @@ class Identity:
 
     def shares_adapter_with(self, other: "Identity") -> bool:
         """OpenGL and Vulkan name one adapter alike, up to what follows a slash or a bracket."""
-        ours, theirs = (re.split(r"[/(]", identity.adapter.removeprefix("Mesa "))[0].strip() for identity in (self, other))
+        ours, theirs = (
+            re.split(r"[/(]", identity.adapter.removeprefix("Mesa "))[0].strip() for identity in (self, other)
+        )
         return ours == theirs

@@ -23,6 +23,8 @@ OpenGL.ERROR_CHECKING = OpenGL.ERROR_LOGGING = False
 
 import pyrender  # type: ignore[import-not-found]  # noqa: E402
 
+TEXTURES = ("baseColorTexture", "metallicRoughnessTexture", "normalTexture", "occlusionTexture", "emissiveTexture")
+
 
 @dataclass
 class Loaded:
@@ -37,10 +39,13 @@ def load(model: Path) -> Loaded:
     scene = pyrender.Scene(bg_color=(0, 0, 0, 0), ambient_light=(0.3, 0.3, 0.3))
     meshes = {}
     for name, geometry in source.geometry.items():
+        material = getattr(geometry.visual, "material", None)
+        for slot in TEXTURES:
+            if (texture := getattr(material, slot, None)) and texture.mode not in ("RGB", "RGBA"):
+                setattr(material, slot, texture.convert("RGBA"))  # It refuses some, such as grey with alpha.
         meshes[name] = pyrender.Mesh.from_trimesh(geometry)
         # It would blend every material.
-        mode = getattr(getattr(geometry.visual, "material", None), "alphaMode", None)
-        meshes[name].primitives[0].material.alphaMode = mode or "OPAQUE"
+        meshes[name].primitives[0].material.alphaMode = getattr(material, "alphaMode", None) or "OPAQUE"
     id_colors = {}
     for number, node in enumerate(source.graph.nodes_geometry, 1):
         pose, name = source.graph[node]
