@@ -47,7 +47,7 @@ struct Set {
 
 passes::Canvas create_canvas(const Stage& stage, bool linear) {
   const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage) {
-    return stage.graph.create(name, stage.full_size(format, usage, stage.look.samples));
+    return stage.create(name, format, usage, stage.look.samples);
   };
   passes::Canvas canvas{.color = create("color", DXGI_FORMAT_R16G16B16A16_FLOAT, gpu::Usage::kRenderTarget),
                         .depth = create("depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
@@ -82,7 +82,7 @@ void create_shadow_atlases(const Stage& stage, Set& set) {
 Set create_set(const Stage& stage, bool linear, std::optional<passes::ScreenOcclusion> screen_occlusion) {
   Set set{.canvas = create_canvas(stage, linear), .screen_occlusion = screen_occlusion};
   create_shadow_atlases(stage, set);
-  if (stage.lighting.ground_shadow > 0 && !stage.scene.bounds.empty()) set.ground = add_ground_light(stage);
+  if (!passes::ground_bounds(stage.scene, stage.lighting).empty()) set.ground = add_ground_light(stage);
 
   const std::span<const Batch> all = stage.draws.translucent();
   const auto is_glass = [](const Batch& batch) { return batch.in_view > 0 && passes::transmits(batch.material()); };

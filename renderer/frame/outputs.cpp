@@ -35,6 +35,12 @@ std::vector<float> unit_normals(const std::vector<int16_t>& xyzw) {
 
 }  // namespace
 
+void OutputReader::start_frame(const scene::Look& look) {
+  const glm::u8vec4 background = passes::background_pixel(look);
+  background_ = {background.r, background.g, background.b, background.a};
+  formats_ = {};
+}
+
 void OutputReader::add_copies(gpu::Graph& graph, const Products& products, plan::Queue queue) {
   const std::array textures{products.color, products.linear_color, products.depth, products.normal, products.id};
   plan::Pass pass{.name = "readback", .queue = queue};
@@ -47,13 +53,13 @@ void OutputReader::add_copies(gpu::Graph& graph, const Products& products, plan:
     }
   }
   graph.add(std::move(pass), [&graph, copies](gpu::CommandList& list) {
-    for (const auto& [readback, texture] : copies) readback->record(list, graph.texture(texture));
+    for (const auto& [readback, texture] : copies) readback->record(list, graph.texture(texture), graph.area(texture));
   });
 }
 
 void OutputReader::collect(Result& result) const {
   const auto has = [&](Output output) { return formats_[output] != DXGI_FORMAT_UNKNOWN; };
-  if (has(kColor)) result.color = readbacks_[kColor].read<uint8_t>();
+  if (has(kColor)) result.color = readbacks_[kColor].read(background_);
   if (has(kLinearColor)) result.linear_color = straight_color(readbacks_[kLinearColor], formats_[kLinearColor]);
   if (has(kDepth)) result.depth = readbacks_[kDepth].read<float>();
   if (has(kNormal)) result.normal = unit_normals(readbacks_[kNormal].read<int16_t>());

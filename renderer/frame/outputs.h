@@ -11,7 +11,7 @@ namespace offstage::frame {
 
 class OutputReader {
  public:
-  void start_frame() { formats_ = {}; }
+  void start_frame(const scene::Look& look);
 
   // Adds a pass that copies the products.
   void add_copies(gpu::Graph& graph, const Products& products, plan::Queue queue);
@@ -24,6 +24,7 @@ class OutputReader {
 
   std::array<gpu::Readback, kCount> readbacks_;
   std::array<DXGI_FORMAT, kCount> formats_{};  // Unknown where this frame has none.
+  std::array<uint8_t, 4> background_{};
 };
 
 }  // namespace offstage::frame

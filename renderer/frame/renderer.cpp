@@ -16,6 +16,7 @@
 #include "renderer/frame/turns.h"
 #include "renderer/gpu/hresult.h"
 #include "renderer/passes/brdf_table.h"
+#include "renderer/passes/covered_area.h"
 #include "renderer/residency/cache.h"
 
 namespace offstage::frame {
@@ -121,8 +122,10 @@ class Renderer::Impl {
     const auto sky = request.lighting.skybox ? image(environment->sky) : atlas;
     residency.trim();
     const scene::Look look = effective_look(*request.scene, request.lighting, request.look);
-    const passes::View view = passes::make_view(request.camera, request.lighting, look);
+    passes::View view = passes::make_view(request.camera, request.lighting, look);
     passes::DrawList draws(*request.scene, std::move(models), request.camera, view);
+    if (window == nullptr)
+      view.confine(covered_area(*request.scene, request.camera, request.lighting, look, view, draws));
 
     Turns::Turn turn(turns, caller.client, caller.cancelled);
     Slot& slot = slots_[frames % slots_.size()];
@@ -179,10 +182,10 @@ class Renderer::Impl {
     const auto start = std::chrono::steady_clock::now();
     const uint64_t pipelines = device.pipelines().built();
     gpu::Graph& graph = stage.graph;
-    const gpu::TextureId picture =
-        window != nullptr ? graph.adopt("picture", window->target, window->free)
-                          : graph.create("picture", stage.full_size(DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage));
-    slot.outputs.start_frame();
+    const gpu::TextureId picture = window != nullptr
+                                       ? graph.adopt("picture", window->target, window->free)
+                                       : stage.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
+    slot.outputs.start_frame(stage.look);
     compose(stage, outputs, picture, [&](const Products& products, plan::Queue queue) {
       if (window == nullptr) slot.outputs.add_copies(graph, products, queue);
     });

@@ -74,7 +74,8 @@ void before_checked_pass(ID3D12GraphicsCommandList& list, check::Trace& trace, c
       continue;
     }
     if (plane.access.begin == Begin::kPreserve) trace.add(plane.event(Kind::kRead));
-    if (plane.access.begin == Begin::kDiscard) poison(list, plane);
+    if (plane.access.begin == Begin::kDiscard || (plane.access.begin == Begin::kClear && pass.area))
+      poison(list, plane);
     trace.add(plane.event(Kind::kWrite));
   }
 }

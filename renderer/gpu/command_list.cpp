@@ -165,6 +165,7 @@ void CommandList::begin_pass(const RenderPass& pass) {
   if (trace_) before_checked_pass(*list_.Get(), *trace_, pass);
   device_.pass_executor().begin(*list_.Get(), pass_descs_.emplace(pass));
   set_viewport({.width = size.width, .height = size.height});
+  if (const D3D12_RECT* area = pass_descs_->area()) list_->RSSetScissorRects(1, area);
 }
 
 void CommandList::end_pass() {
@@ -180,8 +181,7 @@ void CommandList::set_viewport(const Rect& rect) {
                                 .Width = static_cast<float>(rect.width),
                                 .Height = static_cast<float>(rect.height),
                                 .MaxDepth = 1};
-  const D3D12_RECT scissor{static_cast<LONG>(rect.x), static_cast<LONG>(rect.y), static_cast<LONG>(rect.x + rect.width),
-                           static_cast<LONG>(rect.y + rect.height)};
+  const D3D12_RECT scissor = rect.native();
   list_->RSSetViewports(1, &viewport);
   list_->RSSetScissorRects(1, &scissor);
 }
@@ -272,13 +272,15 @@ void CommandList::copy(const BufferRange& from, const Texture& to, uint32_t mip)
   list_->CopyTextureRegion(&destination, 0, 0, 0, &source, nullptr);
 }
 
-void CommandList::copy(const Texture& from, const BufferRange& to, uint32_t mip) {
+void CommandList::copy(const Texture& from, const Rect& area, const BufferRange& to) {
   if (trace_) trace_->outside_pass("a copy");
-  use(from, mip, D3D12_RESOURCE_STATE_COPY_SOURCE);
+  use(from, 0, D3D12_RESOURCE_STATE_COPY_SOURCE);
   use(*to.buffer, 0, D3D12_RESOURCE_STATE_COPY_DEST);
-  const D3D12_TEXTURE_COPY_LOCATION source = location(from, mip);
-  const D3D12_TEXTURE_COPY_LOCATION destination = location(to, from.desc(), mip);
-  list_->CopyTextureRegion(&destination, 0, 0, 0, &source, nullptr);
+  const D3D12_TEXTURE_COPY_LOCATION source = location(from, 0);
+  const D3D12_TEXTURE_COPY_LOCATION destination =
+      location(to, {.width = area.width, .height = area.height, .format = from.desc().format}, 0);
+  const D3D12_BOX box{area.x, area.y, 0, area.x + area.width, area.y + area.height, 1};
+  list_->CopyTextureRegion(&destination, 0, 0, 0, &source, &box);
 }
 
 }  // namespace offstage::gpu

@@ -17,13 +17,6 @@
 
 namespace offstage::gpu {
 
-struct Rect {
-  uint32_t x = 0;
-  uint32_t y = 0;
-  uint32_t width = 0;
-  uint32_t height = 0;
-};
-
 // As many of each as the pipeline's layout says. Constants that the shader does not declare may be left out.
 struct Bindings {
   std::array<BufferRange, 2> constants;
@@ -71,7 +64,7 @@ class CommandList {
   // Equal states mean a UAV barrier.
   void barrier(const Resource& resource, D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after, uint32_t mip = 0);
 
-  // The viewport starts as the whole target.
+  // The viewport starts as the whole target, and draws reach only the pass's area.
   void begin_pass(const RenderPass& pass);
   void end_pass();
   void set_viewport(const Rect& rect);
@@ -89,7 +82,7 @@ class CommandList {
   // A texture lies in the buffer as footprint() says.
   void copy(const BufferRange& from, const BufferRange& to);
   void copy(const BufferRange& from, const Texture& to, uint32_t mip = 0);
-  void copy(const Texture& from, const BufferRange& to, uint32_t mip = 0);
+  void copy(const Texture& from, const Rect& area, const BufferRange& to);  // As a texture of the area's size would.
 
   // Between begin() and submit() of a list that has since retired, by the GPU's clock.
   double gpu_milliseconds() const;

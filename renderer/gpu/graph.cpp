@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "renderer/gpu/area_resolve.h"
+
 namespace offstage::gpu {
 namespace {
 
@@ -28,7 +30,7 @@ CommandList& FrameContext::next_list(plan::Queue kind) {
   return *active_.emplace_back(&lists[used]);
 }
 
-TextureId Graph::create(const std::string& name, const TextureDesc& desc) {
+TextureId Graph::create(const std::string& name, const TextureDesc& desc, const std::optional<Rect>& area) {
   const auto id = static_cast<TextureId>(resources_.size());
   for (uint32_t level = 0; level < desc.mips; ++level) {
     const Footprint rows = footprint(desc, level);
@@ -39,7 +41,8 @@ TextureId Graph::create(const std::string& name, const TextureDesc& desc) {
                           .stencil_bytes = has_stencil(desc.format) ? samples : 0});
     mips_.push_back({.texture = textures_.size(), .level = level});
   }
-  textures_.push_back({.id = id, .desc = desc});
+  const bool whole = area == Rect{.width = desc.width, .height = desc.height};
+  textures_.push_back({.id = id, .desc = desc, .area = whole ? std::nullopt : area});
   return id;
 }
 
@@ -47,7 +50,7 @@ TextureId Graph::create_resolved(const std::string& name, TextureId source, uint
   TextureDesc resolved = desc(source);
   resolved.samples = 1;
   resolved.mips = mips;
-  const TextureId id = create(name, resolved);
+  const TextureId id = create(name, resolved, area(source));
   resources_[id].resolves_from = source;
   return id;
 }
@@ -63,6 +66,11 @@ TextureId Graph::adopt(const std::string& name, const Texture& texture, SyncPoin
 void Graph::add(plan::Pass pass, Record record) {
   passes_.push_back(std::move(pass));
   records_.push_back(std::move(record));
+}
+
+Rect Graph::area(TextureId id) const {
+  const Entry& entry = textures_[mips_[id].texture];
+  return entry.area.value_or(Rect{.width = entry.desc.width, .height = entry.desc.height});
 }
 
 std::vector<TextureId> Graph::all_mips(TextureId id) const {
@@ -110,12 +118,25 @@ void Graph::allocate(const plan::Plan& plan, FrameContext& context, TexturePool&
 void Graph::record(const plan::Batch& batch, CommandList& list) const {
   for (const plan::Step& step : batch.steps) {
     record(step.barriers, list);
-    const bool raster = !step.colors.empty() || step.depth;
-    if (raster) list.begin_pass(render_pass(step));
-    for (const std::size_t pass : step.passes) records_[pass](list);
-    if (raster) list.end_pass();
+    record(step, list);
   }
   record(batch.closing_barriers, list);
+}
+
+void Graph::record(const plan::Step& step, CommandList& list) const {
+  const auto work = [&] {
+    for (const std::size_t pass : step.passes) records_[pass](list);
+  };
+  const RenderPass pass = render_pass(step);
+  if (pass.colors.empty() && !pass.depth) {
+    work();
+  } else if (!list.device().info().native_render_passes && gains_from_area_resolve(pass)) {
+    run_with_area_resolve(list, pass, work);
+  } else {
+    list.begin_pass(pass);
+    work();
+    list.end_pass();
+  }
 }
 
 void Graph::record(const std::vector<plan::Barrier>& barriers, CommandList& list) const {
@@ -132,6 +153,7 @@ RenderPass Graph::render_pass(const plan::Step& step) const {
                       .preserve_source = access.preserve_source};
   };
   RenderPass pass;
+  if (!step.colors.empty()) pass.area = textures_[mips_[step.colors.front().id].texture].area;
   for (const plan::Access& color : step.colors) {
     pass.colors.push_back({.texture = &texture(color.id), .mip = mips_[color.id].level, .access = convert(color)});
   }

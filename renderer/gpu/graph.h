@@ -40,8 +40,9 @@ class Graph {
  public:
   using Record = std::function<void(CommandList&)>;
 
-  // Nothing is allocated unless a pass that runs uses it.
-  TextureId create(const std::string& name, const TextureDesc& desc);
+  // Nothing is allocated unless a pass that runs uses it. With an area, passes draw only that, and nobody may read the
+  // rest.
+  TextureId create(const std::string& name, const TextureDesc& desc, const std::optional<Rect>& area = std::nullopt);
 
   // The single-sampled form of a colour target. Reading it makes the last pass that drew the target end in RESOLVE.
   TextureId create_resolved(const std::string& name, TextureId source, uint32_t mips = 1);
@@ -52,6 +53,7 @@ class Graph {
   void add(plan::Pass pass, Record record);
 
   const TextureDesc& desc(TextureId id) const { return textures_[mips_[id].texture].desc; }
+  Rect area(TextureId id) const;
   std::vector<TextureId> all_mips(TextureId id) const;
 
   // For a pass's record function.
@@ -68,6 +70,7 @@ class Graph {
   struct Entry {
     TextureId id = 0;
     TextureDesc desc;
+    std::optional<Rect> area;
     const Texture* texture = nullptr;
   };
   struct Mip {
@@ -77,6 +80,7 @@ class Graph {
 
   void allocate(const plan::Plan& plan, FrameContext& context, TexturePool& pool);
   void record(const plan::Batch& batch, CommandList& list) const;
+  void record(const plan::Step& step, CommandList& list) const;
   void record(const std::vector<plan::Barrier>& barriers, CommandList& list) const;
   RenderPass render_pass(const plan::Step& step) const;
 

@@ -43,6 +43,7 @@ ComPtr<ID3D12GraphicsCommandList4> with_passes(ID3D12GraphicsCommandList& list) 
 }  // namespace
 
 PassDescs::PassDescs(const RenderPass& pass) {
+  if (pass.area) area_ = pass.area->native();
   resolves_.reserve(pass.colors.size());
   for (const ColorTarget& color : pass.colors) {
     const TextureDesc& desc = color.texture->desc();
@@ -52,7 +53,8 @@ PassDescs::PassDescs(const RenderPass& pass) {
                        .BeginningAccess = beginning(color.access, clear),
                        .EndingAccess = ending(color.access)});
     if (color.access.end != plan::End::kResolve) continue;
-    resolves_.push_back({.SrcRect = {0, 0, static_cast<LONG>(desc.width), static_cast<LONG>(desc.height)}});
+    const Rect area = pass.area.value_or(Rect{.width = desc.width, .height = desc.height});
+    resolves_.push_back({.DstX = area.x, .DstY = area.y, .SrcRect = area.native()});
     colors_.back().EndingAccess.Resolve = {.pSrcResource = color.texture->native(),
                                            .pDstResource = color.access.resolve_to->native(),
                                            .SubresourceCount = 1,
@@ -82,11 +84,12 @@ void NativeExecutor::end(ID3D12GraphicsCommandList& list, const PassDescs& /*pas
 }
 
 void LoweredExecutor::begin(ID3D12GraphicsCommandList& list, const PassDescs& pass) const {
+  const UINT rects = pass.area() != nullptr ? 1 : 0;
   std::vector<D3D12_CPU_DESCRIPTOR_HANDLE> bound;
   for (const D3D12_RENDER_PASS_RENDER_TARGET_DESC& color : pass.colors()) {
     if (!idle(color.BeginningAccess)) bound.push_back(color.cpuDescriptor);
     if (clears(color.BeginningAccess)) {
-      list.ClearRenderTargetView(color.cpuDescriptor, color.BeginningAccess.Clear.ClearValue.Color, 0, nullptr);
+      list.ClearRenderTargetView(color.cpuDescriptor, color.BeginningAccess.Clear.ClearValue.Color, rects, pass.area());
     }
   }
   const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC* depth = pass.depth();
@@ -95,9 +98,9 @@ void LoweredExecutor::begin(ID3D12GraphicsCommandList& list, const PassDescs& pa
     if (clears(depth->DepthBeginningAccess)) planes |= D3D12_CLEAR_FLAG_DEPTH;
     if (clears(depth->StencilBeginningAccess)) planes |= D3D12_CLEAR_FLAG_STENCIL;
     if (planes != 0) {
-      list.ClearDepthStencilView(depth->cpuDescriptor, planes,
-                                 depth->DepthBeginningAccess.Clear.ClearValue.DepthStencil.Depth,
-                                 depth->StencilBeginningAccess.Clear.ClearValue.DepthStencil.Stencil, 0, nullptr);
+      list.ClearDepthStencilView(
+          depth->cpuDescriptor, planes, depth->DepthBeginningAccess.Clear.ClearValue.DepthStencil.Depth,
+          depth->StencilBeginningAccess.Clear.ClearValue.DepthStencil.Stencil, rects, pass.area());
     }
   }
   list.OMSetRenderTargets(static_cast<UINT>(bound.size()), bound.data(), FALSE,

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "renderer/d3d12.h"
+#include "renderer/gpu/rect.h"
 #include "renderer/plan/plan.h"
 
 namespace offstage::gpu {
@@ -39,6 +39,7 @@ struct DepthTarget {
 struct RenderPass {
   std::vector<ColorTarget> colors;
   std::optional<DepthTarget> depth;
+  std::optional<Rect> area;  // What lies outside it need not be cleared or resolved, and is left undefined.
 };
 
 // The runtime reads the resolve parameters at the end of the pass, so this stays in place until then.
@@ -50,8 +51,10 @@ class PassDescs {
 
   const std::vector<D3D12_RENDER_PASS_RENDER_TARGET_DESC>& colors() const { return colors_; }
   const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC* depth() const { return depth_ ? &*depth_ : nullptr; }
+  const D3D12_RECT* area() const { return area_ ? &*area_ : nullptr; }
 
  private:
+  std::optional<D3D12_RECT> area_;
   std::vector<D3D12_RENDER_PASS_RENDER_TARGET_DESC> colors_;
   std::optional<D3D12_RENDER_PASS_DEPTH_STENCIL_DESC> depth_;
   std::vector<D3D12_RENDER_PASS_ENDING_ACCESS_RESOLVE_SUBRESOURCE_PARAMETERS> resolves_;

@@ -28,7 +28,8 @@ struct Variant {
   void draw_screen(CommandList& list, Depth depth = Depth::kIgnore, Blend blend = Blend::kNone) const {
     list.draw_screen({.program = program(), .depth = depth, .blend = blend}, bindings);
   }
-  void dispatch(CommandList& list, const TextureDesc& over) const {
+  // Threads count from 0, wherever the rectangle starts.
+  void dispatch(CommandList& list, const Rect& over) const {
     list.dispatch(program(), bindings, over.width, over.height);
   }
 

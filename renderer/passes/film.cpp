@@ -8,9 +8,7 @@ Film create_film(const Stage& stage, const Canvas& canvas, bool linear, uint32_t
   gpu::Graph& graph = stage.graph;
   const auto create = [&](const std::string& name, gpu::TextureId source, DXGI_FORMAT summed) {
     const gpu::TextureDesc desc = graph.desc(source);
-    if (canvas.linear) {
-      return graph.create(name, stage.full_size(rounds > 1 ? summed : desc.format, gpu::Usage::kRenderTarget));
-    }
+    if (canvas.linear) return stage.create(name, rounds > 1 ? summed : desc.format, gpu::Usage::kRenderTarget);
     return desc.samples > 1 ? graph.create_resolved(name, source) : source;
   };
   Film film{.color = create("film", canvas.color, DXGI_FORMAT_R32G32B32A32_FLOAT), .rounds = rounds};

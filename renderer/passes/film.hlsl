@@ -1,5 +1,5 @@
 // Averages a linear canvas's samples, each put on the curve first, into one round's share of the film.
-#include "renderer/passes/screen.hlsli"
+#include "renderer/gpu/screen.hlsli"
 #include "renderer/passes/view.hlsli"
 
 #if SAMPLES > 1

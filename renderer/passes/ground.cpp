@@ -12,17 +12,35 @@ namespace {
 
 constexpr uint32_t kSize = 256;  // As in ground.hlsli.
 
-}  // namespace
+// The scene's box, and the disc of shadow under its centre.
+struct Floor {
+  glm::dvec3 center;
+  glm::dvec3 half;
+  double level;
+  double radius;
+};
 
-Ground add_ground_light(const Stage& stage) {
-  const scene::Bounds& bounds = stage.scene.bounds;
+Floor floor_of(const scene::Bounds& bounds, const scene::Lighting& lighting) {
   const glm::dvec3 center = bounds.center();
   const glm::dvec3 half = glm::max((bounds.max - bounds.min) / 2.0, std::max(bounds.radius() * 1e-3, 1e-9));
   // A little under the model, so that a flat base does not fight it for depth.
-  const double level = stage.lighting.ground_height.value_or(bounds.min.y) - center.y - bounds.radius() * 1e-4;
+  const double level = lighting.ground_height.value_or(bounds.min.y) - center.y - bounds.radius() * 1e-4;
+  const double footprint = std::hypot(half.x, half.z);
+  return {center, half, level, 1.2 * footprint + 0.5 * std::clamp(half.y - level, 0.0, 4 * footprint)};
+}
+
+}  // namespace
+
+scene::Bounds ground_bounds(const scene::PosedScene& scene, const scene::Lighting& lighting) {
+  if (lighting.ground_shadow <= 0 || scene.bounds.empty()) return {};
+  const auto [center, half, level, radius] = floor_of(scene.bounds, lighting);
+  return {.min = center + glm::dvec3(-radius, level, -radius), .max = center + glm::dvec3(radius, level, radius)};
+}
+
+Ground add_ground_light(const Stage& stage) {
+  const auto [center, half, level, radius] = floor_of(stage.scene.bounds, stage.lighting);
   const double half_width = 1.02 * std::max(half.x, half.z);
   const double half_height = 1.02 * half.y;
-  const double footprint = std::hypot(half.x, half.z);
 
   const ShadowAtlas heights = create_shadow_atlas(stage, "ground heights", 2, kSize);
   add_shadows(stage, "ground heights", heights,
@@ -33,8 +51,7 @@ Ground add_ground_light(const Stage& stage) {
                                     .half_width = static_cast<float>(half_width),
                                     .half_height = static_cast<float>(half_height),
                                     .level = static_cast<float>(level),
-                                    .radius = static_cast<float>(1.2 * footprint +
-                                                                 0.5 * std::clamp(half.y - level, 0.0, 4 * footprint)),
+                                    .radius = static_cast<float>(radius),
                                     .opacity = stage.lighting.ground_shadow},
                       .light = stage.graph.create("ground light", {.width = kSize,
                                                                    .height = kSize,

@@ -20,6 +20,9 @@ struct Ground {
   gpu::TextureId light = 0;
 };
 
+// Where the shadow can lie: empty if there is none.
+scene::Bounds ground_bounds(const scene::PosedScene& scene, const scene::Lighting& lighting);
+
 // Works out the shadow, from the heights of the scene's lowest and highest surfaces. The scene is not empty.
 Ground add_ground_light(const Stage& stage);
 

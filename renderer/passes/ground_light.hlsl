@@ -3,7 +3,7 @@
 // sixteenth of the directions, so the block's mean is free of noise.
 #include "renderer/passes/environment.hlsli"
 #include "renderer/passes/ground.hlsli"
-#include "renderer/passes/screen.hlsli"
+#include "renderer/gpu/screen.hlsli"
 
 Texture2D<float> heights : register(HEIGHTS);  // Seen from above, and beside that from below.
 

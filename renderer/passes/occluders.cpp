@@ -20,6 +20,10 @@ scene::Camera reduced(scene::Camera camera, uint32_t step) {
   return camera;
 }
 
+gpu::Rect reduced(const gpu::Rect& area, uint32_t step) {
+  return {area.x / step, area.y / step, (area.width + step - 1) / step, (area.height + step - 1) / step};
+}
+
 void draw(const Stage& stage, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
   variant.flag("TELLS_PIECE");
   std::vector<Draw> draws;
@@ -61,11 +65,14 @@ Occluders add_occluders(const Stage& stage) {
                       stage.look.quality != scene::Quality::kHigh;
   const uint32_t step = halved ? 2 : 1;
   const scene::Camera camera = reduced(stage.camera, step);
+  View view = make_view(camera, stage.lighting, stage.look);
+  view.confine(reduced(stage.view.area(), step));
   const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage = gpu::Usage::kRenderTarget) {
-    return stage.graph.create(name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage});
+    return stage.graph.create(name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage},
+                              view.area());
   };
   Occluders result{.step = step,
-                   .view = make_view(camera, stage.lighting, stage.look),
+                   .view = view,
                    .depth = create("occluder depth", DXGI_FORMAT_R32G32_FLOAT),
                    .back_depth = create("occluder back depth", DXGI_FORMAT_R32_FLOAT),
                    .normal = create("occluder normal", DXGI_FORMAT_R16G16B16A16_SNORM),

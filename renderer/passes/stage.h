@@ -23,8 +23,11 @@ struct Stage {
   gpu::View brdf_table;
   std::vector<std::string>& warnings;
 
-  gpu::TextureDesc full_size(DXGI_FORMAT format, gpu::Usage usage, uint32_t samples = 1) const {
-    return {.width = camera.width, .height = camera.height, .format = format, .usage = usage, .samples = samples};
+  // A texture of the picture's size, of which only the view's area is drawn.
+  gpu::TextureId create(const std::string& name, DXGI_FORMAT format, gpu::Usage usage, uint32_t samples = 1) const {
+    return graph.create(
+        name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage, .samples = samples},
+        view.area());
   }
 
   // For record functions.

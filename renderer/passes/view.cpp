@@ -21,6 +21,17 @@ glm::dmat4 clip_from_camera(const scene::Camera& camera, glm::dvec2 principal) {
 
 }  // namespace
 
+gpu::Rect View::area() const {
+  const glm::uvec2 start(constants.area_start);
+  const glm::uvec2 size(constants.area_end - constants.area_start);
+  return {start.x, start.y, size.x, size.y};
+}
+
+void View::confine(const gpu::Rect& area) {
+  constants.area_start = {area.x, area.y};
+  constants.area_end = {area.x + area.width, area.y + area.height};
+}
+
 gpu::BufferRange View::upload(gpu::CommandList& list) const {
   const std::span<const std::byte> tail = std::as_bytes(std::span(lights));
   const gpu::BufferRange range = list.allocate(sizeof constants + tail.size());
@@ -33,6 +44,10 @@ glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& di
   const double cosine = std::cos(lighting.rotation);
   const double sine = std::sin(lighting.rotation);
   return {cosine * direction.x + sine * direction.z, direction.y, cosine * direction.z - sine * direction.x};
+}
+
+glm::u8vec4 background_pixel(const scene::Look& look) {
+  return look.background ? glm::u8vec4(glm::round(*look.background * 255.0F), 255) : glm::u8vec4(0);
 }
 
 View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
@@ -53,11 +68,12 @@ View make_view(const scene::Camera& camera, const scene::Lighting& lighting, con
               .principal = principal,
               .size = {camera.width, camera.height},
               .environment_turn = {std::cos(lighting.rotation), std::sin(lighting.rotation)},
-              .background = glm::convertSRGBToLinear(look.background.value_or(glm::vec3(0))),
+              .background = glm::convertSRGBToLinear(glm::vec3(background_pixel(look)) / 255.0F),
               .background_alpha = look.background ? 1.0F : 0.0F,
               .curve_knee = clips ? 1.0F : 0.5F,
               .curve_limit = clips ? 1.0F : 65000.0F,
               .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.5F,
+              .area_end = {camera.width, camera.height},
           }};
 }
 

@@ -3,6 +3,7 @@
 // Shaders work in world axes with the origin at the camera, so a scene far from the world's origin keeps its precision.
 #pragma once
 
+#include <glm/ext/vector_uint4_sized.hpp>
 #include <vector>
 
 #include "renderer/gpu/command_list.h"
@@ -30,6 +31,8 @@ struct ViewConstants {
   float curve_limit = 0;
   float mip_bias = 0;
   uint32_t light_count = 0;
+  glm::vec2 area_start{0};
+  glm::vec2 area_end{0};
 };
 
 // As lights.hlsli reads it. A shadow map looks from `position` along `direction`.
@@ -52,8 +55,15 @@ struct View {
   ViewConstants constants;
   std::vector<LightConstants> lights;  // The directions that test the environment's occlusion, then the lights.
 
+  // The part of the picture in which anything can show: at first, all of it.
+  gpu::Rect area() const;
+  void confine(const gpu::Rect& area);
+
   gpu::BufferRange upload(gpu::CommandList& list) const;
 };
+
+// Where the picture shows nothing. Shaders get the same whole levels, so that the two agree.
+glm::u8vec4 background_pixel(const scene::Look& look);
 
 // `jitter` moves the picture, in pixels.
 View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,

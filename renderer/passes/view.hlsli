@@ -22,6 +22,8 @@ cbuffer View : register(b0) {
   float curve_limit;
   float mip_bias;
   uint light_count;
+  float2 area_start;  // Nothing shows outside these pixels, and textures of the picture's size hold garbage there.
+  float2 area_end;
 #if LIGHT_SLOTS > 0
   float4 light_data[5 * LIGHT_SLOTS];
 #endif

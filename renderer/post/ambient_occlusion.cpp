@@ -28,7 +28,7 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
   Named written;
   Named next;
   for (const std::string& result : results) {
-    pass.writes.push_back(stage.graph.create(name, desc));
+    pass.writes.push_back(stage.graph.create(name, desc, occluders.view.area()));
     written.emplace_back(result + "_RESULT", pass.writes.back());
     next.emplace_back(result + "_SOURCE", pass.writes.back());
   }
@@ -40,7 +40,7 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
     variant.sampler("SMOOTH_FILTER", {});
     for (const auto& [source, id] : sources) variant.texture(source, stage.read(id));
     for (const auto& [result, id] : written) variant.storage(result, stage.write(id));
-    variant.dispatch(list, desc);
+    variant.dispatch(list, view.area());
   });
   return next;
 }

@@ -110,8 +110,8 @@ Blocked trace(Place place, Slice slice, float whole, int steps, float jitter) {
     float3 fractions = (i + jitter + float3(0, -0.5, 0.5)) / steps;
     float3 out_to = 1.5 + place.radius * fractions * fractions * fractions;
     float2 pixel = floor(place.pixel + slice.toward * out_to.x) + 0.5;
-    int3 texel = int3(clamp(pixel, 0, view_size - 1), 0);
-    float depth = all(pixel > 0) && all(pixel < view_size) ? depths.Load(texel) : 0.0;
+    int3 texel = int3(clamp(pixel, area_start, area_end - 1), 0);
+    float depth = all(pixel > area_start) && all(pixel < area_end) ? depths.Load(texel) : 0.0;
     float4 surface = normals.Load(texel);
     float3 normal = view_from_world(surface.xyz);
     float3 seen = view_point(pixel, max(depth, 1e-9));
@@ -162,7 +162,8 @@ float4 trace_reflection(Place place, float roughness, float turn, float jitter) 
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  if (any(thread.xy >= uint2(view_size))) return;
+  thread.xy += uint2(area_start);
+  if (any(thread.xy >= uint2(area_end))) return;
   int3 texel = int3(thread.xy, 0);
   float depth = depths.Load(texel);
   Place place;

@@ -29,7 +29,7 @@ gpu::TextureId add_level(const passes::Stage& stage, const char* step, gpu::Text
     if (finer) variant.texture("FINER", stage.read(*finer));
     variant.sampler("SMOOTH_FILTER", {});
     variant.storage("RESULT", stage.write(result));
-    variant.dispatch(list, desc);
+    variant.dispatch(list, stage.graph.area(result));
   });
   return result;
 }

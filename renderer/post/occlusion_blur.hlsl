@@ -17,7 +17,8 @@ static const float2 kAxis = float2(0, 1);
 #endif
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  if (any(thread.xy >= uint2(view_size))) return;
+  thread.xy += uint2(area_start);
+  if (any(thread.xy >= uint2(area_end))) return;
   float depth = depths.Load(int3(thread.xy, 0));
   float3 position = view_point(thread.xy + 0.5, depth);
   float3 world_normal = normals.Load(int3(thread.xy, 0)).xyz;
@@ -29,7 +30,7 @@ static const float2 kAxis = float2(0, 1);
   float4 sums = 0;
   float total = 1e-6;
   [loop] for (int i = -2; i <= 2 && depth > 0; ++i) {
-    int3 other = int3(clamp(thread.xy + kAxis * i, 0, view_size - 1), 0);
+    int3 other = int3(clamp(thread.xy + kAxis * i, area_start, area_end - 1), 0);
     float other_depth = depths.Load(other);
     float off_plane = abs(dot(view_point(other.xy + 0.5, other_depth) - position, normal));
     // Where nothing is seen the normal is zero.

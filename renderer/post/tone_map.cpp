@@ -23,7 +23,7 @@ void add_tone_map(const passes::Stage& stage, const passes::Film& film, std::opt
       variant.sampler("SMOOTH_FILTER", {});
     }
     variant.storage("PICTURE", stage.write(picture));
-    variant.dispatch(list, stage.graph.desc(picture));
+    variant.dispatch(list, stage.view.area());
   });
 }
 

@@ -57,7 +57,8 @@ float3 to_srgb(float3 color) {
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  if (any(thread.xy >= uint2(view_size))) return;
+  thread.xy += uint2(area_start);
+  if (any(thread.xy >= uint2(area_end))) return;
   float4 exposed = film.Load(int3(thread.xy, 0));
   float covered = max(exposed.a, 1e-6);
   float3 color = expand(exposed.rgb / covered);
