@@ -38,7 +38,7 @@ struct Set {
   std::optional<passes::ShadowAtlas> light_shadows;
   std::optional<passes::ShadowAtlas> environment_shadows;
   std::optional<passes::Ground> ground;
-  std::optional<gpu::TextureId> backdrop;
+  std::optional<passes::Backdrop> backdrop;
   // The translucent batches, far to near, in three runs.
   std::span<const Batch> behind_glass;
   std::span<const Batch> glass;

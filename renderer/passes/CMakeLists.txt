@@ -5,4 +5,4 @@ offstage_library(passes
   PUBLIC offstage_residency)
 offstage_shaders(offstage_passes
   backdrop.hlsl brightness.hlsl film.hlsl geometry.hlsl ground.hlsl ground_light.hlsl occluder_backs.hlsl
-  occluders.hlsl shading.hlsl shadows.hlsl sky.hlsl)
+  occluders.hlsl shading.hlsl shadows.hlsl sharp_backdrop.hlsl sky.hlsl)

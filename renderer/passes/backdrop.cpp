@@ -4,23 +4,39 @@
 #include <bit>
 
 #include "renderer/passes/backdrop.hlsl.h"
+#include "renderer/passes/sharp_backdrop.hlsl.h"
 
 namespace offstage::passes {
+namespace {
 
-gpu::TextureId create_backdrop(const Stage& stage, const Canvas& canvas) {
+void add_sharp(const Stage& stage, const Canvas& canvas, gpu::TextureId sharp) {
+  stage.graph.add({.name = "sharp backdrop", .colors = {{sharp, plan::Load::kOverwrite}}, .reads = {canvas.color}},
+                  [&stage, canvas](gpu::CommandList& list) {
+                    gpu::Variant variant{shaders::kSharpBackdrop,
+                                         gpu::define("SAMPLES", static_cast<int>(stage.look.samples))};
+                    variant.texture("COLOR_SAMPLES", stage.read(canvas.color));
+                    variant.draw_screen(list);
+                  });
+}
+
+}  // namespace
+
+Backdrop create_backdrop(const Stage& stage, const Canvas& canvas) {
   gpu::TextureDesc desc = stage.graph.desc(canvas.color);
   // The roughest glass blurs over a quarter of the picture.
   desc.mips = static_cast<uint32_t>(std::bit_width(std::max({desc.width, desc.height, 4U}) / 4));
-  return desc.samples > 1 ? stage.graph.create_resolved("backdrop", canvas.color, desc.mips)
-                          : stage.graph.create("backdrop", desc);
+  if (desc.samples == 1) return {.levels = stage.graph.create("backdrop", desc)};
+  return {.levels = stage.graph.create_resolved("backdrop", canvas.color, desc.mips),
+          .sharp = stage.create("sharp backdrop", DXGI_FORMAT_R32G32B32A32_FLOAT, gpu::Usage::kRenderTarget)};
 }
 
-void add_backdrop(const Stage& stage, const Canvas& canvas, gpu::TextureId backdrop) {
+void add_backdrop(const Stage& stage, const Canvas& canvas, const Backdrop& backdrop) {
+  const gpu::TextureId levels = backdrop.levels;
   // Without multisampling there is no resolve to make the first level, so it is copied.
   const uint32_t first = stage.graph.desc(canvas.color).samples > 1 ? 1 : 0;
-  for (uint32_t mip = first; mip < stage.graph.desc(backdrop).mips; ++mip) {
-    const gpu::TextureId source = mip == 0 ? canvas.color : backdrop + mip - 1;
-    stage.graph.add({.name = "backdrop", .colors = {{backdrop + mip, plan::Load::kOverwrite}}, .reads = {source}},
+  for (uint32_t mip = first; mip < stage.graph.desc(levels).mips; ++mip) {
+    const gpu::TextureId source = mip == 0 ? canvas.color : levels + mip - 1;
+    stage.graph.add({.name = "backdrop", .colors = {{levels + mip, plan::Load::kOverwrite}}, .reads = {source}},
                     [&stage, source, mip](gpu::CommandList& list) {
                       gpu::Variant variant{shaders::kBackdrop};
                       variant.flag("HALVES", mip > 0);
@@ -29,6 +45,7 @@ void add_backdrop(const Stage& stage, const Canvas& canvas, gpu::TextureId backd
                       variant.draw_screen(list);
                     });
   }
+  if (backdrop.sharp) add_sharp(stage, canvas, *backdrop.sharp);
 }
 
 }  // namespace offstage::passes

@@ -5,9 +5,15 @@
 
 namespace offstage::passes {
 
-gpu::TextureId create_backdrop(const Stage& stage, const Canvas& canvas);
+struct Backdrop {
+  gpu::TextureId levels = 0;
+  // For smooth glass, which blurs nothing: the samples averaged on a curve, so that bright edges stay smooth.
+  std::optional<gpu::TextureId> sharp;
+};
+
+Backdrop create_backdrop(const Stage& stage, const Canvas& canvas);
 
 // Fills it from what the canvas holds now.
-void add_backdrop(const Stage& stage, const Canvas& canvas, gpu::TextureId backdrop);
+void add_backdrop(const Stage& stage, const Canvas& canvas, const Backdrop& backdrop);
 
 }  // namespace offstage::passes

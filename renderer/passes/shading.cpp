@@ -45,7 +45,10 @@ gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const Shading
     variant.texture("SPECULAR_OCCLUSION", stage.read(occlusion->specular));
     variant.texture("OCCLUSION_DEPTH", stage.read(occlusion->depth));
   }
-  if (inputs.backdrop) variant.texture("BACKDROP", stage.read(*inputs.backdrop));
+  if (const auto& backdrop = inputs.backdrop) {
+    variant.texture("BACKDROP", stage.read(backdrop->levels));
+    if (backdrop->sharp) variant.texture("SHARP_BACKDROP", stage.read(*backdrop->sharp));
+  }
   return variant;
 }
 
@@ -82,7 +85,10 @@ void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batc
 
 void add_shading(const Stage& stage, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs) {
-  if (inputs.backdrop) pass.reads = stage.graph.all_mips(*inputs.backdrop);
+  if (const auto& backdrop = inputs.backdrop) {
+    pass.reads = stage.graph.all_mips(backdrop->levels);
+    if (backdrop->sharp) pass.reads.push_back(*backdrop->sharp);
+  }
   if (inputs.light_shadows) pass.reads.push_back(inputs.light_shadows->texture);
   if (inputs.environment_shadows) pass.reads.push_back(inputs.environment_shadows->texture);
   if (const auto& occlusion = inputs.screen_occlusion)

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "renderer/passes/canvas.h"
+#include "renderer/passes/backdrop.h"
 #include "renderer/passes/shadows.h"
 
 namespace offstage::passes {
@@ -22,7 +22,7 @@ struct ShadingInputs {
   std::optional<ShadowAtlas> light_shadows;
   std::optional<ShadowAtlas> environment_shadows;
   std::optional<ScreenOcclusion> screen_occlusion;
-  std::optional<gpu::TextureId> backdrop;  // For batches that transmit.
+  std::optional<Backdrop> backdrop;  // For batches that transmit.
 };
 
 // `pass` is one of the canvas's.

@@ -1,8 +1,12 @@
 // What is seen through a surface: the opaque scene, refracted and blurred.
 #include "renderer/passes/environment.hlsli"
+#include "renderer/passes/sharp_backdrop.hlsli"
 #include "renderer/passes/surface.hlsli"
 
 Texture2D backdrop : register(BACKDROP);  // Exposed and premultiplied, with mips.
+#ifdef SHARP_BACKDROP
+Texture2D sharp_backdrop : register(SHARP_BACKDROP);
+#endif
 
 float4 refracted(Surface s, float index) {
   float3 leaves_at = s.position + unit(refract(-s.eye, s.normal, 1 / index)) * s.thickness;
@@ -16,8 +20,12 @@ float4 refracted(Surface s, float index) {
   float2 spread = 0.5 * blur / view_size;
   float2 across = spread * float2(0.92, 0.38);
   float2 down = spread * float2(-0.38, 0.92);
-  return (backdrop.SampleLevel(smooth_filter, uv + across, level) + backdrop.SampleLevel(smooth_filter, uv - across, level) +
-          backdrop.SampleLevel(smooth_filter, uv + down, level) + backdrop.SampleLevel(smooth_filter, uv - down, level)) / 4;
+  float4 seen = (backdrop.SampleLevel(smooth_filter, uv + across, level) + backdrop.SampleLevel(smooth_filter, uv - across, level) +
+                 backdrop.SampleLevel(smooth_filter, uv + down, level) + backdrop.SampleLevel(smooth_filter, uv - down, level)) / 4;
+#ifdef SHARP_BACKDROP
+  seen = lerp(off_sharp_curve(sharp_backdrop.SampleLevel(smooth_filter, uv, 0)), seen, saturate(level));
+#endif
+  return seen;
 }
 
 // The radiance that comes through, and in w the share of the pixel that is left open.

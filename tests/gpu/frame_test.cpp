@@ -130,11 +130,12 @@ TEST_F(Frames, ASkyboxTakesThePlaceOfTheClear) {
 
 TEST_F(Frames, GlassKeepsAndReloadsTheSamplesAndDepthOnce) {
   const plan::Report report = draw(glass_frame()).statistics.plan;
-  EXPECT_EQ(summary(report),
-            (Lines{"opaque: color CLEAR/RESOLVE+PRESERVE, depth CLEAR/PRESERVE",
-                   "backdrop: backdrop mip 1 DISCARD/PRESERVE", "backdrop: backdrop mip 2 DISCARD/PRESERVE",
-                   "transmission: color PRESERVE/PRESERVE, depth PRESERVE/DISCARD", "film: film DISCARD/PRESERVE",
-                   "tone map (compute)", "readback (compute)"}));
+  EXPECT_EQ(
+      summary(report),
+      (Lines{"opaque: color CLEAR/RESOLVE+PRESERVE, depth CLEAR/PRESERVE", "backdrop: backdrop mip 1 DISCARD/PRESERVE",
+             "backdrop: backdrop mip 2 DISCARD/PRESERVE", "sharp backdrop: sharp backdrop DISCARD/PRESERVE",
+             "transmission: color PRESERVE/PRESERVE, depth PRESERVE/DISCARD", "film: film DISCARD/PRESERVE",
+             "tone map (compute)", "readback (compute)"}));
   EXPECT_EQ(report.loaded_bytes, kPixels * 4 * (8 + 4));
 }
 

@@ -20,6 +20,29 @@ TEST(Glass, TintsWhatIsBehindItWithOrWithoutMultisampling) {
   }
 }
 
+// Averaging radiance would turn a pixel that is a quarter covered white.
+TEST(Glass, KeepsAVeryBrightEdgeBehindItSmooth) {
+  const std::vector scene{wall(emitter(glm::vec3(0))), object_of(quad(3, 1), emitter(glm::vec3(200)),
+                                                                 rotated({0, 0, 1}, 5) * translated({0, -0.5, 0}))};
+  const auto shown = [](const std::vector<scene::Object>& objects) {
+    frame::Request request = plain_request(objects, ortho_camera(48, 48));
+    request.look = {.ambient_occlusion = false};
+    return render(request);
+  };
+  const frame::Result bare = shown(scene);
+  const frame::Result through = shown({scene[0], scene[1], pane(glass())});
+  EXPECT_TRUE(every_pixel(through, [&](uint32_t x, uint32_t y) {
+    return std::abs(linear_light(color_at(through, x, y).g) - linear_light(color_at(bare, x, y).g)) < 0.06;
+  }));
+}
+
+TEST(Glass, ThatIsDarkBringsVeryBrightLightIntoRange) {
+  frame::Request request =
+      plain_request({pane(glass(glm::vec3(0.001F))), wall(emitter({800, 400, 0}))}, ortho_camera(8, 8));
+  request.look.samples = 4;
+  EXPECT_TRUE(within(middle(render_all(request)), 0.04 + 0.96 * glm::dvec3(0.8, 0.4, 0), 0.005));
+}
+
 TEST(Glass, OverNothingLowersAlphaToWhatItReflects) {
   const glm::ivec4 color = color_at(render(plain_request({pane(glass())}, ortho_camera(4, 4))), 2, 2);
   EXPECT_TRUE(within4(color, {255, 255, 255, 0.04 * 255}, 1.5));
