@@ -113,6 +113,39 @@ TEST(Limits, EachIsEnforcedAndAdmitsItsOwnValue) {
   }
 }
 
+TEST(Limits, HeadersAreCheckedBeforeALibraryAllocatesByThem) {
+  const auto draco = [](const std::string& bytes, const import::Limits& limits = {}) {
+    Gltf gltf;
+    gltf.set("attributes/POSITION", gltf.accessor("VEC3", 5126, 4, ""));
+    gltf.set("extensions/KHR_draco_mesh_compression/attributes/POSITION", "0");
+    return gltf.set("extensions/KHR_draco_mesh_compression/bufferView", gltf.view(bytes)).refusal({.limits = limits});
+  };
+  EXPECT_EQ(draco(draco_square(), {.triangles = 2}), "");
+  EXPECT_THAT(draco(draco_square(), {.triangles = 1}), HasSubstr("needs 2 triangles"));
+  // Version 2.2, sequential and then Edgebreaker, with counts of 2^28 and 2^31.
+  const std::string sequential = "DRACO" + bytes_of<uint8_t>({2, 2, 1, 0, 0, 0});
+  const std::string edgebreaker = "DRACO" + bytes_of<uint8_t>({2, 2, 1, 1, 0, 0, 0});
+  EXPECT_THAT(draco(sequential + "\x80\x80\x80\x80\1\3"), HasSubstr("needs 268435456 triangles"));
+  EXPECT_THAT(draco(sequential + "\1\x80\x80\x80\x80\x08"), HasSubstr("decoded bytes"));
+  EXPECT_THAT(draco(edgebreaker + "\3\x80\x80\x80\x80\1"), HasSubstr("needs 268435456 triangles"));
+
+  std::string picture = exr({1, 2, 3}, 3);
+  const std::size_t window = picture.find("box2i", picture.find("dataWindow")) + 10;
+  picture.replace(window, 16, bytes_of<int32_t>({0, 0, 0, 999'999'999}));
+  EXPECT_THAT(refusal([&] { import::import_environment("a", picture); }),
+              StartsWith("LIMIT_EXCEEDED: a: the picture is 1x1000000000"));
+}
+
+TEST(Limits, CornersThatBecomeVerticesCountWithTheirMorphTargets) {
+  Gltf gltf;
+  gltf.set("indices", gltf.accessor("SCALAR", 5121, 30'000, ""));
+  for (int i = 0; i < 10; ++i) gltf.set("targets/" + std::to_string(i) + "/POSITION", "0");
+  const import::Options options{.limits = {.decoded_bytes = 1 << 20}};
+  EXPECT_EQ(gltf.refusal(options), "");
+  gltf.set("material", "0").set("/materials/0/normalTexture/index", gltf.texture(png({1, 2, 3, 4})));
+  EXPECT_THAT(gltf.refusal(options), HasSubstr("meshes[0].primitives[0] needs 3960000 decoded bytes"));
+}
+
 TEST(Limits, AHugeCountInATinyFileAllocatesNothing) {
   Gltf gltf;
   gltf.set("attributes/POSITION", gltf.accessor("VEC3", 5126, 4'000'000'000, ""));
