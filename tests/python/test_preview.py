@@ -15,7 +15,7 @@ from samples import ADAPTER, BOX, FRONT, SQUARE_OBJ
 def desktop(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("Xvfb is not installed")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "320x240x24", "-nolisten", "tcp"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "320x240x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as xvfb:
         try:
             monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
