@@ -63,7 +63,9 @@ def glb(nodes=({"mesh": 0},), primitive=None, zeros=3, **more):
 
 
 def instanced(count):
-    return glb([{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}], None, count)
+    return glb(
+        [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}], None, count
+    )
 
 
 def refusal(client, source, **options):

@@ -4,3 +4,7 @@ offstage_unoptimised(unruly_decoder)
 
 offstage_test(sandbox SOURCES sandbox_test.cpp LIBRARIES offstage_sandbox offstage_fuzz_assets)
 add_dependencies(sandbox_test offstage-decoder unruly_decoder)
+
+add_executable(decoder_overhead overhead.cpp)
+target_link_libraries(decoder_overhead PRIVATE offstage_options offstage_import offstage_sandbox)
+add_dependencies(decoder_overhead offstage-decoder)
