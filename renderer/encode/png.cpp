@@ -23,17 +23,25 @@ unsigned char* deflate_with_isal(unsigned char* data, int size, int* compressed_
   auto* const compressed = static_cast<unsigned char*>(std::malloc(capacity));
   if (compressed == nullptr) return nullptr;
 
-  isal_deflate_stateless_init(stream.get());
+  isal_deflate_init(stream.get());
   stream->level = 1;
   stream->level_buf = scratch.data();
   stream->level_buf_size = static_cast<uint32_t>(scratch.size());
   stream->gzip_flag = IGZIP_ZLIB;
-  stream->end_of_stream = 1;
   stream->next_in = data;
-  stream->avail_in = static_cast<uint32_t>(size);
   stream->next_out = compressed;
   stream->avail_out = capacity;
-  if (isal_deflate_stateless(stream.get()) != COMP_OK) {
+
+  // ISA-L's fast loop, when it begins a stream, hashes the stream's address in place of its first bytes, and for one
+  // address in a few thousand that changes the output. A first block too short for that loop keeps files identical.
+  const int opening = std::min(size, 16);
+  stream->avail_in = static_cast<uint32_t>(opening);
+  stream->flush = SYNC_FLUSH;
+  const int opened = isal_deflate(stream.get());
+  stream->avail_in += static_cast<uint32_t>(size - opening);
+  stream->flush = NO_FLUSH;
+  stream->end_of_stream = 1;
+  if (opened != COMP_OK || isal_deflate(stream.get()) != COMP_OK || stream->internal_state.state != ZSTATE_END) {
     std::free(compressed);
     return nullptr;
   }

@@ -10,6 +10,7 @@
 #include <turbojpeg.h>
 #include <webp/decode.h>
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <memory>
@@ -95,6 +96,17 @@ TEST(Png, CompressesAndGivesTheSameBytesOnEveryThread) {
   std::vector<std::string> files(32);
   parallel_for(files.size(), [&](std::size_t i) { files[i] = encode::png({256, 256, 4, pixels}); });
   for (const std::string& file : files) EXPECT_TRUE(file == expected);
+}
+
+TEST(Png, GivesTheSameBytesWhereverTheHeapPutsItsCompressor) {
+  Bytes pixels(8 * 8 * 4);
+  std::ranges::copy(noise(64), pixels.begin() + 96);
+  const std::string expected = encode::png({8, 8, 4, pixels});
+  std::vector<Bytes> spacers(2048);
+  for (Bytes& spacer : spacers) {
+    spacer.reserve(std::size_t{1} << 16);
+    ASSERT_TRUE(encode::png({8, 8, 4, pixels}) == expected);
+  }
 }
 
 TEST(Png, DepthIsScaledAndRoundedAndOverflowIsZeroAndCounted) {
