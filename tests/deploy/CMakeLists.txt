@@ -1,0 +1,1 @@
+offstage_pytest(deploy "OFFSTAGE_PROGRAM=$<TARGET_FILE:offstage>")

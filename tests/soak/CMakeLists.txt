@@ -1,0 +1,1 @@
+offstage_pytest(soak)

@@ -1,0 +1,106 @@
+"""Puts a private server under a mix of good, heavy, bad and cancelled jobs.
+
+Fails if the server ends, a job's outcome or pixels differ from those it has alone, or memory does not level off.
+"""
+
+import argparse
+import contextlib
+import os
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import offstage
+
+from soak import run, usage, workload
+
+WARM_UP_MODELS = 400  # With fewer, the caches are still filling when the first quarter ends.
+
+
+@contextlib.contextmanager
+def server(options: list[str], log: Path) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+    program = os.environ["OFFSTAGE_SERVER_PROGRAM"]
+    # Caches that are small enough to fill during the warm-up, and to evict from then on.
+    command = [program, "--listen=127.0.0.1:0", "--no-disk-cache", "--cache-size=16", "--gpu-cache-size=16", *options]
+    with log.open("a") as file, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file, text=True) as process:
+        try:
+            assert process.stdout
+            address = process.stdout.readline().removeprefix("listening on ").strip()
+            if not address:
+                sys.exit(f"soak: the server did not start; see {log}")
+            yield address, process
+        finally:
+            process.terminate()
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("tools/soak", description=__doc__)
+    parser.add_argument("--clients", type=positive, default=32, help="each on its own connection (%(default)s)")
+    parser.add_argument("--models", type=positive, default=1000, help="distinct good ones (%(default)s)")
+    parser.add_argument("--frames", type=positive, default=150_000, help="of good jobs, in all (%(default)s)")
+    parser.add_argument("--adapter", default="software", help="as the server's (%(default)s)")
+    default_log = Path(__file__).parents[3] / "build/soak.log"
+    parser.add_argument("--log", type=Path, default=default_log, help="gets the servers' log (build/soak.log)")
+    parser.add_argument("options", nargs="*", help="more of the server's, after --")
+    return parser.parse_args()
+
+
+def describe(outcome: run.Outcome) -> None:
+    for kind, count in sorted(outcome.jobs.items()):
+        early = f", {outcome.cut_short:,} of them ended early" if kind == "cancelled" else ""
+        print(f"{kind}: {count:,} jobs, {outcome.frames[kind]:,} frames{early}")
+    for what in usage.ALLOWED_GROWTH:
+        medians = ", ".join(f"{value:.0f}" for value in usage.quarters(outcome.samples, what))
+        print(f"{what} by quarter: {medians}; peak {max(getattr(sample, what) for sample in outcome.samples):.0f}")
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    warnings.simplefilter("error", offstage.OffstageWarning)  # Such as an empty picture, which would prove nothing.
+    options = [f"--adapter={arguments.adapter}", *arguments.options]
+    turns = workload.plan(arguments.models, arguments.frames)
+    arguments.log.write_text("")
+
+    with server(options, arguments.log) as (address, _):
+        pictures = run.render_alone(address, turns)
+    frames = [frame for job in pictures.values() for frame in job]
+    print(f"alone: {len(pictures):,} jobs, {len(frames):,} frames, {len(set(frames)):,} of them distinct", flush=True)
+
+    with server(options, arguments.log) as (address, process):
+        started = time.monotonic()
+        outcome = run.render_together(address, process.pid, turns, pictures, arguments.clients)
+        print(f"together: {arguments.clients} clients, {time.monotonic() - started:.0f} s")
+        problems = outcome.problems
+        if process.poll() is None:
+            with offstage.Client(address) as client:
+                problems += run.leftovers(client)
+                counters = client.info().counters
+            print(f"server: {counters.model_imports:,} imports, {counters.asset_evictions:,} evictions")
+        else:
+            problems.insert(0, "the server ended during the soak")
+    if process.returncode != 0:
+        problems.insert(0, f"the server's exit status was {process.returncode}")
+
+    if outcome.jobs.total() == len(turns):
+        describe(outcome)
+        if arguments.models >= WARM_UP_MODELS:
+            problems += usage.growth(outcome.samples)
+        else:
+            print(f"growth is not judged with fewer than {WARM_UP_MODELS} models")
+    print(
+        "\n".join([*problems[:20], f"FAILED: {len(problems)} problems; see {arguments.log}"]) if problems else "passed"
+    )
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
