@@ -48,6 +48,7 @@ offstage_dependency(deps::d3d12 LINK vkd3d Vulkan::Vulkan ${CMAKE_DL_LIBS}
 if(OFFSTAGE_SERVICE)
   find_package(CLI11 REQUIRED)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
+  offstage_pkg_config(prometheus prometheus-cpp-pull)
   offstage_pkg_config(protobuf protobuf)
   block()
     # Following every path through Abseil's modules takes pkgconf half a minute.

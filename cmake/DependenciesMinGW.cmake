@@ -29,6 +29,8 @@ offstage_dependency(deps::draco LINK -ldraco)
 offstage_dependency(deps::glfw LINK -lglfw3)
 offstage_dependency(deps::isal LINK -lisal)
 offstage_dependency(deps::meshoptimizer LINK -lmeshoptimizer)
+offstage_dependency(deps::prometheus LINK -lprometheus-cpp -lcivetweb ws2_32
+  DEFINE PROMETHEUS_CPP_CORE_STATIC_DEFINE PROMETHEUS_CPP_PULL_STATIC_DEFINE)
 offstage_dependency(deps::protobuf LINK -lprotobuf)
 offstage_dependency(deps::spdlog LINK -lspdlog fmt::fmt DEFINE SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
 offstage_dependency(deps::spng LINK -lspng deps::zlib DEFINE SPNG_STATIC)

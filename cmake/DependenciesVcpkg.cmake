@@ -32,9 +32,11 @@ offstage_dependency(deps::isal LINK unofficial::isal::isal INCLUDE "${PROJECT_BI
 
 if(OFFSTAGE_SERVICE)
   find_package(CLI11 CONFIG REQUIRED)
+  find_package(prometheus-cpp CONFIG REQUIRED)
   find_package(Protobuf CONFIG REQUIRED)
   find_package(gRPC CONFIG REQUIRED)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
+  offstage_dependency(deps::prometheus LINK prometheus-cpp::pull)
   offstage_dependency(deps::protobuf LINK protobuf::libprotobuf)
   offstage_dependency(deps::grpc LINK gRPC::grpc++ gRPC::grpc++_reflection deps::protobuf)
 endif()

@@ -21,13 +21,15 @@ endif()
 # The calls. Their work is all in the libraries.
 offstage_library(service
   SOURCES
-    batch.cpp context.cpp info.cpp render_service.cpp renderer_host.cpp
+    batch.cpp context.cpp info.cpp metrics.cpp reception.cpp render_service.cpp renderer_host.cpp
     preview_camera.cpp preview_outbox.cpp preview_scene.cpp preview_service.cpp preview_window.cpp
   PUBLIC offstage_jobs offstage_frame
-  PRIVATE offstage_encode offstage_present)
+  PRIVATE offstage_encode offstage_present deps::prometheus)
 offstage_unoptimised(offstage_service)
 
-add_executable(offstage-server command_line.cpp lifetime.cpp load_options.cpp main.cpp process_${OFFSTAGE_OS}.cpp)
-target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11)
+add_executable(offstage-server access.cpp access_options.cpp command_line.cpp lifetime.cpp load_options.cpp main.cpp
+  metrics_port.cpp process_${OFFSTAGE_OS}.cpp)
+target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11
+  deps::prometheus)
 offstage_unoptimised(offstage-server)
 add_dependencies(offstage-server offstage-decoder)

@@ -152,7 +152,8 @@ class Drawer {
     if (!std::exchange(warned_, true)) {
       for (const std::string& warning : job_->warnings()) frame.add_warnings(warning);
     }
-    std::future<frame::Result> result = submit(planned.request);
+    std::future<frame::Result> result =
+        channel_.visit.metrics().timed(Stage::kSubmit, [&] { return submit(planned.request); });
     // The task may outlive the call, so it owns what it uses. It lets go of that as it ends, not when it is collected.
     auto encode = [&context = context_, &device = device_, job = job_, key = view_key_, abandoned = abandoned_,
                    frame = std::move(frame), planned = std::move(planned), result = std::move(result)]() mutable {
@@ -212,6 +213,21 @@ void send(const Channel& channel, v1::RenderResponse response) {
   if (!channel.write(std::move(response))) throw cancellation();
 }
 
+void send_frame(const Channel& channel, FrameQueue::Responses responses) {
+  if (responses.empty()) return;  // It was abandoned.
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+  Metrics& metrics = channel.visit.metrics();
+  const v1::Statistics& statistics = responses.front().frame().statistics();
+  metrics.observe(Stage::kPose, Milliseconds(statistics.pose_ms()));
+  metrics.observe(Stage::kDirectQueue, Milliseconds(statistics.direct_ms()));
+  metrics.observe(Stage::kComputeQueue, Milliseconds(statistics.compute_ms()));
+  metrics.observe(Stage::kEncode, Milliseconds(statistics.encode_ms()));
+  const Clock::time_point start = Clock::now();
+  for (v1::RenderResponse& response : responses) send(channel, std::move(response));
+  metrics.observe(Stage::kSend, Clock::now() - start);
+  channel.visit.count_frame();
+}
+
 v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const std::vector<Span>& spans) {
   v1::RenderResponse response;
   v1::JobStarted& started = *response.mutable_started();
@@ -227,8 +243,8 @@ v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const 
 
 }  // namespace
 
-uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                      const std::string& identity, const Channel& channel) {
+void render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
+                  const std::string& identity, const Channel& channel) {
   std::optional<uint64_t> total;
   if (!channel.next_view) total = uint64_t{job->frames_per_view()} * std::max(spec.views_size(), 1);
   const std::vector<Span> spans = selected_spans(spec, total);
@@ -250,12 +266,10 @@ uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::sh
     }
   });
 
-  uint32_t sent = 0;
   try {
     while (std::optional<FrameQueue::Responses> responses = queue.next(channel.cancelled)) {
       ++context.counters().frames;
-      for (v1::RenderResponse& response : *responses) send(channel, std::move(response));
-      ++sent;
+      send_frame(channel, std::move(*responses));
     }
   } catch (...) {
     drawer.abandon();
@@ -263,7 +277,6 @@ uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::sh
     throw;
   }
   if (channel.cancelled()) throw cancellation();
-  return sent;
 }
 
 }  // namespace offstage::server

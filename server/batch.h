@@ -8,11 +8,13 @@
 #include "offstage/v1/service.pb.h"
 #include "server/context.h"
 #include "server/job.h"
+#include "server/reception.h"
 
 namespace offstage::server {
 
 // The client's end of a call.
 struct Channel {
+  Visit& visit;
   const Ticket& ticket;
   std::function<bool(v1::RenderResponse)> write;  // False if the client has gone.
   std::function<bool()> cancelled;
@@ -21,9 +23,8 @@ struct Channel {
   std::function<void()> stop_reading;
 };
 
-// Sends `started` and then the frames, and returns how many those were. `identity` stands for all that decides the
-// frames but their views.
-uint32_t render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                      const std::string& identity, const Channel& channel);
+// Sends `started` and then the frames. `identity` stands for all that decides the frames but their views.
+void render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
+                  const std::string& identity, const Channel& channel);
 
 }  // namespace offstage::server

@@ -1,10 +1,10 @@
 #include "server/command_line.h"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 
 #include "common/error.h"
 #include "common/files.h"
+#include "server/access_options.h"
 #include "server/load_options.h"
 #include "server/process.h"
 
@@ -15,25 +15,6 @@ constexpr int kUsageStatus = 2;
 
 bool all_of(std::string_view text, std::string_view characters) {
   return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
-}
-
-bool is_loopback(const std::string& host) {
-  return host == "localhost" || host == "[::1]" || (host.starts_with("127.") && all_of(host, "0123456789."));
-}
-
-void read_address(CommandLine& out, const std::string& address, bool insecure) {
-  const std::size_t colon = address.rfind(':');
-  const char* end = address.data() + address.size();
-  const auto [stop, error] = std::from_chars(address.data() + (colon + 1), end, out.port);
-  if (colon == std::string::npos || colon == 0 || stop != end || error != std::errc()) {
-    throw CLI::ValidationError("--listen", "\"" + address + "\" is not HOST:PORT, such as 127.0.0.1:50051");
-  }
-  out.host = address.substr(0, colon);
-  if (!is_loopback(out.host) && !insecure) {
-    throw CLI::ValidationError("--listen", "other machines can reach " + out.host +
-                                               ", and calls are neither authenticated nor encrypted; add --insecure "
-                                               "to allow that");
-  }
 }
 
 void read_limits(LimitSettings& out, const std::vector<std::string>& assignments) try {
@@ -52,8 +33,7 @@ std::string check_adapter(const std::string& text) {
 std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   CommandLine out;
   gpu::DeviceOptions& device = out.options.renderer.device;
-  std::string address = out.host + ":" + std::to_string(out.port);
-  bool insecure = false;
+  std::string log_format = "text";
   std::string passes = "auto";
   std::string library;
   std::string cache_folder = to_utf8(default_cache_folder());
@@ -65,8 +45,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   CLI::App app("Renders 3D models to pictures with Direct3D 12, over gRPC.", "offstage-server");
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", "offstage-server " OFFSTAGE_VERSION);
-  app.add_option("--listen", address, "Port 0 picks a free one")->type_name("HOST:PORT");
-  app.add_flag("--insecure", insecure, "Allow a host other than loopback, with no authentication or encryption");
+  add_access_options(app, out.access);
   app.add_option("--adapter", device.adapter, "Hardware never falls back to software")
       ->type_name("auto|software|hardware|INDEX")
       ->check(check_adapter);
@@ -84,16 +63,21 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
       ->default_str("");
   app.add_flag("--exit-with-stdin", out.exit_with_stdin, "Be a private server: exit when standard input closes");
   add_load_options(app, out.options);
-  app.add_flag("--quiet", out.quiet, "Log only warnings");
+  app.add_option("--log-format", log_format, "Each line is name=value pairs, or an object")
+      ->type_name("")
+      ->check(CLI::IsMember({"text", "json"}));
+  app.add_flag("--quiet", out.quiet, "Log only warnings and errors");
   try {
     app.parse(argc, argv);
     read_limits(out.options.limits, limits);
-    read_address(out, address, insecure);
+    check_exposure(out.access);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;
   }
 
   if (out.exit_with_stdin) use_private_defaults(app, out.options.load);
+  if (out.exit_with_stdin && app.count("--keepalive") == 0) out.access.keepalive = {};
+  if (log_format == "json") out.log_format = LogFormat::kJson;
   if (passes == "native") device.render_passes = gpu::RenderPasses::kNative;
   if (passes == "lowered") device.render_passes = gpu::RenderPasses::kLowered;
   device.d3d12_library = path_from_utf8(library);

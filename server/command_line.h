@@ -1,18 +1,18 @@
 // The options of offstage-server.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <variant>
 
+#include "server/access.h"
 #include "server/context.h"
+#include "server/log.h"
 
 namespace offstage::server {
 
 struct CommandLine {
   Options options;
-  std::string host = "127.0.0.1";
-  uint16_t port = 50051;
+  Access access;
+  LogFormat log_format = LogFormat::kText;
   bool exit_with_stdin = false;
   bool quiet = false;
 };

@@ -17,23 +17,23 @@ using namespace std::chrono_literals;
 constexpr auto kDelivery = 500ms;  // For the last statuses to reach their clients.
 constexpr auto kTeardown = 2s;     // For that and all else, such as finishing a write to the disk cache.
 
-void set_ready(grpc::Server& server, bool ready) {
+void set_ready(const Servers& servers, bool ready) {
   for (const char* name : {"", "readiness", "offstage.v1.RenderService", "offstage.v1.PreviewService"}) {
-    server.GetHealthCheckService()->SetServingStatus(name, ready);
+    for (const auto& server : servers) server->GetHealthCheckService()->SetServingStatus(name, ready);
   }
 }
 
 }  // namespace
 
-void announce_health(grpc::Server& server) {
-  server.GetHealthCheckService()->SetServingStatus("liveness", true);
-  set_ready(server, true);
+void announce_health(const Servers& servers) {
+  for (const auto& server : servers) server->GetHealthCheckService()->SetServingStatus("liveness", true);
+  set_ready(servers, true);
 }
 
-int drain(grpc::Server& server, Context& context) {
+int drain(const Servers& servers, Context& context) {
   Admission& admission = context.admission();
   admission.close();
-  set_ready(server, false);
+  set_ready(servers, false);
   const bool failed = context.gpu().gave_up();
   const std::chrono::seconds limit = failed ? 0s : context.options().load.drain;
   if (limit > 0s) log_info("stopping, once the running jobs have ended");
@@ -46,7 +46,8 @@ int drain(grpc::Server& server, Context& context) {
     std::this_thread::sleep_for(kTeardown);
     std::_Exit(status);
   }).detach();
-  server.Shutdown(std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : 0ms));
+  const auto deadline = std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : 0ms);
+  for (const auto& server : servers) server->Shutdown(deadline);
   if (!context.gpu().idle()) std::_Exit(status);
   return status;
 }

@@ -12,9 +12,10 @@
 #include "common/error.h"
 #include "google/rpc/error_info.pb.h"
 #include "grpc/health/v1/health.pb.h"
+#include "proto/credentials.h"
 #include "server/command_line.h"
 #include "server/lifetime.h"
-#include "server/log.h"
+#include "server/metrics_port.h"
 #include "server/preview_service.h"
 #include "server/process.h"
 #include "server/render_service.h"
@@ -23,47 +24,80 @@ namespace offstage::server {
 namespace {
 
 void log_device(const gpu::DeviceInfo& device) {
-  log_info(fmt::format("{} adapter {} ({}), on {}, with {} render passes{}",
-                       device.adapter().software ? "software" : "hardware", device.adapter().name,
-                       device.adapter().driver, device.runtime, device.native_render_passes ? "native" : "lowered",
-                       device.checked ? ", checked" : ""));
+  log_info("device opened", {{"adapter", device.adapter().name},
+                             {"kind", device.adapter().software ? "software" : "hardware"},
+                             {"driver", device.adapter().driver},
+                             {"runtime", device.runtime},
+                             {"render_passes", device.native_render_passes ? "native" : "lowered"},
+                             {"checked", device.checked ? "yes" : "no"}});
   for (const std::string& notice : device.notices) log_info(notice);
 }
 
-int serve(const CommandLine& command) {
-  if (command.quiet) quieten_log();
-  Context context(command.options);
-
+// Every gRPC server of this process then has the standard health and reflection services.
+void enable_standard_services() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // gRPC serves health checks without describing them, so reflection would know nothing of the service.
   grpc::health::v1::HealthCheckRequest::descriptor();
   google::rpc::ErrorInfo::descriptor();  // Nor of the details of errors.
+}
 
-  grpc::ServerBuilder builder;
+// A port of 0 becomes the one that was picked.
+std::unique_ptr<grpc::Server> start(grpc::ServerBuilder& builder, Address& address,
+                                    const std::shared_ptr<grpc::ServerCredentials>& credentials) {
   int port = 0;
-  const std::string address = fmt::format("{}:{}", command.host, command.port);
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+  builder.AddListeningPort(address.text(), credentials, &port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // A port that is taken is an error.
-  builder.SetMaxReceiveMessageSize(INT_MAX);                // Assets may be inline.
-  const std::unique_ptr<grpc::Service> render_service = make_render_service(context);
+  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (!server || port == 0) {
+    throw Error(
+        Reason::kInternal,
+        fmt::format("cannot listen on {}: the port is in use, or the host is not this machine", address.text()));
+  }
+  address.port = static_cast<uint16_t>(port);
+  return server;
+}
+
+void announce(const Access& access) {
+  fmt::print("listening on {}\n", access.listen.text());
+  if (access.health) fmt::print("health on {}\n", access.health->text());
+  if (access.metrics) fmt::print("metrics on {}\n", access.metrics->text());
+  std::fflush(stdout);
+}
+
+int serve(const CommandLine& command) {
+  Access access = command.access;
+  Reception reception(access.token_file.empty() ? "" : read_token(access.token_file));
+  const std::shared_ptr<grpc::ServerCredentials> credentials = credentials_for(access);
+  Context context(command.options);
+
+  enable_standard_services();
+  grpc::ServerBuilder builder;
+  keep_alive(builder, access.keepalive);
+  builder.SetMaxReceiveMessageSize(INT_MAX);  // Assets may be inline.
+  const std::unique_ptr<grpc::Service> render_service = make_render_service(context, reception);
   builder.RegisterService(render_service.get());
-  const std::unique_ptr<grpc::Service> preview_service = make_preview_service(context);
+  const std::unique_ptr<grpc::Service> preview_service = make_preview_service(context, reception);
   builder.RegisterService(preview_service.get());
 
   // A private server's client starts uploading while the device opens, and hears of a failure through its call.
   if (!command.exit_with_stdin) log_device(context.gpu().info());
-  const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (!server || port == 0) {
-    throw Error(Reason::kInternal,
-                fmt::format("cannot listen on {}: the port is in use, or the host is not this machine", address));
+  std::optional<MetricsPort> metrics;
+  if (access.metrics) {
+    metrics.emplace(access.metrics->text(), context, reception.metrics());
+    access.metrics->port = static_cast<uint16_t>(metrics->port());
   }
-  announce_health(*server);
-  fmt::print("listening on {}:{}\n", command.host, port);
-  std::fflush(stdout);
+  Servers servers;
+  servers.push_back(start(builder, access.listen, credentials));
+  if (access.health) {
+    grpc::ServerBuilder only_health;
+    servers.push_back(start(only_health, *access.health, grpc::InsecureServerCredentials()));
+  }
+  announce_health(servers);
+  announce(access);
 
   wait_for_stop(command.exit_with_stdin);
-  return drain(*server, context);
+  return drain(servers, context);
 }
 
 }  // namespace
@@ -71,13 +105,21 @@ int serve(const CommandLine& command) {
 
 int main(int argc, char** argv) {
   using namespace offstage::server;
+  LogFormat log_format = LogFormat::kText;
   try {
-    const std::variant<CommandLine, int> command = parse_command_line(argc, argv);
-    if (const int* status = std::get_if<int>(&command)) return *status;
+    const std::variant<CommandLine, int> parsed = parse_command_line(argc, argv);
+    if (const int* status = std::get_if<int>(&parsed)) return *status;
+    const auto& command = std::get<CommandLine>(parsed);
+    log_format = command.log_format;
     prepare_process();
-    return serve(std::get<CommandLine>(command));
+    configure_log(log_format, command.quiet);
+    return serve(command);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "offstage-server: {}\n", error.what());
+    if (log_format == LogFormat::kJson) {
+      log_error("server failed", {{"error", error.what()}});
+    } else {
+      fmt::print(stderr, "offstage-server: {}\n", error.what());
+    }
     return 1;
   }
 }

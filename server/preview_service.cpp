@@ -1,8 +1,6 @@
 // A call has three threads: its own runs the window, one reads requests and imports, and the outbox's writes.
 #include "server/preview_service.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -11,7 +9,6 @@
 #include "offstage/v1/preview.grpc.pb.h"
 #include "renderer/present/window_thread.h"
 #include "server/call.h"
-#include "server/log.h"
 #include "server/preview_window.h"
 
 namespace offstage::server {
@@ -185,30 +182,28 @@ void preview(Context& context, PreviewCall& call, const Ticket& ticket) {
 
 class PreviewService final : public v1::PreviewService::CallbackService {
  public:
-  explicit PreviewService(Context& context) : context_(context) {}
+  PreviewService(Context& context, Reception& reception) : context_(context), reception_(reception) {}
 
   grpc::ServerBidiReactor<v1::PreviewRequest, v1::PreviewResponse>* Preview(grpc::CallbackServerContext* rpc) override {
-    return PreviewCall::start(*rpc, context_.options().load.stall, [this, number = ++previews_](PreviewCall& call) {
-      try {
-        log_info(fmt::format("preview {}: started", number));
+    return PreviewCall::start(*rpc, context_.options().load.stall, [this, rpc](PreviewCall& call) {
+      Visit visit(reception_, *rpc, "preview");
+      visit.run([&] {
+        visit.log("started");
         call.admit(context_.admission(), [&](const Ticket& ticket) { preview(context_, call, ticket); });
-        log_info(fmt::format("preview {}: closed", number));
-      } catch (const Error& error) {
-        log_info(fmt::format("preview {}: {}: {}", number, reason_name(error.reason()), error.what()));
-        throw;
-      }
+        visit.log("finished", {{"seconds", visit.age().count()}});
+      });
     });
   }
 
  private:
   Context& context_;
-  std::atomic<uint64_t> previews_ = 0;
+  Reception& reception_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_preview_service(Context& context) {
-  return std::make_unique<PreviewService>(context);
+std::unique_ptr<grpc::Service> make_preview_service(Context& context, Reception& reception) {
+  return std::make_unique<PreviewService>(context, reception);
 }
 
 }  // namespace offstage::server

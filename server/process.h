@@ -1,6 +1,7 @@
 // What the server asks of the operating system.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 
 namespace offstage::server {
@@ -13,6 +14,9 @@ void wait_for_stop(bool watch_stdin);
 
 // Makes wait_for_stop() return. Any thread may call it.
 void request_stop();
+
+// This process's share of main memory.
+uint64_t resident_bytes();
 
 // Offstage's folder within the user's cache folder. Empty if the user has none.
 std::filesystem::path default_cache_folder();

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include "server/process.h"
@@ -29,6 +30,11 @@ void prepare_process() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A cache entry beyond the limit on file size is only a write that fails.
+
+  // Mesa looks for a Wayland desktop as it lists adapters, and with no XDG_RUNTIME_DIR libwayland prints an error.
+  // Given a full path, it finds in silence that there is none.
+  const char* runtime_folder = std::getenv("XDG_RUNTIME_DIR");
+  if (runtime_folder == nullptr || *runtime_folder != '/') setenv("WAYLAND_DISPLAY", "/dev/null", 0);
 
   // Each frame allocates and frees a few megabytes. Left to itself, the allocator returns them to the system, and the
   // next frame takes a fault for every page.
@@ -56,6 +62,13 @@ void wait_for_stop(bool watch_stdin) {
 }
 
 void request_stop() { kill(getpid(), SIGTERM); }
+
+uint64_t resident_bytes() {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+}
 
 std::filesystem::path default_cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");

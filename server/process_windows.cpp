@@ -5,6 +5,9 @@
 #include "common/handle_windows.h"
 #include "server/process.h"
 
+// It needs windows.h first.
+#include <psapi.h>
+
 namespace offstage::server {
 namespace {
 
@@ -45,6 +48,12 @@ void wait_for_stop(bool watch_stdin) {
 }
 
 void request_stop() { SetEvent(stop_event()); }
+
+uint64_t resident_bytes() {
+  PROCESS_MEMORY_COUNTERS counters{};
+  K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
+  return counters.WorkingSetSize;
+}
 
 std::filesystem::path default_cache_folder() {
   const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "offstage/v1/service.grpc.pb.h"
@@ -9,7 +10,6 @@
 #include "server/batch.h"
 #include "server/call.h"
 #include "server/info.h"
-#include "server/log.h"
 
 namespace offstage::server {
 namespace {
@@ -17,24 +17,31 @@ namespace {
 using StreamCall = Call<v1::RenderRequest, v1::RenderResponse>;
 using PlainCall = Call<v1::RenderJob, v1::RenderResponse, grpc::ServerWriteReactor<v1::RenderResponse>>;
 
-// Counts and logs a job. `body` returns the number of frames that it sent.
-void run_job(Context& context, const std::function<uint32_t()>& body) {
+// Admits, counts and logs a job.
+template <typename AnyCall, typename Body>
+void run_job(Context& context, Visit visit, AnyCall& call, const Body& body) {
   JobCounters& counters = context.counters();
-  const uint64_t number = ++counters.jobs;
-  const auto start = std::chrono::steady_clock::now();
+  ++counters.jobs;
   ++counters.active;
   try {
-    const uint32_t frames = body();
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    log_info(fmt::format("job {}: {} frame{} in {:.3f} s", number, frames, frames == 1 ? "" : "s", seconds.count()));
+    visit.run([&] { call.admit(context.admission(), [&](const Ticket& ticket) { body(visit, ticket); }); });
+    visit.metrics().observe_job(visit.age());
+    visit.log("finished", visit.totals());
     --counters.active;
   } catch (...) {
-    const Error error = to_error(std::current_exception());
-    if (error.reason() != Reason::kCancelled) ++counters.failed;
+    if (to_error(std::current_exception()).reason() != Reason::kCancelled) ++counters.failed;
     --counters.active;
-    log_info(fmt::format("job {}: {}: {}", number, reason_name(error.reason()), error.what()));
     throw;
   }
+}
+
+// Enough to tell which job was there if the process dies.
+LogFields summary_of(const v1::RenderJob& spec) {
+  LogFields fields{{"objects", static_cast<uint64_t>(spec.objects_size())}};
+  const auto first = std::ranges::find_if(spec.objects(), &v1::Object::has_model);
+  if (first != spec.objects().end()) fields.push_back({"model", first->model()});
+  if (!spec.frames().empty()) fields.push_back({"first_frame", uint64_t{spec.frames(0).first()}});
+  return fields;
 }
 
 Error out_of_order(std::string_view expected, const v1::RenderRequest& request) {
@@ -45,7 +52,9 @@ Error out_of_order(std::string_view expected, const v1::RenderRequest& request) 
   return {Reason::kInvalidJob, fmt::format("the stream has {} where it needs {}", got, expected)};
 }
 
-void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall) {
+void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall, Metrics& metrics) {
+  const auto start = std::chrono::steady_clock::now();
+  const bool needed = !intake.complete();
   v1::RenderResponse response;
   v1::MissingFiles& missing = *response.mutable_missing();
   for (std::string& hash : intake.missing()) missing.add_sha256(std::move(hash));
@@ -57,6 +66,7 @@ void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall) {
     intake.receive(request->chunk());
   }
   if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  if (needed) metrics.observe(Stage::kUpload, std::chrono::steady_clock::now() - start);
 }
 
 // Of a job whose assets have been taken out.
@@ -73,32 +83,35 @@ std::string identity_of(v1::RenderJob& spec, const Intake& intake) {
 }
 
 // `receive_files` is for those that are not inline.
-uint32_t render_job(Context& context, v1::RenderJob& spec, const Channel& channel,
-                    const std::function<void(Intake&)>& receive_files) {
+void render_job(Context& context, v1::RenderJob& spec, const Channel& channel,
+                const std::function<void(Intake&)>& receive_files) {
+  channel.visit.log("started", summary_of(spec));
   validate(spec);
   Intake intake(context.assets(), channel.ticket, spec, static_cast<bool>(channel.next_view));
   spec.clear_assets();
   Lease message(channel.ticket);
   message.add(spec.SpaceUsedLong());
   receive_files(intake);
-  const auto job = std::make_shared<const Job>(spec, intake.finish(channel.cancelled));
-  return render_batch(context, spec, job, identity_of(spec, intake), channel);
+  const auto job = channel.visit.metrics().timed(
+      Stage::kImport, [&] { return std::make_shared<const Job>(spec, intake.finish(channel.cancelled)); });
+  render_batch(context, spec, job, identity_of(spec, intake), channel);
 }
 
 template <typename AnyCall>
-Channel channel_of(AnyCall& call, const Ticket& ticket) {
-  return {.ticket = ticket,
+Channel channel_of(AnyCall& call, Visit& visit, const Ticket& ticket) {
+  return {.visit = visit,
+          .ticket = ticket,
           .write = [&call](v1::RenderResponse response) { return call.write(std::move(response)); },
           .cancelled = [&call] { return call.cancelled(); }};
 }
 
-uint32_t render_stream(Context& context, StreamCall& call, const Ticket& ticket) {
+void render_stream(Context& context, StreamCall& call, Visit& visit, const Ticket& ticket) {
   const LoadOptions& load = context.options().load;
   std::optional<v1::RenderRequest> first = call.read(load.stall, "a job");
   if (!first) throw Error(call.cancelled() ? Reason::kCancelled : Reason::kInvalidJob, "the stream ended with no job");
   if (!first->has_job()) throw out_of_order("a job", *first);
 
-  Channel channel = channel_of(call, ticket);
+  Channel channel = channel_of(call, visit, ticket);
   if (first->more_views()) {
     channel.next_view = [&]() -> std::optional<v1::View> {
       std::optional<v1::RenderRequest> request = call.read(load.idle, "the next view");
@@ -108,7 +121,8 @@ uint32_t render_stream(Context& context, StreamCall& call, const Ticket& ticket)
     };
     channel.stop_reading = [&] { call.stop_reading(); };
   }
-  return render_job(context, *first->mutable_job(), channel, [&](Intake& intake) { upload(intake, call, load.stall); });
+  render_job(context, *first->mutable_job(), channel,
+             [&](Intake& intake) { upload(intake, call, load.stall, visit.metrics()); });
 }
 
 template <typename Body>
@@ -126,44 +140,40 @@ using ServiceBase = v1::RenderService::WithCallbackMethod_Render<
 
 class RenderService final : public ServiceBase {
  public:
-  explicit RenderService(Context& context) : context_(context) {}
+  RenderService(Context& context, Reception& reception) : context_(context), reception_(reception) {}
 
   grpc::ServerWriteReactor<v1::RenderResponse>* Render(grpc::CallbackServerContext* rpc,
                                                        const v1::RenderJob* job) override {
     // The request is this call's own, and taking it lets its inline assets go before the call ends.
     const auto spec = std::make_shared<v1::RenderJob>(std::move(*const_cast<v1::RenderJob*>(job)));
-    return PlainCall::start(*rpc, context_.options().load.stall, [this, spec](PlainCall& call) {
-      run_job(context_, [&] {
-        return call.admit(context_.admission(), [&](const Ticket& ticket) {
-          return render_job(context_, *spec, channel_of(call, ticket), [](Intake&) {});
-        });
+    return PlainCall::start(*rpc, context_.options().load.stall, [this, rpc, spec](PlainCall& call) {
+      run_job(context_, Visit(reception_, *rpc, "job"), call, [&](Visit& visit, const Ticket& ticket) {
+        render_job(context_, *spec, channel_of(call, visit, ticket), [](Intake&) {});
       });
     });
   }
 
   grpc::ServerBidiReactor<v1::RenderRequest, v1::RenderResponse>* RenderStream(
       grpc::CallbackServerContext* rpc) override {
-    return StreamCall::start(*rpc, context_.options().load.stall, [this](StreamCall& call) {
-      run_job(context_, [&] {
-        return call.admit(context_.admission(),
-                          [&](const Ticket& ticket) { return render_stream(context_, call, ticket); });
-      });
+    return StreamCall::start(*rpc, context_.options().load.stall, [this, rpc](StreamCall& call) {
+      run_job(context_, Visit(reception_, *rpc, "job"), call,
+              [&](Visit& visit, const Ticket& ticket) { render_stream(context_, call, visit, ticket); });
     });
   }
 
-  grpc::Status GetInfo(grpc::ServerContext* /*call*/, const v1::InfoRequest* /*request*/,
-                       v1::ServerInfo* info) override {
-    return status_of([&] { *info = describe_server(context_); });
+  grpc::Status GetInfo(grpc::ServerContext* rpc, const v1::InfoRequest* /*request*/, v1::ServerInfo* info) override {
+    return status_of([&] { Visit(reception_, *rpc, "info").run([&] { *info = describe_server(context_); }); });
   }
 
  private:
   Context& context_;
+  Reception& reception_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> make_render_service(Context& context) {
-  return std::make_unique<RenderService>(context);
+std::unique_ptr<grpc::Service> make_render_service(Context& context, Reception& reception) {
+  return std::make_unique<RenderService>(context, reception);
 }
 
 }  // namespace offstage::server

@@ -6,10 +6,11 @@
 #include <memory>
 
 #include "server/context.h"
+#include "server/reception.h"
 
 namespace offstage::server {
 
-// The context must outlive it.
-std::unique_ptr<grpc::Service> make_render_service(Context& context);
+// Both must outlive it.
+std::unique_ptr<grpc::Service> make_render_service(Context& context, Reception& reception);
 
 }  // namespace offstage::server

@@ -1,8 +1,11 @@
 #include "client/cli/server_options.h"
 
 #include <fmt/core.h>
+#include <grpc/support/log.h>
+#include <grpcpp/version_info.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "client/cli/console.h"
 #include "client/cli/values.h"
@@ -39,6 +42,13 @@ std::filesystem::path parse_file(Text text) {
 
 void warn_of_retry(const Error& cause, std::chrono::milliseconds pause) {
   print_warning(fmt::format("{} (retrying in {:.1f} s)", cause.what(), std::chrono::duration<double>(pause).count()));
+}
+
+// It would print each failed handshake, whose cause the error gives anyway.
+void silence_grpc() {
+#if GRPC_CPP_VERSION_MINOR < 65  // Later releases have no such hook.
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+#endif
 }
 
 }  // namespace
@@ -93,6 +103,7 @@ client::Client ServerOptions::connect_to_address() const {
   if (remote_.tls && remote_.tls->certificate.empty() != remote_.tls->key.empty()) {
     throw UsageError("--tls-cert and --tls-key must be given together");
   }
+  silence_grpc();
   client::ClientOptions options = remote_;
   options.on_retry = warn_of_retry;
   client::Client client(address_, options);

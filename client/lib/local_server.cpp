@@ -57,7 +57,8 @@ class LocalServer::Impl {
     try {
       // Its only client may be greedy, slow or paused without harming anybody.
       std::vector<std::string> arguments{"--listen=127.0.0.1:0", "--max-jobs=1000000", "--job-memory=4294967295",
-                                         "--stall-timeout=0",    "--idle-timeout=0",   "--drain-timeout=0"};
+                                         "--stall-timeout=0",    "--idle-timeout=0",   "--drain-timeout=0",
+                                         "--keepalive=0"};
       arguments.insert(arguments.end(), options.arguments.begin(), options.arguments.end());
       {
         const std::lock_guard lock(mutex_);

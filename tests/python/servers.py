@@ -63,11 +63,6 @@ class Relay:
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def cut(self):
-        """Every connection that there is."""
-        for end in list(self._sockets):
-            _shut(end)
-
     def _accept(self):
         with contextlib.suppress(OSError):
             while True:

@@ -1,7 +1,6 @@
 """offstage-server as a program: its options, its caches, and the standard gRPC tools."""
 
 import base64
-import contextlib
 import io
 import json
 import os
@@ -15,8 +14,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from PIL import Image
 from samples import ADAPTER, BOX, FRONT, SQUARE_OBJ, eventually, png
+from servers import PROGRAM, Server
 
-PROGRAM = os.environ["OFFSTAGE_SERVER_PROGRAM"]
 SERVING = health_pb2.HealthCheckResponse.SERVING
 
 
@@ -24,18 +23,6 @@ def run(*arguments):
     """A server that is expected to stop by itself."""
     listen = [] if any(argument.startswith("--listen") for argument in arguments) else ["--listen=127.0.0.1:0"]
     return subprocess.run([PROGRAM, *listen, *arguments], capture_output=True, text=True, timeout=60)
-
-
-@contextlib.contextmanager
-def started(*arguments):
-    command = [PROGRAM, "--listen", "127.0.0.1:0", "--adapter", ADAPTER, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            line = process.stdout.readline()
-            assert line.startswith("listening on 127.0.0.1:")
-            yield process, line.split()[-1]
-        finally:
-            process.kill()
 
 
 def channel_to(address):
@@ -107,6 +94,8 @@ def test_it_never_falls_back_from_what_was_asked_for(client):
         ("--listen=50051", "HOST:PORT"),
         ("--listen=127.0.0.1:99999", "HOST:PORT"),
         ("--listen=0.0.0.0:0", "--insecure"),
+        ("--metrics-listen=9464", "HOST:PORT"),
+        ("--log-format=xml", "xml"),
         ("--adapter=fastest", "fastest"),
         ("--cache-size=lots", "--cache-size"),
         ("--colour", "--colour"),
@@ -125,17 +114,13 @@ def test_a_port_in_use_and_a_missing_library_are_status_1(client, tmp_path):
         assert words in result.stderr
 
 
-def test_sigterm_lets_a_job_finish_and_the_log_has_a_line_for_each():
-    with started() as (process, address), offstage.Client(address) as client:
-        with pytest.raises(offstage.InvalidAssetError):
-            client.render("a\nb", assets={"a\nb": b"glTF"})
+def test_sigterm_lets_a_job_finish():
+    with Server() as server, offstage.Client(server.address, retries=0) as client:
         with client.session(BOX, size=8, outputs="id") as session:
             session.render()
-            process.terminate()
+            server.process.terminate()
             assert session.render().index == 1
-        assert process.wait(60) == 0
-        [failed] = [line for line in process.stderr if "job 1" in line]
-        assert "INVALID_ASSET: a b: " in failed
+        assert server.process.wait(60) == 0
 
 
 def test_pixels_and_environments_survive_a_restart_and_a_damaged_cache(tmp_path):

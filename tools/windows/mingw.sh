@@ -17,7 +17,7 @@ link_portable_headers() {
   mkdir -p "$OFFSTAGE_MINGW_HEADERS"
   for header in /usr/include/{absl,assimp,CLI,directx,draco,dxguids,fmt,GLFW,glm,gmock,google,grpc,grpcpp,gtest} \
     /usr/include/{Imath,isa-l,isa-l.h,meshoptimizer.h,nlohmann,OpenEXR,spdlog,spng.h,stb,turbojpeg.h,utf8,utf8.h} \
-    /usr/include/{utf8proc.h,webp,zconf.h,zip.h,zipconf.h,zlib.h}; do
+    /usr/include/{prometheus,utf8proc.h,webp,zconf.h,zip.h,zipconf.h,zlib.h}; do
     ln -sfn "$header" "$OFFSTAGE_MINGW_HEADERS/${header##*/}"
   done
   mkdir -p "$OFFSTAGE_MINGW_HEADERS/openssl"
