@@ -32,4 +32,5 @@ add_executable(offstage-server access.cpp access_options.cpp command_line.cpp li
 target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11
   deps::prometheus)
 offstage_unoptimised(offstage-server)
-add_dependencies(offstage-server offstage-decoder)
+# With add_dependencies, even compiling the server would wait for the decoder to link.
+set_target_properties(offstage-server PROPERTIES LINK_DEPENDS $<TARGET_FILE:offstage-decoder>)
