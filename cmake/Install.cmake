@@ -1,9 +1,6 @@
 # What `cmake --install` installs: the component "programs", and "client" for other projects' C++.
 
-set(programs offstage offstage-server)
-if(TARGET offstage-decoder)
-  list(APPEND programs offstage-decoder)
-endif()
+set(programs offstage offstage-decoder offstage-server)
 install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
 install(FILES README.md THIRD-PARTY-NOTICES.md DESTINATION share/doc/offstage COMPONENT programs)
 install(DIRECTORY docs deploy DESTINATION share/doc/offstage COMPONENT programs PATTERN debian EXCLUDE)
