@@ -36,6 +36,8 @@ def read_units(builds: list[Path]) -> dict[Path, Unit]:
     units: dict[Path, Unit] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
+            if not entry["file"].endswith(".cpp"):
+                continue
             arguments = shlex.split(entry["command"])
             output = arguments.index("-o")
             del arguments[output : output + 2]
