@@ -40,6 +40,8 @@ void prepare_process() {
   // next frame takes a fault for every page.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // Each arena keeps that much, and there would be eight for each core: memory would creep up as heavy jobs visit them.
+  mallopt(M_ARENA_MAX, 2);
 }
 
 void wait_for_stop(bool watch_stdin) {
