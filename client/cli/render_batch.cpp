@@ -149,6 +149,12 @@ class Batch {
       if (items_[i].task && items_[i].task->frame_count() > kSmallJobFrames) break;
     }
     take_frames(item);
+    if (item.error && item.error->reason() == Reason::kQueueFull && items_.size() > 1) {
+      // The jobs started ahead may hold the only places that a busy server has.
+      for (Item& other : items_) other.stream = {};
+      start(item);
+      take_frames(item);
+    }
     if (item.error && ends_server(*item.error)) {
       // Any of the jobs under way may have been the cause, so this one gets a turn alone.
       replace_server(*item.error);

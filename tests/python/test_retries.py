@@ -196,6 +196,17 @@ def test_a_timeout_or_closing_ends_the_retries(servers):
             waiting.render(BOX)
 
 
+def test_a_batch_gets_through_a_server_with_room_for_one_job(tmp_path):
+    models = [tmp_path / f"{number}.json" for number in range(6)]
+    for model in models:
+        model.write_text('{"objects": [{"shape": "BOX"}], "turntable": 16, "outputs": [{"kind": "DEPTH"}]}')
+    with Server("--max-jobs=1") as server:
+        options = ["--server", server.address, "--retries", 3, "--size", "256x256"]
+        result = command("render", *models, "-o", f"{tmp_path}/out/", *options)
+    assert result.returncode == 0, result.stderr
+    assert len(list(tmp_path.glob("out/*.npy"))) == 6 * 16
+
+
 def test_every_reason_has_a_class_of_its_own():
     reasons = re.findall(r'return "([A-Z_]+)"', (ROOT / "common/error.cpp").read_text())
     assert len(reasons) >= 20
