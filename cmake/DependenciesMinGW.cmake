@@ -43,7 +43,7 @@ offstage_dependency(deps::zip LINK -lzip deps::zlib DEFINE ZIP_STATIC)
 block()
   set(lib "${OFFSTAGE_MINGW_PREFIX}/lib")
   file(GLOB openexr CONFIGURE_DEPENDS "${lib}/libOpenEXR*.a" "${lib}/libIlm*.a" "${lib}/libIex*.a" "${lib}/libImath*.a")
-  file(GLOB grpc CONFIGURE_DEPENDS "${lib}/libgrpc*.a" "${lib}/libgpr.a" "${lib}/libupb.a" "${lib}/libre2.a"
+  file(GLOB grpc CONFIGURE_DEPENDS "${lib}/libgrpc*.a" "${lib}/libgpr.a" "${lib}/libupb.a"
     "${lib}/libaddress_sorting.a" "${lib}/libabsl_*.a")
   list(APPEND grpc -lprotobuf -lssl -lcrypto -lbcrypt -lcrypt32 -ldbghelp -liphlpapi -lws2_32)
   # The archives of each refer to one another in no particular order.
