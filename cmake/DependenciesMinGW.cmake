@@ -56,3 +56,6 @@ block()
     "${OFFSTAGE_MINGW_HEADERS}/OpenEXR" "${OFFSTAGE_MINGW_HEADERS}/Imath")
   offstage_dependency(deps::grpc LINK ${grpc})
 endblock()
+
+# LLD links unoptimised C++ in a second, where GNU ld needs a minute. Debian's cross compiler ignores -fuse-ld.
+add_link_options("-specs=${CMAKE_CURRENT_LIST_DIR}/mingw-lld.specs" -fno-use-linker-plugin)
