@@ -1,7 +1,9 @@
 #include "renderer/sandbox/validate.h"
 
+#include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <iterator>
 #include <numbers>
 
 #include "renderer/sandbox/wire.h"
@@ -229,8 +231,7 @@ void check_forest(const Model& model) {
     if (!is_child[i]) reached.push_back(i);
   }
   for (std::size_t i = 0; i < reached.size(); ++i) {
-    const std::vector<uint32_t>& children = model.nodes[reached[i]].children;
-    reached.insert(reached.end(), children.begin(), children.end());
+    std::ranges::copy(model.nodes[reached[i]].children, std::back_inserter(reached));
   }
   require(reached.size() == model.nodes.size(), "nodes form no cycle");
 
