@@ -20,6 +20,7 @@ class Readback {
     const std::size_t width = whole_.row_bytes / sizeof(Channel);
     const std::size_t left = width / whole_.width * area_.x;
     const std::size_t copied = rows_.row_bytes / sizeof(Channel);
+    const std::size_t pitch = rows_.pitch / sizeof(Channel);
     std::vector<Channel> blank(width);
     for (std::size_t i = 0; i < width; ++i) blank[i] = outside[i % outside.size()];
 
@@ -37,7 +38,7 @@ class Readback {
       append(blank.data(), left);
       append(row, copied);
       append(blank.data(), width - left - copied);
-      row += rows_.pitch / sizeof(Channel);
+      row += pitch;
     }
     return pixels;
   }
