@@ -11,6 +11,7 @@
 #include "renderer/present/downlevel_windows.h"
 #include "renderer/present/targets_windows.h"
 #include "renderer/present/window.h"
+#include "renderer/present/window_thread.h"
 
 namespace offstage::present {
 namespace {
@@ -118,7 +119,8 @@ class WindowChain : public DxgiChain {
                   [&](IDXGIFactory2& factory, const DXGI_SWAP_CHAIN_DESC1& dxgi, IDXGISwapChain1** chain) {
                     return factory.CreateSwapChainForHwnd(source.queue.Get(), handle, &dxgi, nullptr, nullptr, chain);
                   }),
-        window_(window) {
+        window_(window),
+        handle_(handle) {
     // DXGI's own Alt+Enter would switch on the window's thread, and would make a tearing Present fail.
     check_result(source.factory->MakeWindowAssociation(handle, DXGI_MWA_NO_ALT_ENTER), "MakeWindowAssociation");
   }
@@ -144,7 +146,7 @@ class WindowChain : public DxgiChain {
   void set_fullscreen(bool wanted) override {
     if (wanted == fullscreen()) return;
     if (has_screen()) {
-      check_result(native().SetFullscreenState(FALSE, nullptr), "SetFullscreenState");
+      on_window_thread([&] { give_screen_back(); });
     } else if (!wanted || allows_tearing() || !take_screen()) {
       window_.set_fullscreen(wanted);
     }
@@ -160,10 +162,28 @@ class WindowChain : public DxgiChain {
     return SUCCEEDED(native().GetFullscreenState(&state, nullptr)) && state != FALSE;
   }
 
+  // From any other thread, DXGI may still be moving the window after the call has returned.
+  static void on_window_thread(const std::function<void()>& task) { WindowThread::acquire()->post(task).get(); }
+
   // Remote desktops, windows without the focus and adapters without an output, such as WARP, are refused.
-  bool take_screen() const { return SUCCEEDED(native().SetFullscreenState(TRUE, nullptr)) && has_screen(); }
+  bool take_screen() {
+    on_window_thread([&] {
+      GetWindowRect(handle_, &windowed_);
+      native().SetFullscreenState(TRUE, nullptr);
+    });
+    return has_screen();
+  }
+
+  void give_screen_back() {
+    check_result(native().SetFullscreenState(FALSE, nullptr), "SetFullscreenState");
+    // Wine goes back to where the window was when the chain was made.
+    SetWindowPos(handle_, nullptr, windowed_.left, windowed_.top, windowed_.right - windowed_.left,
+                 windowed_.bottom - windowed_.top, SWP_NOZORDER | SWP_NOACTIVATE);
+  }
 
   Window& window_;
+  HWND handle_;
+  RECT windowed_{};
   bool buffers_have_screen_ = false;
 };
 

@@ -79,7 +79,8 @@ TEST_F(WindowTest, ResizesAndFullscreenChangesDoNotGrowMemory) {
       viewer.set_fullscreen(true);
       ASSERT_TRUE(run_until(viewer, [&] { return viewer.status().fullscreen && viewer.status().window != size; }));
       viewer.set_fullscreen(false);
-      ASSERT_TRUE(shows(viewer, size)) << "after fullscreen at resize " << resizes;
+      ASSERT_TRUE(shows(viewer, size)) << fmt::format("after fullscreen at resize {}, it is {}x{}", resizes,
+                                                      viewer.window().size().width, viewer.window().size().height);
     }
   };
   ASSERT_NO_FATAL_FAILURE(churn(40));
