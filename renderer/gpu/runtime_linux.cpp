@@ -114,6 +114,13 @@ class Vkd3dRuntime : public Runtime {
   }
 
   ComPtr<ID3D12Device> create_device(uint32_t adapter, std::vector<std::string>& /*notices*/) override {
+    // With real descriptor heaps, Mesa 25's lavapipe holds about 6 GB. vkd3d reads the setting as an instance starts.
+    if (adapters_[adapter].info.software && std::getenv("VKD3D_CONFIG") == nullptr) {
+      setenv("VKD3D_CONFIG", "virtual_heaps", 0);
+      Vkd3dRuntime configured;
+      instance_ = std::move(configured.instance_);
+      adapters_ = std::move(configured.adapters_);
+    }
     const char* swap_chain = "VK_KHR_swapchain";
     const vkd3d_optional_device_extensions_info optional{
         .type = VKD3D_STRUCTURE_TYPE_OPTIONAL_DEVICE_EXTENSIONS_INFO, .extensions = &swap_chain, .extension_count = 1};
