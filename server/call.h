@@ -159,9 +159,12 @@ class Call final : public Reactor {
 
   // NOLINTNEXTLINE(modernize-use-override): a reactor that only writes has none to override.
   void OnReadDone(bool ok) {
+    // OnCancel() may come later, and until then a client that has gone would pass for one that has sent everything.
+    const bool gone = !ok && rpc_.IsCancelled();
     update([&] {
       reading_ = false;
       readable_ = readable_ && ok;
+      if (gone) cancel(std::nullopt);
     });
   }
 
