@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <csignal>
 #include <future>
 #include <random>
 
@@ -14,6 +15,10 @@
 #include "server/frame_queue.h"
 #include "tests/present/eventually.h"
 #include "tests/support/expect.h"
+
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 namespace offstage::test {
 namespace {
@@ -271,6 +276,24 @@ TEST_F(DiskCache, ADamagedEntryIsNotUsedAndIsReplaced) {
     EXPECT_EQ(disk.load("a").value().sky.rgba, environment.sky.rgba);
   }
 }
+
+#ifndef _WIN32
+// A limit on the size of files fails a write part way, as a full disk does.
+TEST_F(DiskCache, AFullDiskLeavesNothingBehind) {
+  rlimit usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
+  const rlimit low{.rlim_cur = bytes.size() / 2, .rlim_max = usual.rlim_max};
+  const server::EnvironmentDisk disk(root);
+  std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &low), 0);
+  EXPECT_NO_THROW(disk.store("a", environment));
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &usual), 0);
+  EXPECT_TRUE(fs::is_empty(folder));
+
+  disk.store("a", environment);
+  EXPECT_TRUE(disk.load("a"));
+}
+#endif
 
 TEST_F(DiskCache, WhatAKilledServerLeftIsRemovedButNotWhatAnotherIsWriting) {
   const fs::path left = folder / ".offstage-00000001.tmp";

@@ -184,26 +184,26 @@ TEST(Caches, StayWithinTheirBudgetsAndGiveTheSamePixelsAfterEviction) {
   EXPECT_EQ(last.pipelines(), first.pipelines());
 }
 
-TEST(Caches, AFullDiskOrADamagedEntryFailsNoJob) {
+TEST(Caches, AFailedWriteOrADamagedEntryFailsNoJob) {
   const fs::path folder = scratch_folder() / "damaged";
   const std::vector<std::string> arguments{"--cache-dir=" + folder.string()};
-  const auto run = [&](const std::string& shell) {
-    Server server(arguments, shell);
+  const auto run = [&] {
+    Server server(arguments);
     solo(server);
     const uint64_t hits = server.counters().environment_disk_hits();
     server.terminate();
     EXPECT_EQ(server.wait(), "exit status 0");
     return std::pair(hits, server.log());
   };
-  // A limit on the size of files fails a write part way, as a full disk does.
-  EXPECT_THAT(run("ulimit -f 1000").second, HasSubstr("the disk cache is not used"));
-  EXPECT_TRUE(fs::is_empty(folder / "environments"));
+  write_file(folder / "environments", "a file, where the cache needs a folder");
+  EXPECT_THAT(run().second, HasSubstr("the disk cache is not used"));
+  fs::remove(folder / "environments");
 
-  EXPECT_EQ(run(":").first, 0U);
+  EXPECT_EQ(run().first, 0U);
   const fs::path entry = fs::directory_iterator(folder / "environments")->path();
   const std::string whole = read_file(entry);
   fs::resize_file(entry, whole.size() / 2);
-  EXPECT_EQ(run(":").first, 0U);
+  EXPECT_EQ(run().first, 0U);
   EXPECT_TRUE(read_file(entry) == whole);
 }
 
