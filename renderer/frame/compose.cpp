@@ -85,11 +85,10 @@ Set create_set(const Stage& stage, bool linear, std::optional<passes::ScreenOccl
   if (!passes::ground_bounds(stage.scene, stage.lighting).empty()) set.ground = add_ground_light(stage);
 
   const std::span<const Batch> all = stage.draws.translucent();
-  const auto is_glass = [](const Batch& batch) { return batch.in_view > 0 && passes::transmits(batch.material()); };
-  const auto first = std::ranges::find_if(all, is_glass);
+  const auto first = std::ranges::find_if(all, &Batch::shows_glass);
   set.blended = all;
   if (first != all.end()) {
-    const auto last = std::find_if(all.rbegin(), all.rend(), is_glass).base();
+    const auto last = std::ranges::find_if(all.rbegin(), all.rend(), &Batch::shows_glass).base();
     set.behind_glass = {all.begin(), first};
     set.glass = {first, last};
     set.blended = {last, all.end()};

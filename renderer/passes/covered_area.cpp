@@ -57,8 +57,8 @@ class Outline {
 gpu::Rect covered_area(const scene::PosedScene& scene, const scene::Camera& camera, const scene::Lighting& lighting,
                        const scene::Look& look, const View& view, const DrawList& draws) {
   // Bloom spreads over the whole picture, and glass looks at any part of it.
-  const auto is_glass = [](const Batch& batch) { return batch.in_view > 0 && transmits(batch.material()); };
-  if (lighting.skybox || look.bloom > 0 || std::ranges::any_of(draws.translucent(), is_glass)) return view.area();
+  const bool glass = std::ranges::any_of(draws.translucent(), &Batch::shows_glass);
+  if (lighting.skybox || look.bloom > 0 || glass) return view.area();
 
   Outline outline(view, eye_of(camera));
   outline.add(draws.bounds_in_view());

@@ -27,6 +27,7 @@ struct Batch {
     return material().shading == scene::Shading::kUnlit || (!triangles() && primitive->shape.normals.empty());
   }
   bool translucent() const { return material().alpha_mode == scene::AlphaMode::kBlend || transmits(material()); }
+  bool shows_glass() const { return in_view > 0 && transmits(material()); }
 };
 
 // How a pass draws one batch.
