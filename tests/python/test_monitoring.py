@@ -82,6 +82,19 @@ def test_a_text_log_is_pairs_whatever_users_write_and_tries_share_a_request_id()
     assert bad["model"].startswith('é "x" a=b\\\\n{')
 
 
+def test_a_client_that_is_cut_off_between_views_is_never_logged_as_finished():
+    tries = 40  # gRPC reports the failed read and the cancellation in either order.
+    with Server("--log-format=json", env=headless()) as server:
+        for number in range(tries):
+            with Relay([server]) as relay:
+                client = offstage.Client(relay.address, retries=0)
+                session = client.session(BOX, size=8, outputs="id")
+            eventually(lambda n=number: len(events(server, "job failed") + events(server, "job finished")) > n)
+            del session
+            client.close()
+        assert [entry["reason"] for entry in events(server, "job failed")] == ["CANCELLED"] * tries
+
+
 # By Prometheus's own client library, which is Debian's package.
 PARSE = """
 import json, sys
@@ -142,6 +155,7 @@ def test_metrics_count_what_happened():
     assert now["offstage_cache_misses_total", "memory"] >= 2
     assert now["offstage_memory_bytes", "jobs"] > 0 < now["offstage_memory_bytes", "gpu"]
     assert now["process_resident_memory_bytes",] == pytest.approx(resident * 1024, rel=0.2)
+    assert resident < 1 << 20, "with real descriptor heaps, Mesa 25's lavapipe holds about 6 GB"
 
 
 def test_metrics_answer_and_show_the_queue_while_the_gpu_hangs():
