@@ -50,6 +50,11 @@ spec:
             - --job-memory=2048
             - --cache-size=1024
             - --gpu-cache-size=1024
+            # A container that runs out of memory may be killed whole, so decoders and the largest job must fit too.
+            - --max-imports=4
+            - --limit=decoder_bytes=1536MiB
+            - --limit=held_bytes=3GiB
+            - --limit=message_bytes=16MiB
           ports:
             - name: grpc
               containerPort: 50051

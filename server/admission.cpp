@@ -36,7 +36,16 @@ uint64_t Admission::refused() const {
   return refused_;
 }
 
+void Admission::require_within_limit(const Account& account, uint64_t more) const {
+  if (account.bytes + more <= max_bytes_each_) return;
+  throw Error(Reason::kLimitExceeded,
+              fmt::format("the job holds {} bytes of files, models, poses and frames and needs {} more, but the limit "
+                          "for one job is {}",
+                          account.bytes, more, max_bytes_each_));
+}
+
 void Admission::require_room(const Account& account, uint64_t more) {
+  require_within_limit(account, more);
   if (account.bytes + more <= share() || bytes_ + more <= max_bytes_) return;
   if (large_.empty() || large_.front() == &account) return;
   refuse(fmt::format("its jobs hold {} bytes and this one needs {} more, but --job-memory allows {}", bytes_, more,
@@ -101,6 +110,7 @@ void Lease::add(uint64_t more) {
 
 void Lease::add_shared(const void* asset, uint64_t bytes) {
   const std::lock_guard lock(admission_.mutex_);
+  admission_.require_within_limit(*account_, bytes);
   if (!admission_.shared_.contains(asset)) {
     admission_.require_room(*account_, bytes);
     admission_.shared_[asset].bytes = bytes;
@@ -115,6 +125,7 @@ void Lease::add_shared(const void* asset, uint64_t bytes) {
 bool Lease::add_if_spare(uint64_t more) {
   const std::lock_guard lock(admission_.mutex_);
   if (admission_.bytes_ + more > admission_.max_bytes_ / 2) return false;
+  if (account_->bytes + more > admission_.max_bytes_each_ / 2) return false;
   take(more);
   return true;
 }

@@ -22,7 +22,8 @@ class Ticket;
 // It must outlive its tickets and leases.
 class Admission {
  public:
-  Admission(uint32_t max_jobs, uint64_t max_bytes) : max_jobs_(max_jobs), max_bytes_(max_bytes) {}
+  Admission(uint32_t max_jobs, uint64_t max_bytes, uint64_t max_bytes_each = UINT64_MAX)
+      : max_jobs_(max_jobs), max_bytes_(max_bytes), max_bytes_each_(max_bytes_each) {}
 
   // From now on a new job gets kUnavailable.
   void close();
@@ -48,12 +49,14 @@ class Admission {
 
   // These need the mutex.
   uint64_t share() const { return max_bytes_ / max_jobs_; }
+  void require_within_limit(const Account& account, uint64_t more) const;
   void require_room(const Account& account, uint64_t more);
   void set_bytes(Account& account, uint64_t bytes);
   [[noreturn]] void refuse(const std::string& why);
 
   const uint32_t max_jobs_;
   const uint64_t max_bytes_;
+  const uint64_t max_bytes_each_;
   mutable std::mutex mutex_;
   std::condition_variable emptied_;
   std::list<const Ticket*> tickets_;
@@ -97,12 +100,13 @@ class Lease {
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
-  // These three throw kQueueFull. The first only asks, so that a mere promise of bytes takes nothing from others.
+  // These three throw kQueueFull, or kLimitExceeded beyond the limit for one job. The first only asks, so that a mere
+  // promise of bytes takes nothing from others.
   void check(uint64_t more) const;
   void add(uint64_t more);
   void add_shared(const void* asset, uint64_t bytes);  // It counts once, however many jobs hold it.
 
-  // For what the job can do without: granted only while half of the budget is free.
+  // For what the job can do without: granted only while half of the budget, and of its own limit, is free.
   bool add_if_spare(uint64_t more);
 
   uint64_t bytes() const { return bytes_; }  // Not those that are shared.

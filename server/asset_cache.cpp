@@ -10,8 +10,6 @@ namespace {
 // Stands for an entry's own bookkeeping, so that many tiny ones are bounded too.
 constexpr uint64_t kEntryBytes = 1024;
 
-unsigned cores() { return std::max(std::thread::hardware_concurrency(), 2U); }
-
 }  // namespace
 
 // The mutex guards all but the promise and its future.
@@ -26,13 +24,23 @@ struct AssetCache::Entry {
   std::optional<std::list<std::shared_ptr<Entry>>::iterator> idle;
 };
 
-// One client may use every core. It takes three with slow imports to make a fourth wait.
-AssetCache::AssetCache(uint64_t budget) : budget_(budget), workers_((2 * cores()) + 2, cores()) {}
+// One client may use just under half of the threads. It takes three with slow imports to make a fourth wait.
+AssetCache::AssetCache(uint64_t budget, uint32_t threads)
+    : budget_(budget), threads_(threads), workers_(threads, std::max((threads - 1) / 2, 1U)) {}
 
-AssetCache::Pin AssetCache::find(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+// Enough for one client to use every core.
+uint32_t AssetCache::default_threads() { return (2 * std::max(std::thread::hardware_concurrency(), 2U)) + 2; }
+
+AssetCache::Pin AssetCache::find(const std::string& key, uint64_t client) {
+  std::unique_lock lock(mutex_);
   const auto found = entries_.find(key);
-  return found == entries_.end() ? nullptr : pin(found->second);
+  if (found == entries_.end()) return nullptr;
+  const std::shared_ptr<Entry> entry = found->second;
+  Pin result = pin(entry);
+  const bool queued = static_cast<bool>(entry->make);
+  lock.unlock();
+  if (queued) workers_.submit(client, [this, entry] { fill(entry); });
+  return result;
 }
 
 AssetCache::Pin AssetCache::put(const std::string& key, Value value) {
@@ -56,8 +64,9 @@ AssetCache::Pin AssetCache::make(const std::string& key, uint64_t client, Make m
     ++entry->pins;
     entry->make = std::move(make);
   }
+  const bool queued = static_cast<bool>(entry->make);
   lock.unlock();
-  if (added) workers_.submit(client, [this, entry = entry] { fill(entry); });
+  if (queued) workers_.submit(client, [this, entry = entry] { fill(entry); });
   return result;
 }
 
@@ -119,6 +128,7 @@ void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
   }
 }
 
+// Of the turns that an entry waits for, the first fills it.
 void AssetCache::fill(const std::shared_ptr<Entry>& entry) {
   Make make;
   {

@@ -28,10 +28,11 @@ class AssetCache {
   using Pin = std::shared_ptr<const std::shared_future<Value>>;
 
   // Beyond `budget` bytes of entries with no pin, those used longest ago are dropped.
-  explicit AssetCache(uint64_t budget);
+  explicit AssetCache(uint64_t budget, uint32_t threads = default_threads());
+  static uint32_t default_threads();
 
-  // Null if the key is neither there nor being made.
-  Pin find(const std::string& key);
+  // Null if the key is neither there nor being made. One that waits for another client's turn may take this one's.
+  Pin find(const std::string& key, uint64_t client = 0);
 
   // These two return the entry that is there already, if there is one.
   Pin put(const std::string& key, Value value);
@@ -43,6 +44,7 @@ class AssetCache {
   void run_later(std::function<void()> task) { workers_.submit(0, std::move(task)); }
 
   uint64_t budget() const { return budget_; }
+  uint32_t threads() const { return threads_; }
   uint64_t bytes() const;
   uint64_t evictions() const;
   uint32_t waiting() const { return workers_.waiting(); }
@@ -57,6 +59,7 @@ class AssetCache {
   void forget(Entry& entry);
 
   const uint64_t budget_;
+  const uint32_t threads_;
   mutable std::mutex mutex_;
   std::unordered_map<std::string, std::shared_ptr<Entry>> entries_;
   std::list<std::shared_ptr<Entry>> idle_;  // Those with no pin, oldest first.

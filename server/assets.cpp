@@ -19,6 +19,7 @@ namespace offstage::server {
 namespace {
 
 constexpr std::chrono::milliseconds kCancellationCheck{50};
+constexpr std::size_t kLeastProgress = std::size_t{64} << 10;
 
 std::string lower_case(std::string hash) {
   for (char& digit : hash) {
@@ -31,6 +32,16 @@ std::string file_key(const std::string& sha256) { return "file " + sha256; }
 
 std::string_view file_bytes(const AssetCache::Pin& file) {
   return *static_cast<const std::string*>(file->get().data.get());
+}
+
+bool is_ready(const AssetCache::Pin& result) {
+  return result && result->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+// As much of a model's name as can change its import: the extension may decide its format, and the rest may be taken
+// for one of its files.
+std::string_view telling_part(std::string_view name, bool has_files) {
+  return has_files ? name : name.substr(std::min(name.rfind('.'), name.size()));
 }
 
 Error hash_mismatch(const std::string& what, const std::string& claimed, const std::string& actual) {
@@ -46,7 +57,8 @@ Intake::Intake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job
       ticket_(ticket),
       uploads_(ticket),
       placeholder_textures_(job.placeholder_textures()),
-      version_(std::max(job.version(), 1U)) {
+      version_(std::max(job.version(), 1U)),
+      imported_(std::make_shared<Lease>(ticket)) {
   check_limits(job, store.limits.job);
   std::set<std::string> models;
   for (const v1::Object& object : job.objects()) {
@@ -64,13 +76,15 @@ Intake::Intake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job
   }
   for (const std::string& name : environments) add(name == kStudio ? Kind::kStudio : Kind::kEnvironment, name, job);
   for (const std::string& name : models) add(Kind::kModel, name, job);
+  advance();
 }
 
 void Intake::add(Kind kind, const std::string& name, const v1::RenderJob& job) {
+  const std::size_t index = imports_.size();
   Import& entry = imports_.emplace_back(Import{.kind = kind, .name = name});
   if (kind == Kind::kStudio) {
     entry.key = fmt::format("studio {}", version_);
-    return start(entry);
+    return queue(index);
   }
 
   const v1::Asset& asset = job.assets().at(name);
@@ -81,14 +95,15 @@ void Intake::add(Kind kind, const std::string& name, const v1::RenderJob& job) {
       entry.files[import::normal_name(path)] =
           take_inline(fmt::format("{:?} of {:?}", path, name), file.sha256(), file.data());
     }
-    // Everything that decides the result, but not the name, so that a renamed copy is not imported again.
-    std::string inputs = fmt::format("{} {}", entry.sha256, placeholder_textures_);
+    // Everything that decides the result and no more, so that a renamed copy is not imported again.
+    std::string inputs = fmt::format("{} {} {:?}", entry.sha256, placeholder_textures_,
+                                     telling_part(file_name(name), !entry.files.empty()));
     for (const auto& [path, hash] : entry.files) inputs += fmt::format(" {} {}{}", path.size(), path, hash);
     entry.key = "model " + sha256(inputs);
   }
-  entry.result = store_.cache.find(entry.key);
+  entry.result = store_.cache.find(entry.key, ticket_.client());
   ++(entry.result ? store_.counters.hits : store_.counters.misses);
-  if (entry.result) return;
+  if (entry.result) return running_.push_back(index);
 
   std::set<std::string> hashes{entry.sha256};
   for (const auto& [path, hash] : entry.files) hashes.insert(hash);
@@ -97,11 +112,11 @@ void Intake::add(Kind kind, const std::string& name, const v1::RenderJob& job) {
     if (AssetCache::Pin file = store_.cache.find(file_key(hash))) {
       files_.emplace(hash, std::move(file));
     } else {
-      awaited_[hash].push_back(imports_.size() - 1);
+      awaited_[hash].push_back(index);
       ++entry.awaited;
     }
   }
-  if (entry.awaited == 0) start(entry);
+  if (entry.awaited == 0) queue(index);
 }
 
 // Returns the file's hash.
@@ -134,32 +149,52 @@ void Intake::keep(const std::string& sha256, std::string bytes) {
   const auto waiting = awaited_.extract(sha256);
   if (!waiting) return;
   for (const std::size_t index : waiting.mapped()) {
-    if (--imports_[index].awaited == 0) start(imports_[index]);
+    if (--imports_[index].awaited == 0) queue(index);
   }
 }
 
-void Intake::start(Import& entry) {
+void Intake::queue(std::size_t index) {
   AssetStore& store = store_;
+  Import& entry = imports_[index];
+  queued_.push_back(index);
   if (entry.kind == Kind::kStudio) {
-    // Everybody needs it, so it does not wait behind one client's imports.
-    entry.result = store.cache.make(entry.key, 0,
-                                    [&store, version = version_](const auto&) { return make_studio(store, version); });
+    entry.make = [&store, version = version_](const auto&) { return make_studio(store, version); };
   } else if (entry.kind == Kind::kEnvironment) {
-    entry.result =
-        store.cache.make(entry.key, ticket_.client(),
-                         [&store, hash = entry.sha256, file = files_.at(entry.sha256)](const auto& abandoned) {
-                           return make_environment(store, hash, file_bytes(file), abandoned);
-                         });
+    entry.make = [&store, hash = entry.sha256, file = files_.at(entry.sha256)](const auto& abandoned) {
+      return make_environment(store, hash, file_bytes(file), abandoned);
+    };
   } else {
     const std::string name(file_name(entry.name));
     std::map<std::string, AssetCache::Pin> pins{{name, files_.at(entry.sha256)}};
     for (const auto& [path, hash] : entry.files) pins.emplace(path, files_.at(hash));
-    entry.result = store.cache.make(entry.key, ticket_.client(),
-                                    [&store, name, pins, placeholders = placeholder_textures_](const auto& abandoned) {
-                                      import::Files files;
-                                      for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
-                                      return make_model(store, name, files, placeholders, abandoned);
-                                    });
+    entry.make = [&store, name, pins, placeholders = placeholder_textures_](const auto& abandoned) {
+      import::Files files;
+      for (const auto& [path, file] : pins) files.emplace(path, file_bytes(file));
+      return make_model(store, name, files, placeholders, abandoned);
+    };
+  }
+}
+
+// Counts the imports that have ended, and starts others in their place. finish() reports those that failed.
+void Intake::advance() {
+  std::erase_if(running_, [this](std::size_t index) {
+    const AssetCache::Pin& result = imports_[index].result;
+    if (!is_ready(result)) return false;
+    const AssetCache::Value* value = nullptr;
+    try {
+      value = &result->get();
+    } catch (...) {
+      return true;
+    }
+    imported_->add_shared(value->data.get(), value->bytes);
+    return true;
+  });
+  for (; !queued_.empty() && running_.size() < store_.cache.threads(); queued_.pop_front()) {
+    Import& entry = imports_[queued_.front()];
+    // Everybody needs the studio, so it does not wait behind one client's imports.
+    const uint64_t client = entry.kind == Kind::kStudio ? 0 : ticket_.client();
+    entry.result = store_.cache.make(entry.key, client, std::exchange(entry.make, nullptr));
+    running_.push_back(queued_.front());
   }
 }
 
@@ -188,7 +223,7 @@ std::string Intake::describe(const std::string& sha256) const {
   return fmt::format("{:?}", entry.name);
 }
 
-void Intake::receive(const v1::FileChunk& chunk) {
+void Intake::receive(const v1::FileChunk& chunk, std::chrono::seconds patience) {
   const std::string hash = lower_case(chunk.sha256());
   if (!awaited_.contains(hash)) {
     throw Error(Reason::kInvalidJob,
@@ -212,12 +247,22 @@ void Intake::receive(const v1::FileChunk& chunk) {
                             describe(hash), arriving_.size() + chunk.data().size(), arriving_size_, chunk.size()));
   }
   uploads_->add(chunk.data().size());
+  const std::size_t before = arriving_.size();
   arriving_ += chunk.data();
-  if (arriving_.size() < arriving_size_) return;
 
-  if (const std::string actual = sha256(arriving_); actual != hash) throw hash_mismatch(describe(hash), hash, actual);
-  arriving_hash_.clear();
-  keep(hash, std::exchange(arriving_, {}));
+  const bool whole = arriving_.size() == arriving_size_;
+  const auto now = std::chrono::steady_clock::now();
+  if (whole || arriving_.size() / kLeastProgress > before / kLeastProgress) progressed_ = now;
+  if (patience.count() > 0 && now - progressed_ > patience) {
+    throw Error(Reason::kStalled, fmt::format("the server waited {} s for the next {} KiB of {}", patience.count(),
+                                              kLeastProgress >> 10, describe(hash)));
+  }
+  if (whole) {
+    if (const std::string actual = sha256(arriving_); actual != hash) throw hash_mismatch(describe(hash), hash, actual);
+    arriving_hash_.clear();
+    keep(hash, std::exchange(arriving_, {}));
+  }
+  advance();
 }
 
 JobAssets Intake::finish(const std::function<bool()>& cancelled) {
@@ -228,12 +273,11 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
   }
   files_.clear();  // Each import holds those that it reads.
 
-  JobAssets assets{.limits = store_.limits.job};
-  const auto lease = std::make_shared<Lease>(ticket_);
-  assets.pins.push_back(lease);
+  JobAssets assets{.limits = store_.limits.job, .hold = [lease = imported_](uint64_t bytes) { lease->add(bytes); }};
   for (const Import& entry : imports_) {
-    while (entry.result->wait_for(kCancellationCheck) != std::future_status::ready) {
+    for (advance(); !is_ready(entry.result); advance()) {
       if (cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+      imports_[running_.front()].result->wait_for(kCancellationCheck);
     }
     std::shared_ptr<const void> data;
     try {
@@ -241,7 +285,6 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
     } catch (const Error& error) {
       throw Error(error.reason(), fmt::format("{}: {}", entry.name, error.what()));
     }
-    lease->add_shared(data.get(), entry.result->get().bytes);
     assets.pins.push_back(entry.result);
     if (entry.kind == Kind::kModel) {
       const auto& model = assets.models[entry.name] = std::static_pointer_cast<const scene::Model>(data);
@@ -252,6 +295,7 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
       assets.environments[entry.name] = std::static_pointer_cast<const scene::Environment>(data);
     }
   }
+  advance();
   uploads_.reset();
   return assets;
 }

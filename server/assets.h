@@ -2,7 +2,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -36,8 +38,8 @@ struct AssetCounters {
 // What all calls share.
 struct AssetStore {
   AssetStore(uint64_t budget, const std::filesystem::path& cache_folder, uint64_t disk_budget,
-             const LimitSettings& settings = {})
-      : limits(settings), disk(cache_folder, disk_budget), cache(budget) {}
+             const LimitSettings& settings, uint32_t import_threads)
+      : limits(settings), disk(cache_folder, disk_budget), cache(budget, import_threads) {}
 
   LimitSettings limits;
   sandbox::Decoder decoder{limits.decoder};
@@ -46,7 +48,8 @@ struct AssetStore {
   AssetCache cache;  // Last: its threads use the rest.
 };
 
-// Gathers one call's assets. Each import starts, on another thread, as soon as its files are there.
+// Gathers one call's assets. Each import starts, on another thread, once its files are there. Only a few are under way
+// at a time, since an import counts against the job only once its size is known.
 class Intake {
  public:
   // `job` has passed validate(), and need not outlive the call. With `more_views`, views that come later may name the
@@ -61,8 +64,9 @@ class Intake {
   // Equal for two jobs whose assets have the same names and content.
   std::string identity() const;
 
-  // Throws for a chunk that was not asked for or is out of order, and for a file that does not match its hash.
-  void receive(const v1::FileChunk& chunk);
+  // Throws for a chunk that was not asked for or is out of order, and for a file that does not match its hash. Throws
+  // kStalled if neither 64 KiB nor the end of a file has come in `patience`, unless that is 0.
+  void receive(const v1::FileChunk& chunk, std::chrono::seconds patience);
 
   // Waits for the imports. Throws kMissingAsset if a file is still to come, an import's error, or kCancelled soon after
   // `cancelled` returns true.
@@ -78,6 +82,7 @@ class Intake {
     std::map<std::string, std::string> files;  // The hashes of the files that it names.
     std::string key;
     std::size_t awaited = 0;  // Files still to come.
+    AssetCache::Make make;    // While it is among the queued.
     AssetCache::Pin result;
   };
 
@@ -85,7 +90,8 @@ class Intake {
   std::string take_inline(const std::string& what, const std::string& sha256, const std::string& data);
   void count_upload(uint64_t bytes, const std::string& what);
   void keep(const std::string& sha256, std::string bytes);
-  void start(Import& entry);
+  void queue(std::size_t index);
+  void advance();
   std::string describe(const std::string& sha256) const;
 
   AssetStore& store_;
@@ -94,9 +100,14 @@ class Intake {
   bool placeholder_textures_;
   uint32_t version_;
   std::vector<Import> imports_;
-  std::map<std::string, AssetCache::Pin> files_;             // By hash.
+  std::shared_ptr<Lease> imported_;               // After the pins, since it knows assets by their addresses.
+  std::deque<std::size_t> queued_;                // Imports whose files are there.
+  std::vector<std::size_t> running_;              // Until they are counted.
+  std::map<std::string, AssetCache::Pin> files_;  // By hash.
   std::map<std::string, std::vector<std::size_t>> awaited_;  // By hash, the imports that wait for it.
   uint64_t uploaded_bytes_ = 0;
+
+  std::chrono::steady_clock::time_point progressed_ = std::chrono::steady_clock::now();
 
   // The file whose chunks are arriving.
   std::string arriving_hash_;

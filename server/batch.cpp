@@ -20,7 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 // Of one call's frames, between drawing and sending.
 constexpr uint64_t kQueuedBytes = uint64_t{512} << 20;
-constexpr uint64_t kIdEntryBytes = 1024;  // With its posed piece, roughly.
+constexpr uint64_t kIdEntryBytes = 1024;  // Roughly.
 
 // Frames from `first` up to, but not including, `end`.
 struct Span {
@@ -53,7 +53,8 @@ uint64_t frame_bytes(const PlannedFrame& planned, const std::vector<OutputSpec>&
     a_pixel += output.kind == v1::Output::LINEAR_COLOR ? 16 : output.kind == v1::Output::NORMAL ? 12 : 4;
   }
   const scene::Camera& camera = planned.request.camera;
-  return (2 * a_pixel * camera.width * camera.height) + (planned.posed->ids.size() * kIdEntryBytes);
+  return (2 * a_pixel * camera.width * camera.height) + (planned.posed->ids.size() * kIdEntryBytes) +
+         planned.pose_bytes;
 }
 
 void check_samples(uint32_t samples, const Field& at, const gpu::DeviceInfo& device) {

@@ -12,8 +12,9 @@ unsigned encoder_share(const Options& options) {
 
 Context::Context(const Options& options)
     : options_(options),
-      admission_(options.load.max_jobs, options.load.job_bytes),
-      assets_(options.cache_bytes, options.cache_folder, options.disk_cache_bytes, options.limits),
+      admission_(options.load.max_jobs, options.load.job_bytes, options.limits.job.held_bytes),
+      assets_(options.cache_bytes, options.cache_folder, options.disk_cache_bytes, options.limits,
+              options.load.max_imports),
       gpu_(options.renderer, options.host),
       encoders_(encoder_share(options) + 1, encoder_share(options)) {}
 

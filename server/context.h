@@ -16,6 +16,7 @@ namespace offstage::server {
 
 struct LoadOptions {
   uint32_t max_jobs = 128;
+  uint32_t max_imports = AssetCache::default_threads();
   uint64_t job_bytes = uint64_t{8} << 30;
   std::chrono::seconds stall{120};  // For a client to send or read. 0 is for ever.
   std::chrono::seconds idle{3600};  // For its next view. 0 is for ever.

@@ -2,34 +2,35 @@
 
 #include "common/error.h"
 #include "proto/sha256.h"
+#include "renderer/sandbox/fields.h"
 
 namespace offstage::server {
 namespace {
 
-template <typename... Vectors>
-uint64_t bytes_of(const Vectors&... vectors) {
-  return (... + (vectors.capacity() * sizeof(typename Vectors::value_type)));
-}
+// The memory that values own. It walks the lists that the decoder's answer does, so it can miss no member.
+struct Owned {
+  uint64_t bytes = 0;
 
-uint64_t shape_bytes(const scene::Shape& shape) { return bytes_of(shape.positions, shape.normals, shape.tangents); }
-
-uint64_t model_bytes(const scene::Model& model) {
-  uint64_t bytes = bytes_of(model.images, model.materials, model.primitives, model.meshes, model.nodes);
-  for (const scene::Image& image : model.images) bytes += bytes_of(image.rgba);
-  for (const scene::Primitive& primitive : model.primitives) {
-    bytes += shape_bytes(primitive.shape) + bytes_of(primitive.uvs[0], primitive.uvs[1], primitive.colors,
-                                                     primitive.indices, primitive.influences, primitive.targets);
-    for (const scene::MorphTarget& target : primitive.targets) {
-      bytes += shape_bytes(target.offsets) + bytes_of(target.colors, target.uvs[0], target.uvs[1]);
+  template <typename T>
+  void operator()(const T& value) {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) (*this)(*value);
+    } else if constexpr (requires { value.data(); }) {
+      if constexpr (requires { value.capacity(); }) bytes += value.capacity() * sizeof(value[0]);
+      if constexpr (!sandbox::Plain<typename T::value_type>) {
+        for (const auto& element : value) (*this)(element);
+      }
+    } else if constexpr (requires { sandbox::visit_fields(value, *this); }) {
+      sandbox::visit_fields(value, *this);
     }
   }
-  for (const scene::Node& node : model.nodes) bytes += bytes_of(node.name, node.children, node.weights, node.instances);
-  for (const scene::Skin& skin : model.skins) bytes += bytes_of(skin.joints, skin.inverse_binds);
-  for (const scene::Animation& animation : model.animations) {
-    bytes += bytes_of(animation.channels);
-    for (const scene::Channel& channel : animation.channels) bytes += bytes_of(channel.times, channel.values);
-  }
-  return bytes;
+};
+
+template <typename... Values>
+uint64_t bytes_of(const Values&... values) {
+  Owned owned;
+  (owned(values), ...);
+  return owned.bytes;
 }
 
 template <typename Read>
@@ -63,7 +64,7 @@ AssetCache::Value make_model(AssetStore& store, const std::string& name, const i
   const auto model = std::make_shared<const scene::Model>(
       without_name(name, [&] { return store.decoder.model(name, files, options, abandoned); }));
   ++store.counters.model_imports;
-  return {model, model_bytes(*model)};
+  return {model, bytes_of(*model)};
 }
 
 AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,

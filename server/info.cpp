@@ -23,6 +23,7 @@ void add_load_limits(v1::Limits& out, const Options& options, const gpu::DeviceI
   out.set_pipelines(options.renderer.device.max_pipelines);
   out.set_jobs(options.load.max_jobs);
   out.set_job_bytes(options.load.job_bytes);
+  out.set_imports(options.load.max_imports);
   out.set_stall_seconds(static_cast<uint32_t>(options.load.stall.count()));
   out.set_idle_seconds(static_cast<uint32_t>(options.load.idle.count()));
   out.set_gpu_seconds(static_cast<uint32_t>(device.patience.count() / 1000));

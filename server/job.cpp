@@ -40,8 +40,9 @@ bool changes_scene(const v1::View& view) {
 
 }  // namespace
 
-Job::Job(const v1::RenderJob& spec, JobAssets assets)
+Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> cancelled)
     : assets_(std::move(assets)),
+      cancelled_(std::move(cancelled)),
       settings_(read_settings(spec)),
       outputs_(read_outputs(spec)),
       wanted_(wanted_outputs(outputs_, spec.translucency())),
@@ -55,9 +56,15 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets)
   frames_per_view_ = count_steps(spec);
   const Field root;
   const Workload within_limits(spec, frames_per_view_, limits());
+  pose_bytes_ = cost_.check(*objects_);
+  assets_.hold(pose_bytes_);
   start_ = pose(*objects_, settings_, 0, kUnturned);
   checked_settings(v1::View::default_instance(), root);
   for (int i = 0; i < spec.views_size(); ++i) check(spec.views(i), i);
+}
+
+void Job::stop_if_cancelled() const {
+  if (cancelled_ && cancelled_()) throw Error(Reason::kCancelled, "the call was cancelled");
 }
 
 void Job::read_objects(const v1::RenderJob& spec) {
@@ -124,7 +131,12 @@ Settings Job::checked_settings(const v1::View& view, const Field& at) const {
 void Job::check(const v1::View& view, uint32_t index) const {
   const Field root;
   const Field view_at = root.item("views", index);
+  stop_if_cancelled();
   checked_settings(view, view_at);
+  uint64_t changed = 0;
+  for (int i = 0; i < view.objects_size(); ++i)
+    changed += index_.find(view.objects(i), view_at.item("objects", i)).size();
+  (view_at / "objects").count(changed, limits().frame_items, "changes, counting one for each object with a label");
   for (int i = 0; i < view.objects_size(); ++i) {
     const Field at = view_at.item("objects", i);
     for (const uint32_t object : index_.find(view.objects(i), at)) {
@@ -147,6 +159,7 @@ const std::string& Job::node_name(uint32_t object, uint32_t node) const {
 
 std::shared_ptr<const scene::Posed> Job::pose(const std::vector<scene::Object>& objects, const Settings& settings,
                                               double elapsed, const glm::dmat4& turn) const {
+  stop_if_cancelled();
   cost_.check(objects);
   const scene::PoseOptions options{.lights = settings.lights, .ids = id_mode_, .turn = turn};
   if (!settings.time && !loop_) return std::make_shared<const scene::Posed>(scene::pose(objects, options));
@@ -218,6 +231,7 @@ PlannedFrame Shot::frame_at(double elapsed, double degrees) const {
                        .axes = settings_.axes,
                        .time = settings_.time ? std::optional(*settings_.time + elapsed) : std::nullopt,
                        .turn = degrees};
+  if (planned.posed != job_->start_) planned.pose_bytes = job_->pose_bytes_;
   frame::Request& request = planned.request;
   request.scene = planned.posed->scene;
   request.lighting.environment = job_->assets_.environments.at(settings_.environment);

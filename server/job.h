@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -20,6 +21,7 @@ namespace offstage::server {
 struct PlannedFrame {
   frame::Request request;
   std::shared_ptr<const scene::Posed> posed;  // request.scene, with its ids.
+  uint64_t pose_bytes = 0;                    // Roughly. 0 for the job's own pose, which is counted already.
   glm::dvec3 target{0};                       // What the camera orbits.
   v1::Camera::Axes axes = v1::Camera::OPENCV;
   std::optional<double> time;
@@ -59,7 +61,8 @@ class Job {
  public:
   // `spec` has passed validate(), and need not outlive the call. Throws for the mistakes that show only now, in the job
   // and in its views, such as an animation that the model lacks.
-  Job(const v1::RenderJob& spec, JobAssets assets);
+  // Once `cancelled` returns true, checking and posing throw kCancelled.
+  Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> cancelled = {});
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
@@ -81,6 +84,7 @@ class Job {
  private:
   friend class Shot;
 
+  void stop_if_cancelled() const;
   void read_objects(const v1::RenderJob& spec);
   Settings checked_settings(const v1::View& view, const Field& at) const;
   uint32_t count_steps(const v1::RenderJob& spec) const;
@@ -88,6 +92,7 @@ class Job {
                                            double elapsed, const glm::dmat4& turn) const;
 
   JobAssets assets_;
+  std::function<bool()> cancelled_;
   FrameCost cost_{assets_.limits};
   Settings settings_;
   std::vector<OutputSpec> outputs_;
@@ -100,6 +105,7 @@ class Job {
   uint32_t frames_per_view_ = 1;
   std::shared_ptr<const std::vector<scene::Object>> objects_;
   std::shared_ptr<const scene::Posed> start_;  // Shared by the views that move only the camera.
+  uint64_t pose_bytes_ = 0;
   std::map<const scene::Model*, std::vector<std::string>> node_names_;
 };
 

@@ -1,6 +1,7 @@
 // A job's models and environments, imported.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -20,6 +21,8 @@ struct JobAssets {
   std::vector<std::string> warnings;
   std::vector<std::shared_ptr<const void>> pins;  // Keep them in the server's cache.
   JobLimits limits;                               // Of the server that took them in.
+  // Counts more memory against the job, for as long as these last. It throws if there is no room.
+  std::function<void(uint64_t bytes)> hold = [](uint64_t) {};
 };
 
 // An asset's name is usually a path on the client, whose system may not be the server's.

@@ -26,7 +26,9 @@ struct Setting {
 };
 
 std::vector<Setting> settings_of(LimitSettings& all) {
-  return {{"upload_bytes", &all.job.upload_bytes, kMostBytes},
+  return {{"message_bytes", &all.job.message_bytes, INT32_MAX},
+          {"upload_bytes", &all.job.upload_bytes, kMostBytes},
+          {"held_bytes", &all.job.held_bytes, kMostBytes},
           {"objects", &all.job.objects, kMostIndexed},
           {"views", &all.job.views, kMaxFrames},
           {"frames", &all.job.frames, kMaxFrames},

@@ -10,7 +10,9 @@ inline constexpr uint32_t kJobVersion = 1;
 
 // Those that the server's options set.
 struct JobLimits {
+  uint64_t message_bytes = uint64_t{512} << 20;
   uint64_t upload_bytes = uint64_t{8} << 30;
+  uint64_t held_bytes = uint64_t{32} << 30;  // What admission counts.
   uint32_t objects = 1'000'000;
   uint32_t views = 100'000'000;
   uint32_t frames = 1'000'000'000;

@@ -11,6 +11,7 @@ using std::chrono::seconds;
 
 constexpr uint32_t kMaxSeconds = 365 * 24 * 3600;
 constexpr uint32_t kMaxCount = 1'000'000;
+constexpr uint32_t kMaxImports = 4096;  // Each has a thread.
 
 void inject(Options& options, const std::string& text) {
   if (text == "no-rebuild") {
@@ -61,7 +62,11 @@ void add_load_options(CLI::App& app, Options& options) {
   size("--disk-cache-size", options.disk_cache_bytes, "Disk space for prefiltered environments");
   count("--max-pipelines", device.max_pipelines, "Compiled pipeline states that are kept");
   count("--max-jobs", load.max_jobs, "Jobs and previews at once; more get QUEUE_FULL");
-  size("--job-memory", load.job_bytes, "Memory for the uploads, assets and frames of running jobs");
+  app.add_option("--max-imports", load.max_imports, "Models and environments that are decoded at once")
+      ->type_name("N")
+      ->check(CLI::Range(1U, kMaxImports).description(""))
+      ->take_last();
+  size("--job-memory", load.job_bytes, "Memory for the uploads, assets, poses and frames of running jobs");
   duration("--stall-timeout", load.stall, "For a client to send or read; 0 is for ever");
   duration("--idle-timeout", load.idle, "For a client's next view; 0 is for ever");
   duration("--drain-timeout", load.drain, "For running jobs, once the server is asked to stop");

@@ -6,7 +6,6 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include <climits>
 #include <cstdio>
 
 #include "common/error.h"
@@ -74,7 +73,7 @@ int serve(const CommandLine& command) {
   enable_standard_services();
   grpc::ServerBuilder builder;
   keep_alive(builder, access.keepalive);
-  builder.SetMaxReceiveMessageSize(INT_MAX);  // Assets may be inline.
+  builder.SetMaxReceiveMessageSize(static_cast<int>(command.options.limits.job.message_bytes));
   const std::unique_ptr<grpc::Service> render_service = make_render_service(context, reception);
   builder.RegisterService(render_service.get());
   const std::unique_ptr<grpc::Service> preview_service = make_preview_service(context, reception);

@@ -134,18 +134,20 @@ scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene:
 
 void apply_change(scene::Object& object, const v1::ObjectChange& change, const Field& at) { apply(object, change, at); }
 
-ObjectIndex::ObjectIndex(const v1::RenderJob& job) : count_(job.objects_size()) {
+ObjectIndex::ObjectIndex(const v1::RenderJob& job) : all_(job.objects_size()) {
   for (int i = 0; i < job.objects_size(); ++i) {
+    all_[i] = i;
     if (!job.objects(i).label().empty()) by_label_[job.objects(i).label()].push_back(i);
   }
 }
 
-std::vector<uint32_t> ObjectIndex::find(const v1::ObjectChange& change, const Field& at) const {
+std::span<const uint32_t> ObjectIndex::find(const v1::ObjectChange& change, const Field& at) const {
   if (change.has_index()) {
-    if (change.index() >= count_) {
-      (at / "index").fail(fmt::format("is {}, but must be below {}, the number of objects", change.index(), count_));
+    if (change.index() >= all_.size()) {
+      (at / "index")
+          .fail(fmt::format("is {}, but must be below {}, the number of objects", change.index(), all_.size()));
     }
-    return {change.index()};
+    return std::span(all_).subspan(change.index(), 1);
   }
   if (!change.has_label()) at.fail("needs an index or a label, to say which object it changes");
   const auto found = by_label_.find(change.label());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -20,10 +21,10 @@ void apply_change(scene::Object& object, const v1::ObjectChange& change, const F
 class ObjectIndex {
  public:
   explicit ObjectIndex(const v1::RenderJob& job);
-  std::vector<uint32_t> find(const v1::ObjectChange& change, const Field& at) const;
+  std::span<const uint32_t> find(const v1::ObjectChange& change, const Field& at) const;
 
  private:
-  uint32_t count_;
+  std::vector<uint32_t> all_;
   std::unordered_map<std::string, std::vector<uint32_t>> by_label_;
 };
 

@@ -66,8 +66,8 @@ void check_samples(const v1::Look& look, const Field& at, const gpu::DeviceInfo&
 }  // namespace
 
 struct PreviewScene::Loaded {
-  Loaded(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& info)
-      : job(spec, std::move(assets)),
+  Loaded(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& info, std::function<bool()> cancelled)
+      : job(spec, std::move(assets), std::move(cancelled)),
         objects(spec),
         settings(read_settings(spec)),
         camera(spec.camera()),
@@ -88,8 +88,9 @@ struct PreviewScene::Loaded {
   const gpu::DeviceInfo& device;
 };
 
-PreviewScene::PreviewScene(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& device)
-    : loaded_(std::make_shared<const Loaded>(spec, std::move(assets), device)) {
+PreviewScene::PreviewScene(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& device,
+                           std::function<bool()> cancelled)
+    : loaded_(std::make_shared<const Loaded>(spec, std::move(assets), device, std::move(cancelled))) {
   const Field root;
   check_samples(spec.look(), root, device);
   for (int i = 0; i < spec.views_size(); ++i) check_samples(spec.views(i).look(), root.item("views", i), device);

@@ -18,7 +18,8 @@ class PreviewClip;
 class PreviewScene {
  public:
   // `spec` has passed validate(). Throws as Job does, and for a sample count that the device lacks.
-  PreviewScene(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& device);
+  PreviewScene(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& device,
+               std::function<bool()> cancelled);
 
   const Job& job() const;
   uint32_t view_count() const;

@@ -69,7 +69,12 @@ class RequestReader {
   void advance(const Body& body) {
     if (guarded(upload_->rest.request.serial(), body)) return;
     upload_.reset();
-    for (const ArrivedRequest& arrived : std::exchange(held_, {})) window_.apply(arrived);
+    for (const ArrivedRequest& arrived : take_held()) window_.apply(arrived);
+  }
+
+  std::vector<ArrivedRequest> take_held() {
+    held_memory_.reset();
+    return std::exchange(held_, {});
   }
 
   void take(ArrivedRequest arrived) {
@@ -85,6 +90,8 @@ class RequestReader {
     } else {
       const Field root;
       (root / "the upload").count(held_.size() + 1, kMaxHeldRequests, "requests waiting for it");
+      if (!held_memory_) held_memory_.emplace(ticket_);
+      held_memory_->add(request.SpaceUsedLong());
       held_.push_back(std::move(arrived));
     }
   }
@@ -126,7 +133,7 @@ class RequestReader {
     advance([&] {
       if (chunk.sha256().empty()) throw Error(Reason::kCancelled, "the client gave up sending the job's files");
       if (late && !upload_->received.contains(chunk.sha256())) return;
-      upload_->intake.receive(chunk);
+      upload_->intake.receive(chunk, context_.options().load.stall);
       uint64_t& received = upload_->received[chunk.sha256()];
       received += chunk.data().size();
       if (received == chunk.size()) upload_->received.erase(chunk.sha256());
@@ -136,11 +143,12 @@ class RequestReader {
 
   void finish_job() {
     JobAssets assets = upload_->intake.finish([this] { return window_.closed(); });
-    PreviewScene scene(upload_->spec, std::move(assets), context_.gpu().info());
+    PreviewScene scene(upload_->spec, std::move(assets), context_.gpu().info(),
+                       [&call = call_] { return call.cancelled(); });
     const uint64_t serial = upload_->rest.request.serial();
     held_.insert(held_.begin() + static_cast<std::ptrdiff_t>(overtaken_), std::move(upload_->rest));
     upload_.reset();
-    window_.load(std::move(scene), serial, std::exchange(held_, {}));
+    window_.load(std::move(scene), serial, take_held());
   }
 
   Context& context_;
@@ -151,6 +159,7 @@ class RequestReader {
 
   std::unique_ptr<Upload> upload_;
   std::vector<ArrivedRequest> held_;
+  std::optional<Lease> held_memory_;
   std::size_t overtaken_ = 0;  // How many of those came before the job.
   std::set<std::string> asked_for_;
 };

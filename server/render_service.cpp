@@ -63,7 +63,7 @@ void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall, Metric
     const std::optional<v1::RenderRequest> request = call.read(stall, "the rest of a file");
     if (!request) break;
     if (!request->has_chunk()) throw out_of_order("the chunks of the files that the server is missing", *request);
-    intake.receive(request->chunk());
+    intake.receive(request->chunk(), stall);
   }
   if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
   if (needed) metrics.observe(Stage::kUpload, std::chrono::steady_clock::now() - start);
@@ -92,8 +92,9 @@ void render_job(Context& context, v1::RenderJob& spec, const Channel& channel,
   Lease message(channel.ticket);
   message.add(spec.SpaceUsedLong());
   receive_files(intake);
-  const auto job = channel.visit.metrics().timed(
-      Stage::kImport, [&] { return std::make_shared<const Job>(spec, intake.finish(channel.cancelled)); });
+  const auto job = channel.visit.metrics().timed(Stage::kImport, [&] {
+    return std::make_shared<const Job>(spec, intake.finish(channel.cancelled), channel.cancelled);
+  });
   render_batch(context, spec, job, identity_of(spec, intake), channel);
 }
 

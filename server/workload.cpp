@@ -15,6 +15,7 @@ namespace {
 // Roughly what an item takes in a posed scene. What takes more counts as several.
 constexpr double kItemBytes = 256;
 constexpr double kMaterialItems = 4;
+constexpr double kDeformedVertexBytes = 72;  // With every attribute that can move.
 
 }  // namespace
 
@@ -103,7 +104,7 @@ void FrameCost::learn(const scene::Model& model) {
   }
 }
 
-void FrameCost::check(std::span<const scene::Object> objects) const {
+uint64_t FrameCost::check(std::span<const scene::Object> objects) const {
   const auto pose_of = [](const scene::Object& object) {
     const bool moves = !object.model->animations.empty();
     return std::tuple(object.model.get(), object.scene, object.variant, object.animation,
@@ -129,6 +130,7 @@ void FrameCost::check(std::span<const scene::Object> objects) const {
   require(sum.items, limits_.frame_items, "items (primitives, instances, lights, cameras and nodes)");
   require(sum.triangles, limits_.frame_triangles, "triangles, lines or points");
   require(sum.deformed, limits_.frame_deformed_vertices, "skinned or morphed vertices");
+  return static_cast<uint64_t>(std::min((sum.items * kItemBytes) + (sum.deformed * kDeformedVertexBytes), 0x1p60));
 }
 
 }  // namespace offstage::server

@@ -43,8 +43,8 @@ class FrameCost {
 
   void learn(const scene::Model& model);
 
-  // Every object's model has been learnt. Any number of threads may call it.
-  void check(std::span<const scene::Object> objects) const;
+  // Returns roughly the bytes of a pose. Every object's model has been learnt. Any number of threads may call it.
+  uint64_t check(std::span<const scene::Object> objects) const;
 
  private:
   // Doubles, since products of counts can overflow any integer.

@@ -154,6 +154,18 @@ TEST(Admission, CountsBytesButLetsSmallJobsAndTheOldestLargeOneThrough) {
   newer.add(5000);
 }
 
+TEST(Admission, HoldsEvenTheOldestJobToItsOwnLimit) {
+  Admission admission(10, 1000, 2000);
+  const int model = 0;
+  Lease oldest(ticket(admission, 1));
+  Lease other(ticket(admission, 2));
+  other.add_shared(&model, 100);
+  oldest.add(2000);
+  EXPECT_TRUE(fails([&] { oldest.add(1); }, Reason::kLimitExceeded, "limit for one job is 2000"));
+  EXPECT_TRUE(fails([&] { oldest.add_shared(&model, 100); }, Reason::kLimitExceeded, "needs 100 more"));
+  EXPECT_EQ(admission.bytes(), 2100U);
+}
+
 TEST(Admission, AnAssetCountsOnceUntilItsLastJobEnds) {
   Admission admission(10, 1000);
   const int model = 0;
@@ -217,6 +229,11 @@ TEST(AssetCache, SlowImportsHoldBackOnlyTheirClientAndStopWhenNobodyWantsThem) {
     }
     EXPECT_EQ(cache.make("thumbnail", 2, [](const auto&) { return value_of(7); })->get().bytes, 7U);
     ASSERT_TRUE(eventually([&] { return started > 0; }));
+    EXPECT_EQ(stopped, 0);
+
+    // An import that another client wants too does not wait behind the first one's.
+    const AssetCache::Pin popular = cache.make("popular", 1, [](const auto&) { return value_of(9); });
+    EXPECT_EQ(cache.find("popular", 2)->get().bytes, 9U);
     EXPECT_EQ(stopped, 0);
 
     // Those that have not started let go of their files at once.

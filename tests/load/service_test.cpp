@@ -166,6 +166,18 @@ TEST(Load, StalledClientsHoldBackOnlyThemselvesAndAreTimedOut) {
   expect_failure(viewer.rest(), StatusCode::DEADLINE_EXCEEDED, "STALLED", "1 s for the next view");
 }
 
+TEST(Load, AnUploadThatOnlyTricklesIsTimedOut) {
+  const Server server({"--stall-timeout=1"});
+  const std::string file = triangle(kMiB);
+  Stream uploader(server, model_job(file), 1);
+  std::size_t sent = 0;
+  ASSERT_TRUE(eventually([&] {
+    uploader.send_part(file, sent++, 1);
+    return server.counters().failed_jobs() == 1;
+  }));
+  expect_failure(uploader.rest(), StatusCode::DEADLINE_EXCEEDED, "STALLED", "the server waited 1 s");
+}
+
 TEST(Caches, StayWithinTheirBudgetsAndGiveTheSamePixelsAfterEviction) {
   const Server server({"--cache-size=0", "--gpu-cache-size=0", "--max-pipelines=1"});
   const v1::RenderJob job = model_job(triangle(0), true);

@@ -72,6 +72,15 @@ def test_an_obj_brings_its_materials_loose_or_zipped(client, tmp_path, statement
         assert middle(client, [{"model": tmp_path / model, "material": {"unlit": True}}]) == GREEN
 
 
+def test_a_models_name_cannot_change_what_another_job_draws(client):
+    files = {"skin.mtl": b"newmtl skin\nKd 0 0 1\n"}
+    asset = {"data": ("mtllib skin.mtl\nusemtl skin\n" + SQUARE_OBJ).encode(), "files": files}
+    # Named so, it is read as its own material library.
+    hidden = middle(client, "skin.mtl", assets={"skin.mtl": asset})
+    red, _, blue, _ = honest = middle(client, "square.obj", assets={"square.obj": asset})
+    assert honest != hidden and blue > 2 * red
+
+
 def test_stl_and_ply_load_with_stated_units_and_up_axis(client, tmp_path):
     corners = [(1000 * x, 0, 1000 * y) for x, y, _ in CORNERS]  # Millimetres, with +Z up.
     stl = bytes(80) + struct.pack("<I", 2)

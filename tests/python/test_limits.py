@@ -10,10 +10,12 @@ import numpy as np
 import offstage
 import pytest
 from PIL import Image
-from samples import ADAPTER, BOX, CORNERS, FRONT, write, write_gltf
+from samples import ADAPTER, BOX, CORNERS, FRONT, eventually, write, write_gltf
 
 LOW = {
+    "message_bytes": 2 << 20,
     "upload_bytes": 1 << 20,
+    "held_bytes": 16 << 20,
     "objects": 50,
     "views": 3,
     "frames": 12,
@@ -82,7 +84,7 @@ def test_every_limit_that_is_set_is_stated(strict):
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("vertexes=5", "that can be set: upload_bytes, objects"),
+        ("vertexes=5", "that can be set: message_bytes, upload_bytes"),
         ("views", "is not NAME=VALUE"),
         ("views=0", "whole number from 1 to"),
         ("views=-1", "whole number from 1 to"),
@@ -146,6 +148,68 @@ def test_a_model_is_held_to_its_limits_and_harms_no_later_job(strict):
     if "ASAN_OPTIONS" not in os.environ and "TSAN_OPTIONS" not in os.environ:
         assert "more than the limit of 96 MiB of memory" in refusal(strict, bomb)
     assert strict.render(glb(), camera=FRONT).color[32, 32, 3] == 255
+
+
+def test_a_message_is_refused_before_it_is_parsed(strict):
+    assert "larger than max" in refusal(strict, [{"shape": "box", "label": "n" * 4000}] * 600)
+
+
+def test_a_label_multiplies_a_views_changes(strict):
+    objects = [{"shape": "box", "label": "a"}] * 50
+    change = {"label": "a", "visible": True}
+    assert "1050 changes" in refusal(strict, objects, views=[{"objects": [change] * 21}])
+    assert strict.render(objects, size=8, views=[{"objects": [change] * 20}]).color.any()
+
+
+@pytest.fixture(scope="module")
+def small():
+    arguments = ["--limit=held_bytes=48MiB", "--max-imports=2"]
+    with offstage.Client.local(adapter=ADAPTER, arguments=arguments) as client:
+        yield client
+
+
+def test_small_files_cannot_add_up_to_more_memory_than_a_job_may_hold(small):
+    def models(count):
+        """Each is under 1 kB, and several megabytes once decoded."""
+        large = {"attributes": {"POSITION": 1}, "mode": 0}
+        assets = {f"{i}.glb": glb(primitive=large, zeros=500_000, extras=i) for i in range(count)}
+        return {"objects": [{"model": name, "visible": False} for name in assets], "assets": assets}
+
+    imports = small.info().counters.model_imports
+    assert "limit for one job is 50331648" in refusal(small, models(100))
+    assert small.info().counters.model_imports - imports < 10
+    assert small.render(models(2), size=8).color.shape == (8, 8, 4)
+
+
+def test_poses_and_frames_count_towards_what_a_job_holds(small):
+    crowd = {"objects": [{"model": "a.glb"}] * 300, "assets": {"a.glb": glb([{"mesh": 0}] * 1000)}}
+    assert "limit for one job" in refusal(small, crowd)
+    assert "limit for one job" in refusal(small, BOX, size=4096)
+
+
+def test_a_cached_model_is_counted_whole(small):
+    """Nearly all of this one is a table of 2,000 variants by 500 primitives."""
+    primitive = {
+        "attributes": {"POSITION": 0},
+        "extensions": {"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}},
+    }
+    variants = {"KHR_materials_variants": {"variants": [{"name": str(i)} for i in range(2000)]}}
+    model = glb(meshes=[{"primitives": [primitive] * 500}], materials=[{}], extensions=variants)
+    small.render(BOX, size=8)
+    before = small.info().counters.cached_bytes
+    small.render(model, size=8)
+    assert small.info().counters.cached_bytes - before > 2000 * 500 * 4
+
+
+def test_a_job_that_is_slow_to_check_ends_with_its_call(client):
+    """Checking these would take 10,000,000,000 steps."""
+    job = offstage.RenderJob(objects=[{"shape": "BOX", "label": "a"}] * 50_000)
+    job.views.extend([offstage.View(objects=[{"label": "a", "visible": True}])] * 200_000)
+    jobs = client.info().counters.jobs
+    with pytest.raises(offstage.DeadlineExceededError):
+        client.frames(job, timeout=5)
+    assert client.info().counters.jobs == jobs + 1
+    eventually(lambda: client.info().counters.active_jobs == 0)
 
 
 def test_the_defaults_admit_textures_and_outputs_16384_pixels_wide(client, tmp_path):
