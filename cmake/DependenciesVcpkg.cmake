@@ -14,7 +14,7 @@ offstage_dependency(deps::d3d12 LINK Microsoft::DirectX-Headers d3dcompiler dxgi
 offstage_dependency(deps::draco LINK draco::draco)
 offstage_dependency(deps::glfw LINK glfw)
 offstage_dependency(deps::meshoptimizer LINK meshoptimizer::meshoptimizer)
-offstage_dependency(deps::openexr LINK OpenEXR::OpenEXR)
+offstage_dependency(deps::openexr LINK OpenEXR::OpenEXR OpenEXR::OpenEXRCore)
 offstage_dependency(deps::spdlog LINK spdlog::spdlog)
 offstage_dependency(deps::spng LINK $<TARGET_NAME_IF_EXISTS:spng::spng> $<TARGET_NAME_IF_EXISTS:spng::spng_static>)
 offstage_dependency(deps::stb INCLUDE "${Stb_INCLUDE_DIR}")

@@ -7,6 +7,7 @@
 #include <ImfIO.h>
 #include <ImfInputFile.h>
 #include <fmt/core.h>
+#include <openexr.h>
 
 #include <algorithm>
 #include <array>
@@ -42,8 +43,28 @@ class ExrStream : public Imf::IStream {
   uint64_t position_ = 0;
 };
 
+// OpenEXR's C++ reader allocates whatever size an attribute claims. Its C reader compares that with the file's.
+void check_exr_attributes(std::string_view bytes) {
+  exr_context_initializer_t source = EXR_DEFAULT_CONTEXT_INITIALIZER;
+  source.user_data = &bytes;
+  source.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};
+  source.size_fn = [](exr_const_context_t, void* file) {
+    return static_cast<int64_t>(static_cast<std::string_view*>(file)->size());
+  };
+  source.read_fn = [](exr_const_context_t, void* file, void* out, uint64_t size, uint64_t offset,
+                      exr_stream_error_func_ptr_t) {
+    const std::string_view all = *static_cast<std::string_view*>(file);
+    return static_cast<int64_t>(offset < all.size() ? all.copy(static_cast<char*>(out), size, offset) : 0);
+  };
+  exr_context_t reader = nullptr;
+  const exr_result_t result = exr_start_read(&reader, "environment", &source);
+  exr_finish(&reader);
+  if (result != EXR_ERR_SUCCESS) throw Iex::InputExc(exr_get_default_error_message(result));
+}
+
 // Opening the file allocates by the sizes in its header, so they are checked first.
 scene::Panorama allocate_for_exr(Context& context, std::string_view bytes) {
+  check_exr_attributes(bytes);
   ExrStream stream(bytes);
   stream.seekg(4);
   int version = 0;

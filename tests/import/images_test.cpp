@@ -47,6 +47,12 @@ TEST(Environments, OpenExrBecomesFiniteAndNotNegative) {
   EXPECT_THAT(refusal([] { import_environment("depth.exr", exr({1}, 1)); }), HasSubstr("needs channels named R"));
 }
 
+TEST(Environments, AnOpenExrAttributeIsNoLargerThanItsFile) {
+  const std::string attribute("note\0blob\0\0\0\0\x70", 14);
+  EXPECT_THAT(refusal([&] { import_environment("sky.exr", exr({1, 2, 3}, 3).insert(8, attribute)); }),
+              AllOf(StartsWith("INVALID_ASSET"), HasSubstr("ttribute")));
+}
+
 TEST(Environments, EightBitPicturesAreSrgb) {
   EXPECT_THAT(import_environment("sky.png", png({255, 128, 0, 9})).rgb, ElementsAre(1, FloatNear(0.21586F, 1e-5F), 0));
   EXPECT_NEAR(import_environment("sky.jpg", progressive_jpeg(128, 128, 128)).rgb.at(5), 0.21586, 1e-5);
