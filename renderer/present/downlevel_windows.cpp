@@ -64,14 +64,7 @@ class DownlevelChain : public SwapChain {
   // Present takes only a committed, single-sample texture, in one of eight formats.
   void create_buffers(Size size) {
     const D3D12_HEAP_PROPERTIES heap{.Type = D3D12_HEAP_TYPE_DEFAULT};
-    const D3D12_RESOURCE_DESC desc{.Dimension = D3D12_RESOURCE_DIMENSION_TEXTURE2D,
-                                   .Width = size.width,
-                                   .Height = size.height,
-                                   .DepthOrArraySize = 1,
-                                   .MipLevels = 1,
-                                   .Format = DXGI_FORMAT_R8G8B8A8_UNORM,
-                                   .SampleDesc = {.Count = 1},
-                                   .Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET};
+    const D3D12_RESOURCE_DESC desc = back_buffer_desc(size);
     for (Slot& slot : slots_) {
       slot.buffer.Reset();
       check_result(

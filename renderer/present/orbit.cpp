@@ -4,6 +4,8 @@
 #include <cmath>
 #include <glm/trigonometric.hpp>
 
+#include "renderer/scene/framing.h"
+
 namespace offstage::present {
 namespace {
 
@@ -12,13 +14,7 @@ constexpr double kZoomPerNotch = 0.88;
 constexpr double kPrecision = 0.05;  // Pixels. Finer digits would only clutter a view that is printed.
 constexpr double kZoomRange = 1e5;   // Either way from the scene's radius.
 
-glm::dmat3 axes(const Orbit& orbit) {
-  const double theta = glm::radians(orbit.theta);
-  const double phi = glm::radians(orbit.phi);
-  const glm::dvec3 back(std::sin(phi) * std::sin(theta), std::cos(phi), std::sin(phi) * std::cos(theta));
-  const glm::dvec3 right(std::cos(theta), 0, -std::sin(theta));
-  return {right, glm::cross(back, right), back};
-}
+glm::dmat3 axes(const Orbit& orbit) { return scene::orbit_axes(orbit.theta, orbit.phi); }
 
 // At the target.
 glm::dvec2 metres_a_pixel(const Orbit& orbit, const scene::Camera& lens) {

@@ -54,6 +54,18 @@ class SwapChain {
   virtual bool fullscreen() { return false; }
 };
 
+// For a chain that makes its own back buffers.
+inline D3D12_RESOURCE_DESC back_buffer_desc(Size size) {
+  return {.Dimension = D3D12_RESOURCE_DIMENSION_TEXTURE2D,
+          .Width = size.width,
+          .Height = size.height,
+          .DepthOrArraySize = 1,
+          .MipLevels = 1,
+          .Format = DXGI_FORMAT_R8G8B8A8_UNORM,
+          .SampleDesc = {.Count = 1},
+          .Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET};
+}
+
 using SwapChainFactory = std::function<std::unique_ptr<SwapChain>(gpu::Device&, const SwapChainDesc&)>;
 
 // The operating system's chain for a window, which outlives it. Throws kNoDisplay, with the cause, where there is none.

@@ -62,14 +62,7 @@ BackBuffer create_buffer(ID3D12Device* device, Size size) {
   const vkd3d_image_resource_create_info wrap{
       .type = VKD3D_STRUCTURE_TYPE_IMAGE_RESOURCE_CREATE_INFO,
       .vk_image = buffer.image.get(),
-      .desc = {.Dimension = D3D12_RESOURCE_DIMENSION_TEXTURE2D,
-               .Width = size.width,
-               .Height = size.height,
-               .DepthOrArraySize = 1,
-               .MipLevels = 1,
-               .Format = DXGI_FORMAT_R8G8B8A8_UNORM,
-               .SampleDesc = {.Count = 1},
-               .Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET},
+      .desc = back_buffer_desc(size),
       .flags = VKD3D_RESOURCE_INITIAL_STATE_TRANSITION | VKD3D_RESOURCE_PRESENT_STATE_TRANSITION,
       .present_state = D3D12_RESOURCE_STATE_COPY_SOURCE};  // So PRESENT is the layout that the blit reads.
   gpu::check_result(vkd3d_create_image_resource(device, &wrap, &buffer.resource), "vkd3d_create_image_resource");

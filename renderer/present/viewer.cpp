@@ -145,7 +145,7 @@ void Viewer::steer(const Input& input) {
   Orbit from = orbit_.value_or(on_show);
   if (from.ortho_height.has_value() != on_show.ortho_height.has_value()) from.ortho_height = on_show.ortho_height;
   orbit_ = moved(from, {.turn = in_picture(input.orbit), .pan = in_picture(input.pan), .zoom = input.scroll},
-                 request.camera, bounds.empty() || bounds.radius() == 0 ? 1 : bounds.radius());
+                 request.camera, scene::scale_of(bounds));
   asked_ = input.moved_at;
   redraw_ = true;
 }

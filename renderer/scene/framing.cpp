@@ -95,14 +95,6 @@ Camera lens_of(const CameraSettings& settings) {
   return camera;
 }
 
-glm::dmat3 orbit_axes(double theta_degrees, double phi_degrees) {
-  const double theta = glm::radians(theta_degrees);
-  const double phi = glm::radians(phi_degrees);
-  const glm::dvec3 back(std::sin(phi) * std::sin(theta), std::cos(phi), std::sin(phi) * std::cos(theta));
-  const glm::dvec3 right(std::cos(theta), 0, -std::sin(theta));
-  return {right, glm::cross(back, right), back};
-}
-
 glm::dmat3 look_axes(const glm::dvec3& eye, const glm::dvec3& target, const glm::dvec3& up) {
   require(glm::distance(eye, target) > 0, "eye and target are both ({}, {}, {}); they must differ", eye.x, eye.y,
           eye.z);
@@ -129,9 +121,6 @@ void for_each_pose(const Subject& subject, const Visit& visit) {
     if (!scene->pieces.empty()) visit(*scene);
   }
 }
-
-// A size to go by, even for a single point.
-double scale_of(const Bounds& bounds) { return bounds.empty() || bounds.radius() == 0 ? 1 : bounds.radius(); }
 
 Bounds swept(const Bounds& bounds, const glm::dvec3& pivot) {
   const glm::dvec3 furthest_corner = glm::max(pivot - bounds.min, bounds.max - pivot);
@@ -326,6 +315,16 @@ void fit_clip_planes(Camera& camera, const Bounds& bounds, std::optional<double>
   camera.clip_near = clip_near.value_or(camera.orthographic ? std::max(nearest - slack, 0.0)
                                                             : std::max(nearest / 20, camera.clip_far * 1e-7));
 }
+
+glm::dmat3 orbit_axes(double theta_degrees, double phi_degrees) {
+  const double theta = glm::radians(theta_degrees);
+  const double phi = glm::radians(phi_degrees);
+  const glm::dvec3 back(std::sin(phi) * std::sin(theta), std::cos(phi), std::sin(phi) * std::cos(theta));
+  const glm::dvec3 right(std::cos(theta), 0, -std::sin(theta));
+  return {right, glm::cross(back, right), back};
+}
+
+double scale_of(const Bounds& bounds) { return bounds.empty() || bounds.radius() == 0 ? 1 : bounds.radius(); }
 
 glm::dmat4 flip_camera_axes(const glm::dmat4& world_from_camera) {
   // Subtracting from 0 leaves no negative zero to show in a printed matrix.

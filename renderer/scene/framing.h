@@ -74,6 +74,12 @@ Framing frame_camera(const CameraSettings& settings, const Subject& subject);
 void fit_clip_planes(Camera& camera, const Bounds& bounds, std::optional<double> clip_near = {},
                      std::optional<double> clip_far = {});
 
+// Right, up and back, for a camera on an orbit.
+glm::dmat3 orbit_axes(double theta_degrees, double phi_degrees);
+
+// A size to go by, even for a single point.
+double scale_of(const Bounds& bounds);
+
 // Takes world_from_camera in OpenCV's camera axes (+Z forward, +Y down) to glTF's, and back.
 glm::dmat4 flip_camera_axes(const glm::dmat4& world_from_camera);
 
