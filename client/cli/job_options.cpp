@@ -16,7 +16,6 @@ using Edits = std::vector<JobOptions::Edit>;
 using Job = v1::RenderJob;
 using Text = const std::string&;
 
-constexpr uint32_t kMaxSize = 16384;
 constexpr const char* kPlace = "where the camera stands";
 constexpr const char* kLens = "the lens";
 
@@ -64,14 +63,9 @@ void set_on_models(Job& job, Setter setter, const Value& value) {
 }
 
 void set_size(Job& job, Text text) {
-  const std::vector<std::string> sides = split(lower_case(text), 'x');
-  try {
-    if (sides.size() != 2) refuse_value(text, "two sides");
-    camera(job).set_width(parse_whole(sides[0], 1, kMaxSize));
-    camera(job).set_height(parse_whole(sides[1], 1, kMaxSize));
-  } catch (const UsageError&) {
-    refuse_value(text, fmt::format("WIDTHxHEIGHT, each from 1 to {}", kMaxSize));
-  }
+  const auto [width, height] = parse_size(text);
+  camera(job).set_width(width);
+  camera(job).set_height(height);
 }
 
 void set_orbit(Job& job, Text text) {
@@ -298,8 +292,9 @@ Option JobOptions::allow_read_option() {
           }};
 }
 
-v1::RenderJob JobOptions::job_for(const std::filesystem::path& input) const {
-  Job job = client::load_job(input);
+v1::RenderJob JobOptions::job_for(const std::filesystem::path& input) const { return changed(client::load_job(input)); }
+
+v1::RenderJob JobOptions::changed(Job job) const {
   for (const auto& [edit, text] : given_) edit.apply(job, text);
   return job;
 }

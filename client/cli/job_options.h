@@ -22,6 +22,7 @@ class JobOptions {
 
   // Loads a model or a job file, and makes the changes that the options ask for.
   v1::RenderJob job_for(const std::filesystem::path& input) const;
+  v1::RenderJob changed(v1::RenderJob job) const;
 
   const std::vector<std::filesystem::path>& readable_folders() const { return readable_folders_; }
 

@@ -127,6 +127,17 @@ void settle_outputs(v1::RenderJob& job, const OutputOptions& options) {
   if (options.depth_scale && !scaled) throw UsageError("--depth-scale is for depth as PNG; add depth:png to --outputs");
 }
 
+void require_same_formats(const v1::RenderJob& job, const std::string& pattern) {
+  v1::RenderJob settled = job;
+  settle_outputs(settled, {.pattern = pattern});
+  for (int i = 0; i < job.outputs_size(); ++i) {
+    const Output::Format named = job.outputs(i).format();
+    if (named == Output::FORMAT_UNSPECIFIED || named == settled.outputs(i).format()) continue;
+    throw UsageError(fmt::format("{} in --outputs contradicts the output's name, \"{}\"; for a folder, add --format",
+                                 lower_case(Output::Format_Name(named)), pattern));
+  }
+}
+
 OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job,
                          uint32_t frames_per_view)
     : extension_(extension_of(options.pattern)),

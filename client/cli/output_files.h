@@ -26,6 +26,9 @@ bool complete_pattern(OutputOptions& options, bool many_inputs);
 // Gives each of the job's outputs its kind and format; the pattern's extension decides the colour's.
 void settle_outputs(v1::RenderJob& job, const OutputOptions& options);
 
+// Throws UsageError if that would change a format that the job names.
+void require_same_formats(const v1::RenderJob& job, const std::string& pattern);
+
 struct FrameFiles {
   std::vector<std::filesystem::path> outputs;  // In the order of the job's.
   std::filesystem::path meta;                  // Empty if none is written.

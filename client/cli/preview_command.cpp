@@ -10,15 +10,13 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr uint32_t kMaxSize = 16384;
 constexpr uint32_t kMaxBuffers = 16;
 constexpr uint32_t kDefaultBuffers = 3;
 
 void set_window_size(v1::PreviewSettings& window, Text text) {
-  const std::vector<std::string> sides = split(lower_case(text), 'x');
-  if (sides.size() != 2) refuse_value(text, "WIDTHxHEIGHT");
-  window.set_width(parse_whole(sides[0], 1, kMaxSize));
-  window.set_height(parse_whole(sides[1], 1, kMaxSize));
+  const auto [width, height] = parse_size(text);
+  window.set_width(width);
+  window.set_height(height);
 }
 
 OptionGroup window_options(PreviewOptions* options) {

@@ -117,7 +117,8 @@ class Session {
     if (response.has_picture()) save_picture(response.picture().data());
     if (response.has_kept_view()) print_view(response.kept_view());
     if (response.has_report() && options_.json) {
-      print_result(fmt::format(R"({{"report":{}}})", client::to_json(response.report(), client::JsonStyle::kLine)));
+      print_result(fmt::format(R"({{"type":"report","report":{}}})",
+                               client::to_json(response.report(), client::JsonStyle::kLine)));
     }
   }
 
@@ -129,7 +130,8 @@ class Session {
       print_error(error.what());  // The view that the user has found is worth more than an exit status.
       return;
     }
-    if (options_.json) print_result(fmt::format(R"({{"saved":{}}})", client::json_string(to_utf8(path))));
+    if (options_.json)
+      print_result(fmt::format(R"({{"type":"saved","saved":{}}})", client::json_string(to_utf8(path))));
     note("saved " + to_utf8(path));
   }
 
@@ -146,7 +148,7 @@ class Session {
 
   void print_view(const v1::KeptView& kept) const {
     const std::string line = view_options(kept.camera(), kept.view_index(), kept.step());
-    print_result(options_.json ? fmt::format(R"({{"view":{}}})", client::json_string(line)) : line);
+    print_result(options_.json ? fmt::format(R"({{"type":"view","view":{}}})", client::json_string(line)) : line);
     if (kept.view_index() < own_cameras_.size() && own_cameras_[kept.view_index()]) {
       print_warning(fmt::format("views[{}] has a camera of its own, which options do not change; replace it with:\n{}",
                                 kept.view_index(), client::to_json(kept.camera(), client::JsonStyle::kFile)));

@@ -77,6 +77,7 @@ int run(State& state, const std::vector<std::string>& operands) {
   const bool many = inputs.size() > 1 || inputs.front().path != path_from_utf8(operands.front());
   if (!settings.output.pattern.empty()) {
     settings.print_results = complete_pattern(settings.output, many) || many;
+    require_same_formats(settings.job.changed({}), settings.output.pattern);
   } else if (!state.print_job) {
     throw UsageError("say where the picture goes, such as: -o picture.png");
   }

@@ -72,6 +72,17 @@ uint32_t parse_whole(std::string_view text, uint32_t least, uint32_t most) {
   return static_cast<uint32_t>(*value);
 }
 
+std::pair<uint32_t, uint32_t> parse_size(std::string_view text) {
+  constexpr uint32_t kMaxSize = 16384;
+  const std::vector<std::string> sides = split(lower_case(text), 'x');
+  try {
+    if (sides.size() != 2) refuse_value(text, "two sides");
+    return {parse_whole(sides[0], 1, kMaxSize), parse_whole(sides[1], 1, kMaxSize)};
+  } catch (const UsageError&) {
+    refuse_value(text, fmt::format("WIDTHxHEIGHT, each from 1 to {}", kMaxSize));
+  }
+}
+
 std::vector<double> parse_numbers(std::string_view text, std::string_view form, std::size_t least, std::size_t most) {
   const std::vector<std::string> parts = split(text, ',');
   std::vector<double> values;

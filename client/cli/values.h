@@ -6,6 +6,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace offstage::cli {
@@ -23,6 +24,9 @@ inline constexpr double kUnlimited = std::numeric_limits<double>::max();
 double parse_number(std::string_view text, double least = -kUnlimited, double most = kUnlimited);
 double parse_positive(std::string_view text);
 uint32_t parse_whole(std::string_view text, uint32_t least, uint32_t most = std::numeric_limits<uint32_t>::max());
+
+// WIDTHxHEIGHT, in pixels.
+std::pair<uint32_t, uint32_t> parse_size(std::string_view text);
 
 // Separated by commas. `form` is for the message, such as "X,Y,Z".
 std::vector<double> parse_numbers(std::string_view text, std::string_view form, std::size_t least, std::size_t most);

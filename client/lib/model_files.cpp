@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMaxFileGib = 8;  // A server's limit for all of a job's files.
+constexpr uint64_t kMaxFileGib = 8;  // A file is read whole to be hashed.
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);

@@ -67,6 +67,23 @@ TEST_F(Library, StreamsViewsInOrder) {
   EXPECT_EQ(taken, 40);
 }
 
+TEST_F(Library, ALaterViewMayNameAnAttachedEnvironment) {
+  v1::RenderJob job = square_job();
+  write_square("sky", {0, 0, 255, 255});
+  Assets assets;
+  assets.attach(job);
+  assets.attach_environment(job, "sky.png");
+  FrameStream frames = client.render(job, {.assets = &assets, .interactive = true});
+  v1::View view;
+  view.mutable_environment()->set_image("sky.png");
+  view.mutable_environment()->set_skybox(true);
+  view.mutable_look()->set_tonemap(v1::Look::NONE);
+  view.mutable_camera()->mutable_orbit()->set_distance(100);
+  frames.send(view);
+  const golden::Picture picture = golden::decode_picture("frame", frames.next().value().outputs(0).data());
+  EXPECT_EQ(pixel(picture, 0, 0), (Rgba{0, 0, 255, 255}));
+}
+
 TEST_F(Library, AnEndlessJobStopsWithItsStream) {
   {
     FrameStream frames = client.render(square_job(), {.next_view = [] { return view_named(0); }});

@@ -229,6 +229,14 @@ TEST_F(Render, TheExtensionChoosesTheFormat) {
   }
 }
 
+TEST_F(Render, AFormatThatTheNameContradictsIsRefused) {
+  const Ran ran = render({"in/a.gltf", "-o", "a.png", "--outputs=color:jpg"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.output, HasSubstr("jpeg in --outputs contradicts"));
+  ASSERT_SUCCEEDS(render({"in/a.gltf", "-o", "a.png", "--outputs=color,color:jpg"}));
+  EXPECT_TRUE(scratch.has("a.png") && scratch.has("a.color.jpg"));
+}
+
 TEST_F(Render, ATurntableBecomesOneAnimatedWebp) {
   ASSERT_SUCCEEDS(render({"in/a.gltf", "-o", "out/a.webp", "--turntable=3", "--fps=30", "--image-quality=100"}));
   ASSERT_SUCCEEDS(render({"in/a.gltf", "-o", "a.png", "--turntable=3"}));

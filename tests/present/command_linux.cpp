@@ -120,11 +120,12 @@ TEST_F(Command, APrintedViewOfATurntableNamesItsFrame) {
   scratch.write("turn.json", kJobText);
   Running preview(shared({"preview", "turn.json", "--turntable=1000", "--json"}));
   const DesktopWindow window("^Offstage:.turn");
-  for (int report = 0; report < 5; ++report) preview.line_with(R"({"report":{"frames_presented":)");
+  for (int report = 0; report < 5; ++report) preview.line_with(R"({"type":"report","report":{"frames_presented":)");
   window.press("space p");
-  const std::string line = preview.line_with(R"({"view":")");
+  const std::string start = R"({"type":"view","view":")";
+  const std::string line = preview.line_with(start);
   EXPECT_THAT(line, testing::ContainsRegex("--turntable=1000 --frames=[1-9]"));
-  EXPECT_TRUE(nearly_shows(window, render("turn.json " + line.substr(9, line.size() - 11))));
+  EXPECT_TRUE(nearly_shows(window, render("turn.json " + line.substr(start.size(), line.size() - start.size() - 2))));
 }
 
 TEST_F(Command, SavingReloadsAndABrokenSaveKeepsThePicture) {

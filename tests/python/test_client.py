@@ -59,6 +59,24 @@ def test_cameras_and_poses_go_in_and_come_out_as_matrices(client):
     np.testing.assert_allclose(frame.ids[0].camera_from_object, frame.camera.camera_from_world @ world_from_object)
 
 
+def test_a_placement_replaces_the_jobs_own(client):
+    expected = client.render(BOX, size=16, camera={"orbit": (30, 60)}).color
+    job = {"objects": BOX, "camera": {"eye": (0, 0, 5)}}
+    assert np.array_equal(client.render(job, size=16, camera={"orbit": (30, 60)}).color, expected)
+    assert not np.array_equal(client.render(job, size=16, camera={"fov": 30}).color, expected)
+
+
+def test_a_job_file_written_on_windows_finds_its_model(client, tmp_path):
+    write(tmp_path / "models" / "a.obj", SQUARE_OBJ)
+    job = write(tmp_path / "job.json", json.dumps({"objects": [{"model": "models\\a.obj"}]}))
+    assert middle(client, job)[3] == 255
+
+
+def test_linear_colour_saves_as_openexr(client, tmp_path):
+    client.render(BOX, size=8, outputs="linear_color.exr").save(tmp_path / "a.exr")
+    assert (tmp_path / "a.exr").read_bytes().startswith(b"v/1\x01")
+
+
 def test_a_frame_larger_than_a_message_is_put_together(client):
     frame = client.render(BOX, camera=FRONT, size=1200, outputs=["id.png", "depth"])
     expected = np.zeros((1200, 1200))

@@ -18,7 +18,7 @@ from offstage.v1.job_pb2 import Asset, File, RenderJob
 from offstage.v1.service_pb2 import FileChunk
 
 _CHUNK_BYTES = 1 << 20
-_MAX_FILE_GIB = 8  # A server's limit for all of a job's files.
+_MAX_FILE_GIB = 8  # As in the C++ client.
 # A file changed again within its file system's clock tick would look unchanged.
 _SETTLED_SECONDS = 3
 

@@ -163,9 +163,13 @@ class Frame:
             raise InvalidJobError(f'the frame has no {kind} as {format}: add "{kind}.{format}" to the job\'s outputs')
         return file.getvalue()
 
-    def save(self, path: StrPath, kind: str = "color") -> None:
-        """Writes an output in the format that the path ends in. Readers never see part of a file."""
+    def save(self, path: StrPath, kind: str | None = None) -> None:
+        """Writes an output in the format that the path ends in. Readers never see part of a file.
+
+        By default it is the colour, which for OpenEXR is linear_color.
+        """
         path = Path(path)
+        kind = kind or ("linear_color" if path.suffix.lower() == ".exr" else "color")
         if path.suffix.lower() not in _SUFFIXES:
             raise InvalidJobError(f'"{path}" must end in one of {", ".join(_SUFFIXES)}')
         data = self.data(kind, _SUFFIXES[path.suffix.lower()])

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, Final, TypeAlias, TypedDict
 
 from offstage._fields import fill
 from offstage.errors import FileAccessError, InvalidJobError
@@ -23,6 +23,7 @@ from offstage.v1.job_pb2 import (
 )
 
 STUDIO = "studio"
+_PLACEMENTS: Final = ("orbit", "eye", "world_from_camera", "from_model")
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Fields: TypeAlias = Mapping[str, Any]
@@ -91,7 +92,9 @@ def load_job(path: StrPath) -> RenderJob:
         raise InvalidJobError(f"{path}: {error}") from None
 
     def resolved(name: str) -> str:
-        return name if name in job.assets else os.path.join(os.path.dirname(path), name)
+        if name in job.assets or os.path.isabs(name):
+            return name
+        return os.path.join(os.path.dirname(path), name.replace("\\", "/"))
 
     for item in job.objects:
         if item.model:
@@ -100,6 +103,16 @@ def load_job(path: StrPath) -> RenderJob:
         if environment.image not in ("", STUDIO):
             environment.image = resolved(environment.image)
     return job
+
+
+def _make_way(camera: Camera, change: object) -> None:
+    """A camera is placed in one way, so a change that places it replaces the others."""
+    given = Camera()
+    fill(given, change, "camera")
+    placing = {field.name for field, _ in given.ListFields()}.intersection(_PLACEMENTS)
+    for name in _PLACEMENTS:
+        if placing and name not in placing:
+            camera.ClearField(name)
 
 
 def make_job(source: Source, options: Fields) -> RenderJob:
@@ -119,6 +132,8 @@ def make_job(source: Source, options: Fields) -> RenderJob:
     fields = dict(options)
     fields.pop("environments", None)
     size = fields.pop("size", None)
+    if fields.get("camera") is not None:
+        _make_way(job.camera, fields["camera"])
     fill(job, fields)
     if size is not None:
         sides = tuple(size) if isinstance(size, Iterable) else (size, size)
