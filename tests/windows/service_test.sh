@@ -61,3 +61,32 @@ status=0 && wait "$client" || status=$?
 for file in turn/* turn/.[!.]*; do
   [[ ! -e $file ]] || "$linux" compare "$file" "$file" >/dev/null || fail "$file is not a whole picture"
 done
+
+echo "The Windows command checks goldens, and a changed picture fails"
+mkdir "étalons"
+"$wine" "$windows/offstage.exe" render "${job[0]}" --size 192x128 --print-job --relative-to "étalons" >"étalons/图.json"
+"$wine" "$windows/offstage.exe" check "étalons" --update
+"$linux" compare through-windows.png "étalons/图.png" --channel 0 --failing-share 0
+"$wine" "$windows/offstage.exe" check "étalons"
+"$linux" render "${job[@]}" --exposure 1 -o "étalons/图.png"
+if "$wine" "$windows/offstage.exe" check "étalons" --report "rapport é.html"; then fail "a wrong golden passed"; fi
+[[ -s "rapport é.html" && -s "étalons/failures/图.difference.png" ]] || fail "the failed check left no report"
+
+echo "The Windows command previews"
+"$wine" "$windows/offstage.exe" preview "${job[@]}" --seconds 1 --json >preview.txt
+grep -Eq '"window_?[wW]idth": ?192' preview.txt || fail "no frame was presented: $(<preview.txt)"
+
+echo "The Windows server has TLS, a token, JSON logs and metrics"
+openssl req -x509 -newkey rsa:2048 -nodes -days 1 -keyout "clé.pem" -out server.pem -subj /CN=localhost \
+  -addext subjectAltName=IP:127.0.0.1 2>/dev/null
+openssl rand -hex 32 >token
+"$wine" "$windows/offstage-server.exe" --listen 127.0.0.1:0 --adapter software --tls-cert server.pem \
+  --tls-key "clé.pem" --token-file token --log-format json --metrics-listen 127.0.0.1:0 &>tls.log &
+eventually grep -q '^metrics on ' tls.log
+tls=(--server "$(sed -n 's/^listening on //p' tls.log)" --tls-ca server.pem)
+if "$linux" info "${tls[@]}"; then fail "a call without the token was served"; fi
+"$wine" "$windows/offstage.exe" render "${job[@]}" "${tls[@]}" --token-file token -o tls.png
+"$linux" compare through-windows.png tls.png --channel 0 --failing-share 0
+eventually grep -Eq '^\{.*"job finished"' tls.log
+curl --silent --fail --output metrics.txt "http://$(sed -n 's/^metrics on //p' tls.log)/metrics"
+grep -q '^offstage_frames_total 1$' metrics.txt || fail "the metrics do not count the frame: $(<metrics.txt)"
