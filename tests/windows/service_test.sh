@@ -52,9 +52,9 @@ if "$wine" "$windows/offstage.exe" render absént.glb -o absent.png 2>error.txt;
 grep -q 'absént.glb' error.txt || fail "the error does not name the file: $(<error.txt)"
 
 echo "Ctrl+C stops the Windows command, and leaves only whole files"
-"$wine" "$windows/offstage.exe" render "${job[@]}" --turntable 5000 -o turn/%04d.png &
+"$wine" "$windows/offstage.exe" render "${job[@]}" --turntable 5000 -o 'turn/{frame}.png' &
 client=$!
-eventually test -e turn/0001.png
+eventually test -e turn/000001.png
 kill -INT "$client"
 status=0 && wait "$client" || status=$?
 ((status == 3)) || fail "the command ended with status $status, not the C runtime's 3 for a signal"
