@@ -314,6 +314,7 @@ void fit_clip_planes(Camera& camera, const Bounds& bounds, std::optional<double>
   const double nearest = std::min(-seen.max.z, camera.clip_far / 2);
   camera.clip_near = clip_near.value_or(camera.orthographic ? std::max(nearest - slack, 0.0)
                                                             : std::max(nearest / 20, camera.clip_far * 1e-7));
+  require(camera.orthographic || camera.clip_near > 0, "far is {}, which leaves no room for near", camera.clip_far);
 }
 
 glm::dmat3 orbit_axes(double theta_degrees, double phi_degrees) {

@@ -209,6 +209,7 @@ TEST(Framing, BadSettingsAreNamed) {
       {{.fov = 180}, "fov is 180"},
       {{.fov = nan}, "fov is nan"},
       {{.clip_near = 0}, "near is 0"},
+      {{.clip_far = 5e-324}, "no room for near"},
       {{.clip_near = 2, .clip_far = 1}, "far is 1"}};
   for (const auto& each : cases) {
     EXPECT_TRUE(fails([&] { framed(each.first, lopsided()); }, Reason::kInvalidJob, each.second)) << each.second;
