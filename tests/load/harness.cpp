@@ -66,14 +66,16 @@ const std::filesystem::path& scratch_folder() {
   return folder.path;
 }
 
-Server::Server(std::vector<std::string> arguments) {
+Server::Server(std::vector<std::string> arguments, const std::string& shell) {
   if (std::ranges::none_of(arguments, [](const std::string& each) { return each.starts_with("--cache-dir"); })) {
     arguments.push_back("--cache-dir=" + (scratch_folder() / "cache").string());
   }
   const char* adapter = std::getenv("OFFSTAGE_TEST_ADAPTER");
-  arguments.insert(arguments.begin(), {"--listen=127.0.0.1:0", "--checked",
-                                       std::string("--adapter=") + (adapter != nullptr ? adapter : "software")});
-  child_.emplace(client::executable_folder() / "offstage-server", arguments);
+  arguments.insert(
+      arguments.begin(),
+      {"-c", shell + R"(; exec "$0" "$@")", (client::executable_folder() / "offstage-server").string(),
+       "--listen=127.0.0.1:0", "--checked", std::string("--adapter=") + (adapter != nullptr ? adapter : "software")});
+  child_.emplace("/bin/sh", arguments);
 
   std::string log;
   while (log.find('\n', log.find(kListening)) == std::string::npos) {

@@ -28,8 +28,9 @@ struct Outcome {
 
 class Server {
  public:
-  // Unless the arguments name another, servers share a disk cache.
-  explicit Server(std::vector<std::string> arguments);
+  // `shell` is what sh runs before it becomes the server. Unless the arguments name another, servers share a disk
+  // cache.
+  explicit Server(std::vector<std::string> arguments, const std::string& shell = ":");
   ~Server();  // Unless wait() was called, stops the server and expects a clean end.
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
