@@ -46,6 +46,7 @@ class ExrStream : public Imf::IStream {
 // OpenEXR's C++ reader allocates whatever size an attribute claims. Its C reader compares that with the file's.
 void check_exr_attributes(std::string_view bytes) {
   exr_context_initializer_t source = EXR_DEFAULT_CONTEXT_INITIALIZER;
+  source.flags = EXR_CONTEXT_FLAG_STRICT_HEADER;
   source.user_data = &bytes;
   source.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};
   source.size_fn = [](exr_const_context_t, void* file) {

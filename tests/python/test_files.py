@@ -76,7 +76,8 @@ def test_a_models_name_cannot_change_what_another_job_draws(client):
     files = {"skin.mtl": b"newmtl skin\nKd 0 0 1\n"}
     asset = {"data": ("mtllib skin.mtl\nusemtl skin\n" + SQUARE_OBJ).encode(), "files": files}
     # Named so, it is read as its own material library.
-    hidden = middle(client, "skin.mtl", assets={"skin.mtl": asset})
+    with pytest.warns(offstage.OffstageWarning, match="is empty"):
+        hidden = middle(client, "skin.mtl", assets={"skin.mtl": asset})
     red, _, blue, _ = honest = middle(client, "square.obj", assets={"square.obj": asset})
     assert honest != hidden and blue > 2 * red
 
