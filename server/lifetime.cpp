@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "server/log.h"
+#include "server/process.h"
 
 namespace offstage::server {
 namespace {
@@ -44,11 +45,11 @@ int drain(const Servers& servers, Context& context) {
   const int status = failed ? EXIT_FAILURE : EXIT_SUCCESS;
   std::thread([status] {
     std::this_thread::sleep_for(kTeardown);
-    std::_Exit(status);
+    exit_at_once(status);
   }).detach();
   const auto deadline = std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : 0ms);
   for (const auto& server : servers) server->Shutdown(deadline);
-  if (!context.gpu().idle()) std::_Exit(status);
+  if (!context.gpu().idle()) exit_at_once(status);
   return status;
 }
 

@@ -15,6 +15,9 @@ void wait_for_stop(bool watch_stdin);
 // Makes wait_for_stop() return. Any thread may call it.
 void request_stop();
 
+// Ends the process whatever its threads are doing.
+[[noreturn]] void exit_at_once(int status);
+
 // This process's share of main memory.
 uint64_t resident_bytes();
 

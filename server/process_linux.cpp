@@ -65,6 +65,8 @@ void wait_for_stop(bool watch_stdin) {
 
 void request_stop() { kill(getpid(), SIGTERM); }
 
+void exit_at_once(int status) { std::_Exit(status); }
+
 uint64_t resident_bytes() {
   uint64_t mapped_pages = 0;
   uint64_t resident_pages = 0;

@@ -49,6 +49,12 @@ void wait_for_stop(bool watch_stdin) {
 
 void request_stop() { SetEvent(stop_event()); }
 
+// std::_Exit() would wait for the loader's lock, and run each DLL's clean-up.
+void exit_at_once(int status) {
+  TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
+  std::abort();
+}
+
 uint64_t resident_bytes() {
   PROCESS_MEMORY_COUNTERS counters{};
   K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));

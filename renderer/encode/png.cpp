@@ -18,7 +18,8 @@ namespace {
 unsigned char* deflate_with_isal(unsigned char* data, int size, int* compressed_size, int /*level*/) {
   // What does not compress is stored, at five bytes for each 64 KiB.
   const auto capacity = static_cast<uint32_t>(size + (size / 8192) + 1024);
-  thread_local std::vector<uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT);
+  // Not thread_local: with MinGW, such a destructor can deadlock with another thread that is ending.
+  std::vector<uint8_t> scratch(ISAL_DEF_LVL1_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
   auto* const compressed = static_cast<unsigned char*>(std::malloc(capacity));
   if (compressed == nullptr) return nullptr;

@@ -24,6 +24,8 @@ eventually() {
   fail "never true: $*"
 }
 
+ended() { ! kill -0 "$1" 2>/dev/null; }
+
 # The Wine root's Mesa may be newer than this system's.
 same_picture() { "$linux" compare "$1" "$2" --channel 8 --failing-share 0.005; }
 
@@ -43,6 +45,7 @@ same_picture linux.png through-windows.png
 
 echo "Ctrl+C stops the Windows server cleanly"
 kill -INT "$server" # Wine delivers it as CTRL_C_EVENT.
+eventually ended "$server"
 wait "$server" || fail "the server ended with status $?"
 
 echo "The Windows command starts its own server, and takes names that are not ASCII"
@@ -56,6 +59,7 @@ echo "Ctrl+C stops the Windows command, and leaves only whole files"
 client=$!
 eventually test -e turn/000001.png
 kill -INT "$client"
+eventually ended "$client"
 status=0 && wait "$client" || status=$?
 ((status == 3)) || fail "the command ended with status $status, not the C runtime's 3 for a signal"
 for file in turn/* turn/.[!.]*; do
