@@ -32,7 +32,7 @@ bool can_promote(const Resource& resource, const Subresource& mip, D3D12_RESOURC
                            D3D12_RESOURCE_STATE_COPY_SOURCE | D3D12_RESOURCE_STATE_COPY_DEST;
   const bool reads_accumulate = mip.promoted && !is_write_state(mip.state) && !is_write_state(state);
   return (mip.state == D3D12_RESOURCE_STATE_COMMON || reads_accumulate) &&
-         (always_decays(resource) || (state & ~any_texture) == 0);
+         (always_decays(resource) || (state | any_texture) == any_texture);
 }
 
 // Runs one list's events on copies of the subresources that it touches.

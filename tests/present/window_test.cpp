@@ -87,8 +87,10 @@ TEST_F(WindowTest, ResizesAndFullscreenChangesDoNotGrowMemory) {
   const int64_t before = memory_bytes();
   ASSERT_NO_FATAL_FAILURE(churn(200));
   const int64_t growth = memory_bytes() - before;
-  // Losing just one buffer at each resize would be 13 MiB.
-  EXPECT_LT(growth, 4 << 20);
+  // Losing just one buffer at each resize would be 13 MiB. A sanitizer holds on to what is freed.
+  if (std::getenv("ASAN_OPTIONS") == nullptr && std::getenv("TSAN_OPTIONS") == nullptr) {
+    EXPECT_LT(growth, 4 << 20);
+  }
   fmt::print("Memory went from {} KiB to {} KiB\n", before >> 10, (before + growth) >> 10);
 
   viewer.set_fullscreen(true);  // Checked mode throws if it is released like this.
