@@ -50,6 +50,10 @@ if(OFFSTAGE_SERVICE)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
   offstage_pkg_config(prometheus prometheus-cpp-pull)
   offstage_pkg_config(protobuf protobuf)
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+    # With this macro, protobuf's headers lay out a map differently from the packaged library.
+    target_compile_options(deps::protobuf INTERFACE -U__SANITIZE_THREAD__)
+  endif()
   block()
     # Following every path through Abseil's modules takes pkgconf half a minute.
     set(PKG_CONFIG_ARGN --maximum-traverse-depth=6)
