@@ -10,6 +10,7 @@
 #include "offstage/v1/service.pb.h"
 #include "proto/sha256.h"
 #include "renderer/import/named_files.h"
+#include "server/cancellation.h"
 #include "server/importers.h"
 #include "server/limits.h"
 #include "server/settings.h"
@@ -18,7 +19,6 @@
 namespace offstage::server {
 namespace {
 
-constexpr std::chrono::milliseconds kCancellationCheck{50};
 constexpr std::size_t kLeastProgress = std::size_t{64} << 10;
 
 std::string lower_case(std::string hash) {
@@ -276,7 +276,7 @@ JobAssets Intake::finish(const std::function<bool()>& cancelled) {
   JobAssets assets{.limits = store_.limits.job, .hold = [lease = imported_](uint64_t bytes) { lease->add(bytes); }};
   for (const Import& entry : imports_) {
     for (advance(); !is_ready(entry.result); advance()) {
-      if (cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+      if (cancelled()) throw cancellation();
       imports_[running_.front()].result->wait_for(kCancellationCheck);
     }
     std::shared_ptr<const void> data;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "proto/sha256.h"
+#include "server/cancellation.h"
 #include "server/frame_message.h"
 #include "server/frame_queue.h"
 #include "server/limits.h"
@@ -70,8 +71,6 @@ void check_samples(const v1::View& view, uint32_t index, const gpu::DeviceInfo& 
   const Field root;
   if (view.look().has_msaa()) check_samples(view.look().msaa(), root.item("views", index), device);
 }
-
-Error cancellation() { return {Reason::kCancelled, "the call was cancelled"}; }
 
 // It runs even after the client has gone, which is likely by the time that a hang shows.
 frame::Result collect(Context& context, std::future<frame::Result> result, uint32_t index, const std::string& key) {

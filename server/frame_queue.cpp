@@ -2,12 +2,9 @@
 
 #include <utility>
 
+#include "server/cancellation.h"
+
 namespace offstage::server {
-namespace {
-
-constexpr std::chrono::milliseconds kCancellationCheck{50};
-
-}  // namespace
 
 bool FrameQueue::wait_for_room(uint64_t bytes) {
   std::unique_lock lock(mutex_);
@@ -58,7 +55,7 @@ std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()
   std::future<Responses> frame = std::move(items_.front().frame);
   lock.unlock();
   while (frame.wait_for(kCancellationCheck) != std::future_status::ready) {
-    if (cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+    if (cancelled()) throw cancellation();
   }
   return frame.get();
 }

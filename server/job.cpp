@@ -7,6 +7,7 @@
 #include <glm/matrix.hpp>
 
 #include "proto/utf8.h"
+#include "server/cancellation.h"
 #include "server/limits.h"
 
 namespace offstage::server {
@@ -64,7 +65,7 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> canc
 }
 
 void Job::stop_if_cancelled() const {
-  if (cancelled_ && cancelled_()) throw Error(Reason::kCancelled, "the call was cancelled");
+  if (cancelled_ && cancelled_()) throw cancellation();
 }
 
 void Job::read_objects(const v1::RenderJob& spec) {

@@ -38,8 +38,8 @@ void inject(Options& options, const std::string& text) {
 
 void add_load_options(CLI::App& app, Options& options) {
   // The last of each counts: a client that starts a private server gives some, and then its user's.
-  const auto count = [&](const char* name, uint32_t& value, const char* help) {
-    app.add_option(name, value, help)->type_name("N")->check(CLI::Range(1U, kMaxCount).description(""))->take_last();
+  const auto count = [&](const char* name, uint32_t& value, const char* help, uint32_t most = kMaxCount) {
+    app.add_option(name, value, help)->type_name("N")->check(CLI::Range(1U, most).description(""))->take_last();
   };
   const auto size = [&](const char* name, uint64_t& bytes, const char* help) {
     const auto set = [&bytes](uint32_t mib) { bytes = uint64_t{mib} << 20; };
@@ -62,10 +62,7 @@ void add_load_options(CLI::App& app, Options& options) {
   size("--disk-cache-size", options.disk_cache_bytes, "Disk space for prefiltered environments");
   count("--max-pipelines", device.max_pipelines, "Compiled pipeline states that are kept");
   count("--max-jobs", load.max_jobs, "Jobs and previews at once; more get QUEUE_FULL");
-  app.add_option("--max-imports", load.max_imports, "Models and environments that are decoded at once")
-      ->type_name("N")
-      ->check(CLI::Range(1U, kMaxImports).description(""))
-      ->take_last();
+  count("--max-imports", load.max_imports, "Models and environments that are decoded at once", kMaxImports);
   size("--job-memory", load.job_bytes, "Memory for the uploads, assets, poses and frames of running jobs");
   duration("--stall-timeout", load.stall, "For a client to send or read; 0 is for ever");
   duration("--idle-timeout", load.idle, "For a client's next view; 0 is for ever");

@@ -9,6 +9,7 @@
 #include "offstage/v1/preview.grpc.pb.h"
 #include "renderer/present/window_thread.h"
 #include "server/call.h"
+#include "server/cancellation.h"
 #include "server/preview_window.h"
 
 namespace offstage::server {
@@ -186,7 +187,7 @@ void preview(Context& context, PreviewCall& call, const Ticket& ticket) {
   });
   renderer = context.gpu().get();
   window.run(*renderer);
-  if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  if (call.cancelled()) throw cancellation();
 }
 
 class PreviewService final : public v1::PreviewService::CallbackService {

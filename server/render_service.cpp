@@ -9,6 +9,7 @@
 #include "proto/sha256.h"
 #include "server/batch.h"
 #include "server/call.h"
+#include "server/cancellation.h"
 #include "server/info.h"
 
 namespace offstage::server {
@@ -65,7 +66,7 @@ void upload(Intake& intake, StreamCall& call, std::chrono::seconds stall, Metric
     if (!request->has_chunk()) throw out_of_order("the chunks of the files that the server is missing", *request);
     intake.receive(request->chunk(), stall);
   }
-  if (call.cancelled()) throw Error(Reason::kCancelled, "the call was cancelled");
+  if (call.cancelled()) throw cancellation();
   if (needed) metrics.observe(Stage::kUpload, std::chrono::steady_clock::now() - start);
 }
 
