@@ -33,3 +33,8 @@ if(OFFSTAGE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  include(Precompile)
+  offstage_precompile("${PROJECT_SOURCE_DIR}")
+endif()

@@ -53,7 +53,7 @@ endforeach()
 string(HEX "${text}" hex)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
 file(WRITE "${HEADER}" "#pragma once
-#include \"renderer/gpu/pipelines.h\"
+#include \"renderer/gpu/pipeline/pipelines.h\"
 namespace offstage::shaders {
 inline constexpr char ${constant}Source[] = {${bytes}};
 inline constexpr gpu::Shader ${constant}{\"${name}\", {${constant}Source, sizeof ${constant}Source}};

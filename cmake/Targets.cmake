@@ -62,7 +62,7 @@ function(offstage_test name)
   endif()
 endfunction()
 
-# For code whose speed nobody sees: it compiles several times faster.
+# For tests, whose speed nobody sees: they compile several times faster. Nothing that ships may use it.
 function(offstage_unoptimised target)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -O0)

@@ -16,6 +16,15 @@ block()
   set(out "${PROJECT_BINARY_DIR}/vkd3d")
   file(GLOB sources "${tree}/libs/*/*.c")
 
+  # With real descriptor heaps, Mesa 25's lavapipe holds about 6 GB. vkd3d's own switch is an environment variable, which
+  # cannot be set safely once threads run and the adapter is known.
+  file(READ "${tree}/libs/vkd3d/device.c" device)
+  string(REPLACE "device->use_vk_heaps = " "device->use_vk_heaps =
+            physical_device_info->properties2.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU && " device "${device}")
+  file(WRITE "${out}/device.patched" "${device}")
+  file(COPY_FILE "${out}/device.patched" "${out}/device.c" ONLY_IF_DIFFERENT)
+  list(TRANSFORM sources REPLACE ".*/vkd3d/device\\.c$" "${out}/device.c")
+
   # What Wine's own build would provide.
   set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_BOOL_COMPARE_AND_SWAP ATOMIC_EXCHANGE_N DLFCN_H
     PTHREAD_H PTHREAD_SETNAME_NP_2 GETTID DECL_PROGRAM_INVOCATION_NAME)

@@ -1,6 +1,6 @@
 #include "common/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <fstream>

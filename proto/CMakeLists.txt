@@ -33,9 +33,7 @@ add_library(offstage_proto STATIC ${generated})
 target_include_directories(offstage_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(offstage_proto PUBLIC deps::grpc)
 set_target_properties(offstage_proto PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
-offstage_unoptimised(offstage_proto)
 
 # What the server and its clients share besides.
 offstage_library(wire SOURCES credentials.cpp sha256.cpp status.cpp utf8.cpp
   PUBLIC offstage_common offstage_proto PRIVATE deps::crypto nlohmann_json::nlohmann_json)
-offstage_unoptimised(offstage_wire)

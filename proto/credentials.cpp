@@ -1,11 +1,14 @@
 #include "proto/credentials.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <openssl/rand.h>
 #include <openssl/x509.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "common/error.h"
@@ -60,6 +63,13 @@ std::string clean_token(std::string_view text, std::string_view source) {
 }
 
 std::string read_token(const fs::path& file) { return clean_token(read_file(file), in_quotes(file)); }
+
+std::string random_token() {
+  std::array<unsigned char, 32> bytes{};
+  if (RAND_bytes(bytes.data(), static_cast<int>(bytes.size())) != 1)
+    throw Error(Reason::kInternal, "there are no random numbers");
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
 
 std::string read_certificates(const fs::path& file) {
   std::string text = read_file(file);

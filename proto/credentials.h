@@ -12,6 +12,9 @@ namespace offstage {
 std::string clean_token(std::string_view text, std::string_view source);
 std::string read_token(const std::filesystem::path& file);
 
+// 256 bits from the system's generator, in hexadecimal.
+std::string random_token();
+
 // One or more, as PEM.
 std::string read_certificates(const std::filesystem::path& file);
 

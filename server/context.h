@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "server/admission.h"
-#include "server/assets.h"
-#include "server/fair_pool.h"
-#include "server/quarantine.h"
-#include "server/renderer_host.h"
+#include "server/assets/intake.h"
+#include "server/devices/renderer_host.h"
+#include "server/load/admission.h"
+#include "server/load/fair_pool.h"
+#include "server/load/quarantine.h"
 
 namespace offstage::server {
 

@@ -20,9 +20,7 @@ offstage_library(cli
     terminal_${OFFSTAGE_OS}.cpp
     values.cpp
   PUBLIC offstage_client offstage_golden PRIVATE deps::webp)
-offstage_unoptimised(offstage_cli)
 
 add_executable(offstage main.cpp)
 target_link_libraries(offstage PRIVATE offstage_options offstage_cli deps::cli11)
 target_compile_definitions(offstage PRIVATE OFFSTAGE_VERSION="${PROJECT_VERSION}")
-offstage_unoptimised(offstage)

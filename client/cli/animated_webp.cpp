@@ -1,6 +1,6 @@
 #include "client/cli/animated_webp.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <webp/mux.h>
 
 #include <algorithm>

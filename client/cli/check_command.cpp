@@ -1,5 +1,5 @@
 // offstage check
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,5 +1,5 @@
 // offstage compare
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #include "client/cli/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

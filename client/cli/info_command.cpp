@@ -1,5 +1,6 @@
 // offstage info
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "client/cli/console.h"
 #include "client/cli/server_options.h"

@@ -1,6 +1,7 @@
 #include "client/cli/job_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "client/cli/overwrite_guard.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "client/cli/command.h"
 #include "client/cli/values.h"

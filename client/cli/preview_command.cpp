@@ -1,5 +1,5 @@
 // offstage preview
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "client/cli/preview_session.h"
 #include "client/cli/values.h"

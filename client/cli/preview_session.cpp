@@ -1,6 +1,7 @@
 #include "client/cli/preview_session.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,7 @@
 #include "client/cli/render_batch.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>

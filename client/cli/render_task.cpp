@@ -1,6 +1,7 @@
 #include "client/cli/render_task.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

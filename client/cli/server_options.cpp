@@ -1,6 +1,6 @@
 #include "client/cli/server_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grpc/support/log.h>
 #include <grpcpp/version_info.h>
 

@@ -1,6 +1,7 @@
 #include "client/golden/check_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "client/golden/compare.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "client/golden/result.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace offstage::golden {
 

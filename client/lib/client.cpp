@@ -1,6 +1,6 @@
 #include "client/lib/client.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grpcpp/channel.h>
 
 #include <condition_variable>

@@ -1,6 +1,6 @@
 #include "client/lib/job_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "client/lib/local_server.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <condition_variable>

@@ -1,6 +1,6 @@
 #include "client/lib/model_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

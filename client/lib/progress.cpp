@@ -1,6 +1,6 @@
 #include "client/lib/progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/error.h"
 

@@ -1,6 +1,6 @@
 #include "client/lib/retry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

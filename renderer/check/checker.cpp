@@ -1,6 +1,6 @@
 #include "renderer/check/checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

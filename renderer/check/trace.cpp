@@ -1,6 +1,6 @@
 #include "renderer/check/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <utility>

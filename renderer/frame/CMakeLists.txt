@@ -1,1 +1,2 @@
-offstage_library(frame SOURCES compose.cpp outputs.cpp renderer.cpp turns.cpp PUBLIC offstage_scene PRIVATE offstage_post)
+offstage_library(frame SOURCES compose.cpp covered_area.cpp outputs.cpp renderer.cpp scheduler.cpp
+  PUBLIC offstage_scene PRIVATE offstage_post)

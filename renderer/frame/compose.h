@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "renderer/passes/stage.h"
+#include "renderer/draw/pass_context.h"
 
 namespace offstage::frame {
 
@@ -21,7 +21,7 @@ scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting
 
 // `read_back` is called with what has just been drawn, and with the queue that drew it. `picture` takes the colour.
 using ReadBack = std::function<void(const Products&, plan::Queue)>;
-void compose(const passes::Stage& stage, const scene::Outputs& outputs, gpu::TextureId picture,
+void compose(const passes::PassContext& context, const scene::Outputs& outputs, gpu::TextureId picture,
              const ReadBack& read_back);
 
 }  // namespace offstage::frame

@@ -5,7 +5,7 @@
 
 #include "renderer/frame/compose.h"
 #include "renderer/frame/result.h"
-#include "renderer/gpu/readback.h"
+#include "renderer/gpu/device/readback.h"
 
 namespace offstage::frame {
 

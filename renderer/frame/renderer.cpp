@@ -12,11 +12,11 @@
 #include "common/error.h"
 #include "common/thread_pool.h"
 #include "renderer/frame/compose.h"
+#include "renderer/frame/covered_area.h"
 #include "renderer/frame/outputs.h"
-#include "renderer/frame/turns.h"
-#include "renderer/gpu/hresult.h"
-#include "renderer/passes/brdf_table.h"
-#include "renderer/passes/covered_area.h"
+#include "renderer/frame/scheduler.h"
+#include "renderer/gpu/runtime/hresult.h"
+#include "renderer/materials/brdf_table.h"
 #include "renderer/residency/cache.h"
 
 namespace offstage::frame {
@@ -70,12 +70,12 @@ class Renderer::Impl {
   explicit Impl(const RendererOptions& options, std::future<scene::HalfImage> brdf_table)
       : device(options.device),
         residency(device, options.residency_budget),
-        turns(std::max(options.frames_in_flight, 1U)),
+        scheduler(std::max(options.frames_in_flight, 1U)),
         on_plan_(options.on_plan),
         faults_(options.faults),
         brdf_table_(device, brdf_table.get()),
         textures_(device) {
-    while (slots_.size() < turns.slots()) slots_.emplace_back(device);
+    while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
   }
 
   Submitted submit(const Request& request, const Caller& caller, const Window* window) {
@@ -103,7 +103,7 @@ class Renderer::Impl {
 
   gpu::Device device;
   residency::Cache residency;
-  Turns turns;
+  Scheduler scheduler;
   std::atomic<uint64_t> frames = 0;
   std::atomic<bool> exhausted = false;
 
@@ -127,7 +127,7 @@ class Renderer::Impl {
     if (window == nullptr)
       view.confine(covered_area(*request.scene, request.camera, request.lighting, look, view, draws));
 
-    Turns::Turn turn(turns, caller.client, caller.cancelled);
+    Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
     Slot& slot = slots_[frames % slots_.size()];
     if (slot.collected.valid()) slot.collected.get();
     if (uint64_t{request.camera.width} * request.camera.height > kLargePixels) large_ = true;
@@ -135,14 +135,14 @@ class Renderer::Impl {
 
     Result result{.width = request.camera.width, .height = request.camera.height};
     gpu::Graph graph;
-    const passes::Stage stage{graph, *request.scene, request.camera, request.lighting,   look,           view,
-                              draws, atlas->view(),  sky->view(),    brdf_table_.view(), result.warnings};
+    const passes::PassContext context{graph, *request.scene, request.camera, request.lighting,   look,           view,
+                                      draws, atlas->view(),  sky->view(),    brdf_table_.view(), result.warnings};
     const gpu::SyncPoint end =
-        record(stage, window != nullptr ? Outputs{} : request.outputs, window, slot, result.statistics);
+        record(context, window != nullptr ? Outputs{} : request.outputs, window, slot, result.statistics);
     result.statistics.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
     ++frames;
 
-    std::packaged_task task([this, &slot, flight = turn.fly(), unfinished = std::move(result)]() mutable {
+    std::packaged_task task([this, &slot, flight = recording.fly(), unfinished = std::move(result)]() mutable {
       const std::shared_ptr<void> landing = std::move(flight);
       return collect(slot, std::move(unfinished));
     });
@@ -153,13 +153,13 @@ class Renderer::Impl {
 
   // Waits for the frames in flight, and lets go of all that they and earlier ones kept for the next.
   void free_targets(const Caller& caller) {
-    const Turns::Turn turn(turns, caller.client, caller.cancelled);
+    const Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
     for (Slot& slot : slots_) {
       if (slot.collected.valid()) slot.collected.get();
     }
     textures_.clear();
     slots_.clear();
-    while (slots_.size() < turns.slots()) slots_.emplace_back(device);
+    while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
     large_ = false;
   }
 
@@ -177,16 +177,16 @@ class Renderer::Impl {
     return {nullptr, [this](void*) { device.injected().full = false; }};
   }
 
-  gpu::SyncPoint record(const passes::Stage& stage, const Outputs& outputs, const Window* window, Slot& slot,
+  gpu::SyncPoint record(const passes::PassContext& context, const Outputs& outputs, const Window* window, Slot& slot,
                         Statistics& statistics) {
     const auto start = std::chrono::steady_clock::now();
     const uint64_t pipelines = device.pipelines().built();
-    gpu::Graph& graph = stage.graph;
+    gpu::Graph& graph = context.graph;
     const gpu::TextureId picture = window != nullptr
                                        ? graph.adopt("picture", window->target, window->free)
-                                       : stage.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
-    slot.outputs.start_frame(stage.look);
-    compose(stage, outputs, picture, [&](const Products& products, plan::Queue queue) {
+                                       : context.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
+    slot.outputs.start_frame(context.look);
+    compose(context, outputs, picture, [&](const Products& products, plan::Queue queue) {
       if (window == nullptr) slot.outputs.add_copies(graph, products, queue);
     });
 
@@ -195,7 +195,7 @@ class Renderer::Impl {
     const gpu::SyncPoint end = graph.run(plan, slot.context, textures_);
 
     statistics.plan = graph.describe(plan);
-    statistics.pieces_culled = stage.draws.culled();
+    statistics.pieces_culled = context.draws.culled();
     statistics.pipelines_built = static_cast<uint32_t>(device.pipelines().built() - pipelines);
     statistics.record_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     return end;
@@ -243,7 +243,7 @@ Counters Renderer::counters() const {
   return {.frames = impl_->frames,
           .uploads = impl_->residency.uploads(),
           .resident_bytes = impl_->residency.bytes(),
-          .waiting = impl_->turns.waiting(),
+          .waiting = impl_->scheduler.waiting(),
           .pipelines = impl_->device.pipelines().size()};
 }
 

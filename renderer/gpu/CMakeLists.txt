@@ -1,10 +1,14 @@
 offstage_library(gpu
   SOURCES
-    adapter.cpp area_resolve.cpp buffer_view.cpp bytecode.cpp checked_pass.cpp command_list.cpp descriptors.cpp
-    device.cpp graph.cpp hresult.cpp pass_executor.cpp pipelines.cpp probe.cpp queue.cpp readback.cpp resources.cpp
-    runtime_${OFFSTAGE_OS}.cpp texture_pool.cpp upload_ring.cpp
+    device/buffer_view.cpp device/command_list.cpp device/descriptors.cpp device/device.cpp device/queue.cpp
+    device/readback.cpp device/resources.cpp device/upload_ring.cpp
+    graph/area_resolve.cpp graph/checked_pass.cpp graph/graph.cpp graph/pass_executor.cpp graph/probe.cpp
+    graph/texture_pool.cpp
+    pipeline/bytecode.cpp pipeline/pipelines.cpp
+    runtime/adapter.cpp runtime/hresult.cpp runtime/runtime_${OFFSTAGE_OS}.cpp
   PUBLIC offstage_check offstage_plan)
-offstage_shaders(offstage_gpu area_resolve.hlsl)
+offstage_shaders(offstage_gpu graph/area_resolve.hlsl)
+
 if(WIN32)
-  target_sources(offstage_gpu PRIVATE dxgi_adapters_windows.cpp)
+  target_sources(offstage_gpu PRIVATE runtime/dxgi_adapters_windows.cpp)
 endif()

@@ -1,6 +1,6 @@
 #include "renderer/import/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "renderer/import/context.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

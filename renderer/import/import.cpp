@@ -1,6 +1,6 @@
 #include "renderer/import/import.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 

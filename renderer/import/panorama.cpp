@@ -6,7 +6,7 @@
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfInputFile.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openexr.h>
 
 #include <algorithm>

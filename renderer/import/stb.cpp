@@ -1,6 +1,6 @@
 #include "renderer/import/stb.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,7 +1,7 @@
 // The opaque scene as glass sees it: resolved, with mips for rough glass.
 #pragma once
 
-#include "renderer/passes/canvas.h"
+#include "renderer/draw/canvas.h"
 
 namespace offstage::passes {
 
@@ -11,9 +11,9 @@ struct Backdrop {
   std::optional<gpu::TextureId> sharp;
 };
 
-Backdrop create_backdrop(const Stage& stage, const Canvas& canvas);
+Backdrop create_backdrop(const PassContext& context, const Canvas& canvas);
 
 // Fills it from what the canvas holds now.
-void add_backdrop(const Stage& stage, const Canvas& canvas, const Backdrop& backdrop);
+void add_backdrop(const PassContext& context, const Canvas& canvas, const Backdrop& backdrop);
 
 }  // namespace offstage::passes

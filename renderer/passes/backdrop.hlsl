@@ -1,5 +1,5 @@
 // One level of the backdrop. Halving with a 4x4 filter, not a 2x2 box, keeps the blurred levels from looking blocky.
-#include "renderer/gpu/screen.hlsli"
+#include "renderer/shaders/screen.hlsli"
 
 Texture2D source : register(SOURCE);
 SamplerState smooth_filter : register(SMOOTH_FILTER);

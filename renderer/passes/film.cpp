@@ -4,11 +4,11 @@
 
 namespace offstage::passes {
 
-Film create_film(const Stage& stage, const Canvas& canvas, bool linear, uint32_t rounds) {
-  gpu::Graph& graph = stage.graph;
+Film create_film(const PassContext& context, const Canvas& canvas, bool linear, uint32_t rounds) {
+  gpu::Graph& graph = context.graph;
   const auto create = [&](const std::string& name, gpu::TextureId source, DXGI_FORMAT summed) {
     const gpu::TextureDesc desc = graph.desc(source);
-    if (canvas.linear) return stage.create(name, rounds > 1 ? summed : desc.format, gpu::Usage::kRenderTarget);
+    if (canvas.linear) return context.create(name, rounds > 1 ? summed : desc.format, gpu::Usage::kRenderTarget);
     return desc.samples > 1 ? graph.create_resolved(name, source) : source;
   };
   Film film{.color = create("film", canvas.color, DXGI_FORMAT_R32G32B32A32_FLOAT), .rounds = rounds};
@@ -18,11 +18,11 @@ Film create_film(const Stage& stage, const Canvas& canvas, bool linear, uint32_t
 }
 
 // This stays on the direct queue because a multisampled texture cannot be shared between Vulkan's queue families.
-void add_film(const Stage& stage, const Canvas& canvas, const Film& film) {
+void add_film(const PassContext& context, const Canvas& canvas, const Film& film) {
   if (!canvas.linear) return;
   const plan::Load load = film.rounds > 1 ? plan::Load::kKeep : plan::Load::kOverwrite;
   plan::Pass pass{.name = "film", .colors = {{film.color, load}}, .reads = {canvas.color}};
-  std::string defines = gpu::define("SAMPLES", static_cast<int>(stage.look.samples)) +
+  std::string defines = gpu::define("SAMPLES", static_cast<int>(context.look.samples)) +
                         gpu::define("ROUNDS", static_cast<int>(film.rounds));
   for (const auto& [name, target] : {std::pair("WRITES_UNLIT", film.unlit_share), {"WRITES_LINEAR", film.linear}}) {
     if (!target) continue;
@@ -31,11 +31,11 @@ void add_film(const Stage& stage, const Canvas& canvas, const Film& film) {
   }
   if (canvas.unlit_share) pass.reads.push_back(*canvas.unlit_share);
 
-  stage.graph.add(std::move(pass), [&stage, canvas, film, defines](gpu::CommandList& list) {
-    gpu::Variant variant = stage.variant(shaders::kFilm, list);
+  context.graph.add(std::move(pass), [&context, canvas, film, defines](gpu::CommandList& list) {
+    gpu::Variant variant = context.variant(shaders::kFilm, list);
     variant.defines = defines;
-    variant.texture("COLOR_SAMPLES", stage.read(canvas.color));
-    if (canvas.unlit_share) variant.texture("UNLIT_SAMPLES", stage.read(*canvas.unlit_share));
+    variant.texture("COLOR_SAMPLES", context.read(canvas.color));
+    if (canvas.unlit_share) variant.texture("UNLIT_SAMPLES", context.read(*canvas.unlit_share));
     variant.draw_screen(list, gpu::Depth::kIgnore, film.rounds > 1 ? gpu::Blend::kAdd : gpu::Blend::kNone);
   });
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "renderer/passes/canvas.h"
+#include "renderer/draw/canvas.h"
 
 namespace offstage::passes {
 
@@ -16,9 +16,9 @@ struct Film {
 };
 
 // `linear` and more than one round each need a linear canvas.
-Film create_film(const Stage& stage, const Canvas& canvas, bool linear, uint32_t rounds);
+Film create_film(const PassContext& context, const Canvas& canvas, bool linear, uint32_t rounds);
 
 // Adds one round. A canvas that is on the curve already needs no pass: reading the film makes it end in RESOLVE.
-void add_film(const Stage& stage, const Canvas& canvas, const Film& film);
+void add_film(const PassContext& context, const Canvas& canvas, const Film& film);
 
 }  // namespace offstage::passes

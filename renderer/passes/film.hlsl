@@ -1,6 +1,6 @@
 // Averages a linear canvas's samples, each put on the curve first, into one round's share of the film.
-#include "renderer/gpu/screen.hlsli"
-#include "renderer/passes/view.hlsli"
+#include "renderer/shaders/screen.hlsli"
+#include "renderer/shaders/view.hlsli"
 
 #if SAMPLES > 1
 #define SAMPLED Texture2DMS<float4>

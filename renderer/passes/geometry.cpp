@@ -4,33 +4,33 @@
 
 namespace offstage::passes {
 
-GeometryTargets add_geometry(const Stage& stage, const scene::Outputs& wanted) {
+GeometryTargets add_geometry(const PassContext& context, const scene::Outputs& wanted) {
   plan::Pass pass{.name = "geometry"};
   std::string defines;
   const auto target = [&](bool is_wanted, const char* name, const char* flag,
                           DXGI_FORMAT format) -> std::optional<gpu::TextureId> {
     if (!is_wanted) return std::nullopt;
     defines += std::string("#define ") + flag + " SV_Target" + std::to_string(pass.colors.size()) + "\n";
-    pass.colors.push_back({stage.create(name, format, gpu::Usage::kRenderTarget)});
+    pass.colors.push_back({context.create(name, format, gpu::Usage::kRenderTarget)});
     return pass.colors.back().id;
   };
   const GeometryTargets targets{
       .depth = target(wanted.depth, "linear depth", "WRITES_DEPTH", DXGI_FORMAT_R32_FLOAT),
       .normal = target(wanted.normal, "normal", "WRITES_NORMAL", DXGI_FORMAT_R16G16B16A16_SNORM),
       .id = target(wanted.id, "id", "WRITES_ID", DXGI_FORMAT_R32_UINT)};
-  pass.depth = {stage.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
+  pass.depth = {context.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
 
-  stage.graph.add(std::move(pass), [&stage, wanted, defines](gpu::CommandList& list) {
+  context.graph.add(std::move(pass), [&context, wanted, defines](gpu::CommandList& list) {
     constexpr float kAnyAlpha = 1e-6F;
     const float cutoff = wanted.translucency == scene::Translucency::kSolid ? kAnyAlpha : 0.5F;
     std::vector<Draw> draws;
     for (const Batch& batch :
-         wanted.translucency == scene::Translucency::kIgnored ? stage.draws.opaque() : stage.draws.all()) {
+         wanted.translucency == scene::Translucency::kIgnored ? context.draws.opaque() : context.draws.all()) {
       DrawStyle style = DrawStyle::coverage(batch, cutoff);
       style.normals = wanted.normal;
-      stage.draws.prepare(list, {shaders::kGeometry, defines}, batch, std::move(style), draws);
+      context.draws.prepare(list, {shaders::kGeometry, defines}, batch, std::move(style), draws);
     }
-    record(list, draws, stage.view.upload(list));
+    record(list, draws, context.view.upload(list));
   });
   return targets;
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "renderer/passes/stage.h"
+#include "renderer/draw/pass_context.h"
 
 namespace offstage::passes {
 
@@ -14,6 +14,6 @@ struct GeometryTargets {
   std::optional<gpu::TextureId> id;      // R32_UINT.
 };
 
-GeometryTargets add_geometry(const Stage& stage, const scene::Outputs& wanted);
+GeometryTargets add_geometry(const PassContext& context, const scene::Outputs& wanted);
 
 }  // namespace offstage::passes

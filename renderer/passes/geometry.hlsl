@@ -1,5 +1,5 @@
 // Depth, normals and ids. Each WRITES_ macro names its target.
-#include "renderer/passes/material.hlsli"
+#include "renderer/materials/material.hlsli"
 
 struct Targets {
 #ifdef WRITES_DEPTH

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "renderer/draw/lights.h"
 #include "renderer/passes/ground.hlsl.h"
 #include "renderer/passes/ground_light.hlsl.h"
-#include "renderer/passes/lights.h"
 #include "renderer/passes/shadows.h"
 
 namespace offstage::passes {
@@ -37,46 +37,46 @@ scene::Bounds ground_bounds(const scene::PosedScene& scene, const scene::Lightin
   return {.min = center + glm::dvec3(-radius, level, -radius), .max = center + glm::dvec3(radius, level, radius)};
 }
 
-Ground add_ground_light(const Stage& stage) {
-  const auto [center, half, level, radius] = floor_of(stage.scene.bounds, stage.lighting);
+Ground add_ground_light(const PassContext& context) {
+  const auto [center, half, level, radius] = floor_of(context.scene.bounds, context.lighting);
   const double half_width = 1.02 * std::max(half.x, half.z);
   const double half_height = 1.02 * half.y;
 
-  const ShadowAtlas heights = create_shadow_atlas(stage, "ground heights", 2, kSize);
-  add_shadows(stage, "ground heights", heights,
-              std::array{parallel_light(stage, {0, -1, 0}, center, half_width, half_height, 0),
-                         parallel_light(stage, {0, 1, 0}, center, half_width, half_height, 1)});
+  const ShadowAtlas heights = create_shadow_atlas(context, "ground heights", 2, kSize);
+  add_shadows(context, "ground heights", heights,
+              std::array{parallel_light(context, {0, -1, 0}, center, half_width, half_height, 0),
+                         parallel_light(context, {0, 1, 0}, center, half_width, half_height, 1)});
 
-  const Ground ground{.constants = {.center = center - eye_of(stage.camera),
+  const Ground ground{.constants = {.center = center - eye_of(context.camera),
                                     .half_width = static_cast<float>(half_width),
                                     .half_height = static_cast<float>(half_height),
                                     .level = static_cast<float>(level),
                                     .radius = static_cast<float>(radius),
-                                    .opacity = stage.lighting.ground_shadow},
-                      .light = stage.graph.create("ground light", {.width = kSize,
-                                                                   .height = kSize,
-                                                                   .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
-                                                                   .usage = gpu::Usage::kRenderTarget})};
-  stage.graph.add(
+                                    .opacity = context.lighting.ground_shadow},
+                      .light = context.graph.create("ground light", {.width = kSize,
+                                                                     .height = kSize,
+                                                                     .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
+                                                                     .usage = gpu::Usage::kRenderTarget})};
+  context.graph.add(
       {.name = "ground light", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {heights.texture}},
-      [&stage, ground, heights](gpu::CommandList& list) {
-        gpu::Variant variant = stage.variant(shaders::kGroundLight, list);
+      [&context, ground, heights](gpu::CommandList& list) {
+        gpu::Variant variant = context.variant(shaders::kGroundLight, list);
         variant.bindings.constants[1] = list.constants(ground.constants);
-        variant.texture("HEIGHTS", stage.read(heights.texture));
-        variant.texture("ENVIRONMENT", stage.environment);
+        variant.texture("HEIGHTS", context.read(heights.texture));
+        variant.texture("ENVIRONMENT", context.environment);
         variant.sampler("SMOOTH_FILTER", {});
         variant.draw_screen(list);
       });
   return ground;
 }
 
-void add_ground(const Stage& stage, const Canvas& canvas, const Ground& ground, const View& view) {
+void add_ground(const PassContext& context, const Canvas& canvas, const Ground& ground, const View& view) {
   plan::Pass pass = canvas.pass("ground");
   pass.reads = {ground.light};
-  stage.graph.add(std::move(pass), [&stage, canvas, ground, view](gpu::CommandList& list) {
+  context.graph.add(std::move(pass), [&context, canvas, ground, view](gpu::CommandList& list) {
     gpu::Variant variant = canvas.variant(shaders::kGround);
     variant.bindings.constants = {view.upload(list), list.constants(ground.constants)};
-    variant.texture("GROUND_LIGHT", stage.read(ground.light));
+    variant.texture("GROUND_LIGHT", context.read(ground.light));
     variant.sampler("SMOOTH_FILTER", {});
     variant.draw_screen(list, gpu::Depth::kTest, gpu::Blend::kPremultiplied);
   });

@@ -1,7 +1,7 @@
 // The soft shadow that the scene casts on an unseen floor: black, with the environment's light that is lost as alpha.
 #pragma once
 
-#include "renderer/passes/canvas.h"
+#include "renderer/draw/canvas.h"
 
 namespace offstage::passes {
 
@@ -24,9 +24,9 @@ struct Ground {
 scene::Bounds ground_bounds(const scene::PosedScene& scene, const scene::Lighting& lighting);
 
 // Works out the shadow, from the heights of the scene's lowest and highest surfaces. The scene is not empty.
-Ground add_ground_light(const Stage& stage);
+Ground add_ground_light(const PassContext& context);
 
 // Blends it in, behind what the canvas holds.
-void add_ground(const Stage& stage, const Canvas& canvas, const Ground& ground, const View& view);
+void add_ground(const PassContext& context, const Canvas& canvas, const Ground& ground, const View& view);
 
 }  // namespace offstage::passes

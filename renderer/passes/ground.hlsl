@@ -1,7 +1,7 @@
 // The floor's shadow, where each pixel's ray meets the floor from above.
-#include "renderer/passes/view.hlsli"
+#include "renderer/shaders/view.hlsli"
 #include "renderer/passes/ground.hlsli"
-#include "renderer/gpu/screen.hlsli"
+#include "renderer/shaders/screen.hlsli"
 
 Texture2D ground_light : register(GROUND_LIGHT);
 SamplerState smooth_filter : register(SMOOTH_FILTER);

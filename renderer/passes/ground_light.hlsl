@@ -1,9 +1,9 @@
 // For each point of the floor, the environment's light that the scene blocks (x) and all that would arrive (y).
 // The scene is taken to be solid between its lowest and highest surface. Each texel of a 4x4 block traces its own
 // sixteenth of the directions, so the block's mean is free of noise.
-#include "renderer/passes/environment.hlsli"
+#include "renderer/shaders/environment.hlsli"
 #include "renderer/passes/ground.hlsli"
-#include "renderer/gpu/screen.hlsli"
+#include "renderer/shaders/screen.hlsli"
 
 Texture2D<float> heights : register(HEIGHTS);  // Seen from above, and beside that from below.
 

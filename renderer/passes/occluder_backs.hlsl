@@ -1,5 +1,5 @@
 // The far side of what each pixel shows. Another piece's would make a sheet as thick as the gap behind it.
-#include "renderer/passes/material.hlsli"
+#include "renderer/materials/material.hlsli"
 
 Texture2D fronts : register(FRONTS);
 

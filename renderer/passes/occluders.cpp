@@ -24,10 +24,10 @@ gpu::Rect reduced(const gpu::Rect& area, uint32_t step) {
   return {area.x / step, area.y / step, (area.width + step - 1) / step, (area.height + step - 1) / step};
 }
 
-void draw(const Stage& stage, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
+void draw(const PassContext& context, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
   variant.flag("TELLS_PIECE");
   std::vector<Draw> draws;
-  for (const Batch& batch : stage.draws.opaque()) {
+  for (const Batch& batch : context.draws.opaque()) {
     if (!batch.triangles()) continue;
     DrawStyle style = DrawStyle::coverage(batch, 0);
     if (backs) {
@@ -38,38 +38,38 @@ void draw(const Stage& stage, const View& view, gpu::Variant variant, bool backs
     }
     gpu::Variant own = variant;
     own.flag("UNLIT", !backs && batch.unlit());
-    stage.draws.prepare(list, std::move(own), batch, std::move(style), draws);
+    context.draws.prepare(list, std::move(own), batch, std::move(style), draws);
   }
   record(list, draws, view.upload(list));
 }
 
-gpu::TextureId add_brightness(const Stage& stage) {
+gpu::TextureId add_brightness(const PassContext& context) {
   constexpr uint32_t kSize = scene::kSpecularTiles[4].size;
-  const gpu::TextureId brightness = stage.graph.create(
+  const gpu::TextureId brightness = context.graph.create(
       "environment brightness",
       {.width = kSize, .height = kSize, .format = DXGI_FORMAT_R16_FLOAT, .usage = gpu::Usage::kRenderTarget});
-  stage.graph.add({.name = "environment brightness", .colors = {{brightness, plan::Load::kOverwrite}}},
-                  [&stage](gpu::CommandList& list) {
-                    gpu::Variant variant = stage.variant(shaders::kBrightness, list);
-                    variant.texture("ENVIRONMENT", stage.environment);
-                    variant.sampler("SMOOTH_FILTER", {});
-                    variant.draw_screen(list);
-                  });
+  context.graph.add({.name = "environment brightness", .colors = {{brightness, plan::Load::kOverwrite}}},
+                    [&context](gpu::CommandList& list) {
+                      gpu::Variant variant = context.variant(shaders::kBrightness, list);
+                      variant.texture("ENVIRONMENT", context.environment);
+                      variant.sampler("SMOOTH_FILTER", {});
+                      variant.draw_screen(list);
+                    });
   return brightness;
 }
 
 }  // namespace
 
-Occluders add_occluders(const Stage& stage) {
-  const bool halved = std::max(stage.camera.width, stage.camera.height) > kLargestAtFullSize &&
-                      stage.look.quality != scene::Quality::kHigh;
+Occluders add_occluders(const PassContext& context) {
+  const bool halved = std::max(context.camera.width, context.camera.height) > kLargestAtFullSize &&
+                      context.look.quality != scene::Quality::kHigh;
   const uint32_t step = halved ? 2 : 1;
-  const scene::Camera camera = reduced(stage.camera, step);
-  View view = make_view(camera, stage.lighting, stage.look);
-  view.confine(reduced(stage.view.area(), step));
+  const scene::Camera camera = reduced(context.camera, step);
+  View view = make_view(camera, context.lighting, context.look);
+  view.confine(reduced(context.view.area(), step));
   const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage = gpu::Usage::kRenderTarget) {
-    return stage.graph.create(name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage},
-                              view.area());
+    return context.graph.create(
+        name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage}, view.area());
   };
   Occluders result{.step = step,
                    .view = view,
@@ -78,24 +78,25 @@ Occluders add_occluders(const Stage& stage) {
                    .normal = create("occluder normal", DXGI_FORMAT_R16G16B16A16_SNORM),
                    .light = create("occluder light", DXGI_FORMAT_R16G16B16A16_FLOAT),
                    .roughness = create("occluder roughness", DXGI_FORMAT_R8_UNORM),
-                   .brightness = add_brightness(stage)};
+                   .brightness = add_brightness(context)};
   const plan::DepthAttachment depth{create("occluder test depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
                                     plan::Load::kClear};
-  stage.graph.add({.name = "occluders",
-                   .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
-                   .depth = depth},
-                  [&stage, result](gpu::CommandList& list) {
-                    gpu::Variant variant{shaders::kOccluders};
-                    variant.texture("ENVIRONMENT", stage.environment);
-                    variant.sampler("SMOOTH_FILTER", {});
-                    draw(stage, result.view, std::move(variant), false, list);
-                  });
-  stage.graph.add({.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
-                  [&stage, result](gpu::CommandList& list) {
-                    gpu::Variant variant{shaders::kOccluderBacks};
-                    variant.texture("FRONTS", stage.read(result.depth));
-                    draw(stage, result.view, std::move(variant), true, list);
-                  });
+  context.graph.add({.name = "occluders",
+                     .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
+                     .depth = depth},
+                    [&context, result](gpu::CommandList& list) {
+                      gpu::Variant variant{shaders::kOccluders};
+                      variant.texture("ENVIRONMENT", context.environment);
+                      variant.sampler("SMOOTH_FILTER", {});
+                      draw(context, result.view, std::move(variant), false, list);
+                    });
+  context.graph.add(
+      {.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
+      [&context, result](gpu::CommandList& list) {
+        gpu::Variant variant{shaders::kOccluderBacks};
+        variant.texture("FRONTS", context.read(result.depth));
+        draw(context, result.view, std::move(variant), true, list);
+      });
   return result;
 }
 

@@ -1,7 +1,7 @@
 // What ambient occlusion knows of the opaque scene: its near and far sides as the camera sees them, and their light.
 #pragma once
 
-#include "renderer/passes/stage.h"
+#include "renderer/draw/pass_context.h"
 
 namespace offstage::passes {
 
@@ -16,6 +16,6 @@ struct Occluders {
   gpu::TextureId brightness = 0;  // Of the environment: an octahedral tile of blurred, exposed luminance.
 };
 
-Occluders add_occluders(const Stage& stage);
+Occluders add_occluders(const PassContext& context);
 
 }  // namespace offstage::passes

@@ -1,6 +1,6 @@
 // The near side of the opaque scene, as occluders.h lays it out. Every material is taken to be matt here.
-#include "renderer/passes/environment.hlsli"
-#include "renderer/passes/material.hlsli"
+#include "renderer/shaders/environment.hlsli"
+#include "renderer/materials/material.hlsli"
 
 static const float kBrightestEmitter = 16;
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "renderer/gpu/buffer_view.h"
-#include "renderer/passes/lights.h"
+#include "renderer/draw/lights.h"
+#include "renderer/gpu/device/buffer_view.h"
 #include "renderer/passes/shading.hlsl.h"
 
 namespace offstage::passes {
@@ -11,10 +11,10 @@ namespace {
 
 constexpr uint32_t kMostUnrolledLights = 4;
 
-gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const ShadingInputs& inputs,
+gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const ShadingInputs& inputs,
                          gpu::CommandList& list) {
-  variant.texture("ENVIRONMENT", stage.environment);
-  variant.texture("BRDF_TABLE", stage.brdf_table);
+  variant.texture("ENVIRONMENT", context.environment);
+  variant.texture("BRDF_TABLE", context.brdf_table);
   variant.sampler("SMOOTH_FILTER", {});
 
   const uint32_t lights = inputs.view.constants.light_count;
@@ -32,31 +32,31 @@ gpu::Variant lit_variant(const Stage& stage, gpu::Variant variant, const Shading
     variant.sampler("COMPARISON", {.filter = D3D12_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT});
   }
   if (const auto& atlas = inputs.light_shadows) {
-    variant.texture("LIGHT_SHADOWS", stage.read(atlas->texture));
+    variant.texture("LIGHT_SHADOWS", context.read(atlas->texture));
     variant.defines += "#define LIGHT_SHADOW_GRID " + atlas->grid() + "\n";
   }
   if (const auto& atlas = inputs.environment_shadows) {
-    variant.texture("ENVIRONMENT_SHADOWS", stage.read(atlas->texture));
+    variant.texture("ENVIRONMENT_SHADOWS", context.read(atlas->texture));
     variant.defines += "#define ENVIRONMENT_SHADOW_GRID " + atlas->grid() + "\n";
   }
   if (const auto& occlusion = inputs.screen_occlusion) {
     variant.defines += gpu::define("OCCLUSION_STEP", static_cast<int>(occlusion->step));
-    variant.texture("DIFFUSE_OCCLUSION", stage.read(occlusion->diffuse));
-    variant.texture("SPECULAR_OCCLUSION", stage.read(occlusion->specular));
-    variant.texture("OCCLUSION_DEPTH", stage.read(occlusion->depth));
+    variant.texture("DIFFUSE_OCCLUSION", context.read(occlusion->diffuse));
+    variant.texture("SPECULAR_OCCLUSION", context.read(occlusion->specular));
+    variant.texture("OCCLUSION_DEPTH", context.read(occlusion->depth));
   }
   if (const auto& backdrop = inputs.backdrop) {
-    variant.texture("BACKDROP", stage.read(backdrop->levels));
-    if (backdrop->sharp) variant.texture("SHARP_BACKDROP", stage.read(*backdrop->sharp));
+    variant.texture("BACKDROP", context.read(backdrop->levels));
+    if (backdrop->sharp) variant.texture("SHARP_BACKDROP", context.read(*backdrop->sharp));
   }
   return variant;
 }
 
-void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batch> batches, const ShadingInputs& inputs,
-                  gpu::CommandList& list) {
+void draw_batches(const PassContext& context, const Canvas& canvas, std::span<const Batch> batches,
+                  const ShadingInputs& inputs, gpu::CommandList& list) {
   gpu::Variant unlit = canvas.variant(shaders::kShading);
   unlit.flag("SUPERSAMPLED", inputs.view.constants.mip_bias != 0);
-  const gpu::Variant lit = lit_variant(stage, unlit, inputs, list);
+  const gpu::Variant lit = lit_variant(context, unlit, inputs, list);
   unlit.flag("UNLIT");
 
   std::vector<Draw> draws;
@@ -64,14 +64,14 @@ void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batc
     const scene::Material& material = batch.material();
     const bool blended = material.alpha_mode == scene::AlphaMode::kBlend;
     const auto draw = [&](D3D12_CULL_MODE cull) {
-      stage.draws.prepare(list, batch.unlit() ? unlit : lit, batch,
-                          {.detail = Detail::kShaded,
-                           .cutoff = material.alpha_cutoff,
-                           .normals = !batch.unlit(),
-                           .state = {.cull = cull,
-                                     .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
-                                     .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone}},
-                          draws);
+      context.draws.prepare(list, batch.unlit() ? unlit : lit, batch,
+                            {.detail = Detail::kShaded,
+                             .cutoff = material.alpha_cutoff,
+                             .normals = !batch.unlit(),
+                             .state = {.cull = cull,
+                                       .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
+                                       .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone}},
+                            draws);
     };
     // What can be seen through shows its far side first.
     const bool two_draws = material.double_sided && batch.translucent() && batch.triangles();
@@ -83,18 +83,18 @@ void draw_batches(const Stage& stage, const Canvas& canvas, std::span<const Batc
 
 }  // namespace
 
-void add_shading(const Stage& stage, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
+void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs) {
   if (const auto& backdrop = inputs.backdrop) {
-    pass.reads = stage.graph.all_mips(backdrop->levels);
+    pass.reads = context.graph.all_mips(backdrop->levels);
     if (backdrop->sharp) pass.reads.push_back(*backdrop->sharp);
   }
   if (inputs.light_shadows) pass.reads.push_back(inputs.light_shadows->texture);
   if (inputs.environment_shadows) pass.reads.push_back(inputs.environment_shadows->texture);
   if (const auto& occlusion = inputs.screen_occlusion)
     pass.reads.insert(pass.reads.end(), {occlusion->diffuse, occlusion->specular, occlusion->depth});
-  stage.graph.add(std::move(pass), [&stage, canvas, batches, inputs](gpu::CommandList& list) {
-    draw_batches(stage, canvas, batches, inputs, list);
+  context.graph.add(std::move(pass), [&context, canvas, batches, inputs](gpu::CommandList& list) {
+    draw_batches(context, canvas, batches, inputs, list);
   });
 }
 

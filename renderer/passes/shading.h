@@ -26,7 +26,7 @@ struct ShadingInputs {
 };
 
 // `pass` is one of the canvas's.
-void add_shading(const Stage& stage, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
+void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs);
 
 }  // namespace offstage::passes

@@ -1,5 +1,5 @@
 // The colour of a mesh: environment light, lights, emission and transmission.
-#include "renderer/passes/material.hlsli"
+#include "renderer/materials/material.hlsli"
 
 #ifdef UNLIT
 
@@ -14,10 +14,10 @@ ColorTargets pixel_main(Fragment f) {
 
 #else
 
-#include "renderer/passes/brdf.hlsli"
-#include "renderer/passes/occlusion.hlsli"
+#include "renderer/materials/brdf.hlsli"
+#include "renderer/shaders/occlusion.hlsli"
 #ifdef TRANSMISSION
-#include "renderer/passes/transmission.hlsli"
+#include "renderer/shaders/transmission.hlsli"
 #endif
 
 float3 lobe_direction(float3 normal, float3 eye, float4 entry) {

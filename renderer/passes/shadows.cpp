@@ -1,6 +1,6 @@
 #include "renderer/passes/shadows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,16 +28,16 @@ glm::mat4 clip_from_world(const LightConstants& light, uint32_t face) {
 }
 
 // Light is taken to pass through glass. Back faces cast too, so that an open mesh does not leak.
-std::vector<Draw> prepare_casters(const Stage& stage, gpu::CommandList& list) {
+std::vector<Draw> prepare_casters(const PassContext& context, gpu::CommandList& list) {
   std::vector<Draw> draws;
-  for (const Batch& batch : stage.draws.all()) {
+  for (const Batch& batch : context.draws.all()) {
     if (!batch.triangles() || (transmits(batch.material()) && batch.material().transmission > 0.5F)) continue;
     DrawStyle style = DrawStyle::coverage(batch, 0.5F);
     style.out_of_view = true;
     style.state.cull = D3D12_CULL_MODE_NONE;
     style.state.slope_bias = -1;
     style.state.pixel_shader = style.detail != Detail::kSolid;
-    stage.draws.prepare(list, {shaders::kShadows}, batch, std::move(style), draws);
+    context.draws.prepare(list, {shaders::kShadows}, batch, std::move(style), draws);
   }
   return draws;
 }
@@ -46,18 +46,19 @@ std::vector<Draw> prepare_casters(const Stage& stage, gpu::CommandList& list) {
 
 std::string ShadowAtlas::grid() const { return fmt::format("float3({}, {}, {})", columns, rows, tile_size); }
 
-ShadowAtlas create_shadow_atlas(const Stage& stage, const std::string& name, uint32_t tiles, uint32_t largest_tile) {
+ShadowAtlas create_shadow_atlas(const PassContext& context, const std::string& name, uint32_t tiles,
+                                uint32_t largest_tile) {
   ShadowAtlas atlas{.columns = static_cast<uint32_t>(std::ceil(std::sqrt(tiles)))};
   atlas.rows = (tiles + atlas.columns - 1) / atlas.columns;
   atlas.tile_size = std::min(largest_tile, kLargestAtlas / atlas.columns);
-  atlas.texture = stage.graph.create(name, {.width = atlas.columns * atlas.tile_size,
-                                            .height = atlas.rows * atlas.tile_size,
-                                            .format = DXGI_FORMAT_D32_FLOAT,
-                                            .usage = gpu::Usage::kDepth});
+  atlas.texture = context.graph.create(name, {.width = atlas.columns * atlas.tile_size,
+                                              .height = atlas.rows * atlas.tile_size,
+                                              .format = DXGI_FORMAT_D32_FLOAT,
+                                              .usage = gpu::Usage::kDepth});
   return atlas;
 }
 
-void add_shadows(const Stage& stage, const std::string& name, const ShadowAtlas& atlas,
+void add_shadows(const PassContext& context, const std::string& name, const ShadowAtlas& atlas,
                  std::span<const LightConstants> lights) {
   std::vector<std::pair<uint32_t, glm::mat4>> maps;
   for (const LightConstants& light : lights) {
@@ -66,9 +67,9 @@ void add_shadows(const Stage& stage, const std::string& name, const ShadowAtlas&
     }
   }
   const plan::Pass pass{.name = name, .depth = plan::DepthAttachment{atlas.texture, plan::Load::kClear}};
-  stage.graph.add(pass, [&stage, atlas, maps](gpu::CommandList& list) {
-    std::vector<Draw> draws = prepare_casters(stage, list);
-    View view = stage.view;
+  context.graph.add(pass, [&context, atlas, maps](gpu::CommandList& list) {
+    std::vector<Draw> draws = prepare_casters(context, list);
+    View view = context.view;
     for (const auto& [tile, matrix] : maps) {
       const uint32_t size = atlas.tile_size;
       list.set_viewport({tile % atlas.columns * size, tile / atlas.columns * size, size, size});

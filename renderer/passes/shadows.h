@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "renderer/passes/stage.h"
+#include "renderer/draw/pass_context.h"
 
 namespace offstage::passes {
 
@@ -17,10 +17,11 @@ struct ShadowAtlas {
   std::string grid() const;
 };
 
-ShadowAtlas create_shadow_atlas(const Stage& stage, const std::string& name, uint32_t tiles, uint32_t largest_tile);
+ShadowAtlas create_shadow_atlas(const PassContext& context, const std::string& name, uint32_t tiles,
+                                uint32_t largest_tile);
 
 // Draws the maps of those lights that have tiles.
-void add_shadows(const Stage& stage, const std::string& name, const ShadowAtlas& atlas,
+void add_shadows(const PassContext& context, const std::string& name, const ShadowAtlas& atlas,
                  std::span<const LightConstants> lights);
 
 }  // namespace offstage::passes

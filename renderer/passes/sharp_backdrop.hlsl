@@ -1,5 +1,5 @@
-#include "renderer/gpu/screen.hlsli"
-#include "renderer/passes/sharp_backdrop.hlsli"
+#include "renderer/shaders/screen.hlsli"
+#include "renderer/shaders/sharp_backdrop.hlsli"
 
 Texture2DMS<float4> color_samples : register(COLOR_SAMPLES);
 

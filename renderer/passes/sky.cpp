@@ -4,11 +4,11 @@
 
 namespace offstage::passes {
 
-void add_sky(const Stage& stage, const Canvas& canvas, const View& view) {
-  stage.graph.add(canvas.pass("sky"), [&stage, canvas, view](gpu::CommandList& list) {
+void add_sky(const PassContext& context, const Canvas& canvas, const View& view) {
+  context.graph.add(canvas.pass("sky"), [&context, canvas, view](gpu::CommandList& list) {
     gpu::Variant variant = canvas.variant(shaders::kSky);
     variant.bindings.constants[0] = view.upload(list);
-    variant.texture("ENVIRONMENT", stage.sky);
+    variant.texture("ENVIRONMENT", context.sky);
     variant.sampler("SMOOTH_FILTER", {.address_u = D3D12_TEXTURE_ADDRESS_MODE_WRAP});
     variant.draw_screen(list, gpu::Depth::kTest);
   });

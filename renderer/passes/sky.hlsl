@@ -1,6 +1,6 @@
 // The environment as the picture's background. Here the environment texture is the panorama, not the atlas.
-#include "renderer/passes/environment.hlsli"
-#include "renderer/gpu/screen.hlsli"
+#include "renderer/shaders/environment.hlsli"
+#include "renderer/shaders/screen.hlsli"
 
 ColorTargets pixel_main(ScreenPoint p) {
   float3 ray = view_point(p.position.xy, 1) - view_point(p.position.xy, 0);

@@ -1,6 +1,6 @@
 #include "renderer/plan/accesses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

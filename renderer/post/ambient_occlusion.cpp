@@ -17,9 +17,9 @@ glm::vec3 light_lean(const scene::Lighting& lighting) {
 }
 
 // Returns the results, named as the next step reads them.
-Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, const std::string& name,
+Named add_step(const passes::PassContext& context, const passes::Occluders& occluders, const std::string& name,
                const gpu::Shader& shader, Named sources, std::initializer_list<std::string> results) {
-  gpu::TextureDesc desc = stage.graph.desc(occluders.light);
+  gpu::TextureDesc desc = context.graph.desc(occluders.light);
   desc.usage = gpu::Usage::kStorage;
   sources.insert(sources.end(), {{"DEPTHS", occluders.depth}, {"NORMALS", occluders.normal}});
 
@@ -28,18 +28,18 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
   Named written;
   Named next;
   for (const std::string& result : results) {
-    pass.writes.push_back(stage.graph.create(name, desc, occluders.view.area()));
+    pass.writes.push_back(context.graph.create(name, desc, occluders.view.area()));
     written.emplace_back(result + "_RESULT", pass.writes.back());
     next.emplace_back(result + "_SOURCE", pass.writes.back());
   }
-  stage.graph.add(std::move(pass), [=, &stage, view = occluders.view](gpu::CommandList& list) {
-    const auto reach = static_cast<float>(stage.draws.bounds_in_view().radius());
+  context.graph.add(std::move(pass), [=, &context, view = occluders.view](gpu::CommandList& list) {
+    const auto reach = static_cast<float>(context.draws.bounds_in_view().radius());
     gpu::Variant variant{
         .shader = shader,
-        .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(stage.lighting), reach))}}};
+        .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(context.lighting), reach))}}};
     variant.sampler("SMOOTH_FILTER", {});
-    for (const auto& [source, id] : sources) variant.texture(source, stage.read(id));
-    for (const auto& [result, id] : written) variant.storage(result, stage.write(id));
+    for (const auto& [source, id] : sources) variant.texture(source, context.read(id));
+    for (const auto& [result, id] : written) variant.storage(result, context.write(id));
     variant.dispatch(list, view.area());
   });
   return next;
@@ -47,16 +47,16 @@ Named add_step(const passes::Stage& stage, const passes::Occluders& occluders, c
 
 }  // namespace
 
-passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::Occluders& occluders) {
+passes::ScreenOcclusion add_ambient_occlusion(const passes::PassContext& context, const passes::Occluders& occluders) {
   Named step{{"BACK_DEPTHS", occluders.back_depth},
              {"LIGHTS", occluders.light},
              {"ROUGHNESSES", occluders.roughness},
              {"ENVIRONMENT", occluders.brightness}};
-  step = add_step(stage, occluders, "ambient occlusion", shaders::kAmbientOcclusion, step,
+  step = add_step(context, occluders, "ambient occlusion", shaders::kAmbientOcclusion, step,
                   {"DIFFUSE", "SPECULAR", "SUMS"});
-  step = add_step(stage, occluders, "occlusion blur across", shaders::kOcclusionBlur, step,
+  step = add_step(context, occluders, "occlusion blur across", shaders::kOcclusionBlur, step,
                   {"DIFFUSE", "SPECULAR", "SUMS"});
-  step = add_step(stage, occluders, "occlusion blur down", shaders::kOcclusionBlur, step, {"DIFFUSE", "SPECULAR"});
+  step = add_step(context, occluders, "occlusion blur down", shaders::kOcclusionBlur, step, {"DIFFUSE", "SPECULAR"});
   return {.step = occluders.step, .diffuse = step[0].second, .specular = step[1].second, .depth = occluders.depth};
 }
 

@@ -6,6 +6,6 @@
 
 namespace offstage::post {
 
-passes::ScreenOcclusion add_ambient_occlusion(const passes::Stage& stage, const passes::Occluders& occluders);
+passes::ScreenOcclusion add_ambient_occlusion(const passes::PassContext& context, const passes::Occluders& occluders);
 
 }  // namespace offstage::post

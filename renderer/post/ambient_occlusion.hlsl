@@ -4,7 +4,7 @@
 // blur joins them.
 //
 // Here the environment texture is the occluders' tile of brightness, not the atlas.
-#include "renderer/passes/environment.hlsli"
+#include "renderer/shaders/environment.hlsli"
 
 cbuffer Occlusion : register(b1) {
   float3 light_lean;  // The environment's irradiance is about in proportion to 1 + dot(light_lean, normal).

@@ -1,5 +1,5 @@
 // One level of the bloom pyramid, on the way down or back up.
-#include "renderer/passes/view.hlsli"
+#include "renderer/shaders/view.hlsli"
 
 cbuffer Level : register(b1) {
   float2 level_size;

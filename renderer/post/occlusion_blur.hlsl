@@ -1,6 +1,6 @@
 // Averages ambient occlusion along one axis, over exactly one period of its pattern, and within one surface. The second
 // pass, which has no SUMS_RESULT, leaves what ScreenOcclusion in shading.h describes.
-#include "renderer/passes/view.hlsli"
+#include "renderer/shaders/view.hlsli"
 
 Texture2D<float> depths : register(DEPTHS);
 Texture2D normals : register(NORMALS);

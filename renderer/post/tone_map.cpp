@@ -6,24 +6,24 @@
 
 namespace offstage::post {
 
-void add_tone_map(const passes::Stage& stage, const passes::Film& film, std::optional<gpu::TextureId> glow,
+void add_tone_map(const passes::PassContext& context, const passes::Film& film, std::optional<gpu::TextureId> glow,
                   gpu::TextureId picture) {
   plan::Pass pass{.name = "tone map", .queue = plan::Queue::kCompute, .reads = {film.color}, .writes = {picture}};
   if (film.unlit_share) pass.reads.push_back(*film.unlit_share);
   if (glow) pass.reads.push_back(*glow);
-  stage.graph.add(std::move(pass), [=, &stage](gpu::CommandList& list) {
+  context.graph.add(std::move(pass), [=, &context](gpu::CommandList& list) {
     constexpr std::array kNames{"NEUTRAL", "ACES", "AGX", "CLIP"};  // In the order of scene::ToneMap.
-    gpu::Variant variant = stage.variant(shaders::kToneMap, list);
-    variant.flag(kNames[static_cast<std::size_t>(stage.look.tone_map)]);
-    variant.texture("FILM", stage.read(film.color));
-    if (film.unlit_share) variant.texture("UNLIT_FILM", stage.read(*film.unlit_share));
+    gpu::Variant variant = context.variant(shaders::kToneMap, list);
+    variant.flag(kNames[static_cast<std::size_t>(context.look.tone_map)]);
+    variant.texture("FILM", context.read(film.color));
+    if (film.unlit_share) variant.texture("UNLIT_FILM", context.read(*film.unlit_share));
     if (glow) {
-      variant.bindings.constants[1] = list.constants(glm::vec4(stage.look.bloom));
-      variant.texture("GLOW", stage.read(*glow));
+      variant.bindings.constants[1] = list.constants(glm::vec4(context.look.bloom));
+      variant.texture("GLOW", context.read(*glow));
       variant.sampler("SMOOTH_FILTER", {});
     }
-    variant.storage("PICTURE", stage.write(picture));
-    variant.dispatch(list, stage.view.area());
+    variant.storage("PICTURE", context.write(picture));
+    variant.dispatch(list, context.view.area());
   });
 }
 

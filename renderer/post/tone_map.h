@@ -8,7 +8,7 @@
 namespace offstage::post {
 
 // `picture` is RGBA8_UNORM.
-void add_tone_map(const passes::Stage& stage, const passes::Film& film, std::optional<gpu::TextureId> glow,
+void add_tone_map(const passes::PassContext& context, const passes::Film& film, std::optional<gpu::TextureId> glow,
                   gpu::TextureId picture);
 
 }  // namespace offstage::post

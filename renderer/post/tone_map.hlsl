@@ -1,5 +1,5 @@
 // Develops the film. The background is laid under the picture after the tone map, so it keeps its exact colour.
-#include "renderer/passes/view.hlsli"
+#include "renderer/shaders/view.hlsli"
 
 Texture2D film : register(FILM);
 #ifdef UNLIT_FILM

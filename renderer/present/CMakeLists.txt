@@ -4,7 +4,6 @@ offstage_library(present
     swap_chain_${OFFSTAGE_OS}.cpp viewer.cpp window.cpp window_thread.cpp
   PUBLIC offstage_frame offstage_gpu offstage_scene PRIVATE deps::glfw)
 offstage_shaders(offstage_present show.hlsl)
-offstage_unoptimised(offstage_present)
 
 if(WIN32)
   target_sources(offstage_present PRIVATE downlevel_windows.cpp)

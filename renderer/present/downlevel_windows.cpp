@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "renderer/gpu/device.h"
-#include "renderer/gpu/hresult.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/gpu/runtime/hresult.h"
 #include "renderer/present/window.h"
 
 namespace offstage::present {

@@ -1,11 +1,11 @@
 #include "renderer/present/flip_chain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "common/error.h"
-#include "renderer/gpu/device.h"
+#include "renderer/gpu/device/device.h"
 
 namespace offstage::present {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/gpu/command_list.h"
+#include "renderer/gpu/device/command_list.h"
 #include "renderer/present/flip_chain.h"
 
 namespace offstage::present {

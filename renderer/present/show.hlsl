@@ -1,6 +1,6 @@
 // Writes a back buffer: the picture, rotated and scaled, between black bars. A chequerboard shows through where it is
 // transparent.
-#include "renderer/gpu/screen.hlsli"
+#include "renderer/shaders/screen.hlsli"
 
 cbuffer Placement : register(b0) {
   float4 area;     // The picture's left, top, right and bottom in the buffer.

@@ -1,7 +1,7 @@
 // The present queue's one pass. It is a draw, because a copy cannot stretch, rotate or convert.
 #pragma once
 
-#include "renderer/gpu/command_list.h"
+#include "renderer/gpu/device/command_list.h"
 #include "renderer/present/geometry.h"
 
 namespace offstage::present {

@@ -2,15 +2,15 @@
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <limits>
 
 #include "common/error.h"
-#include "renderer/gpu/device.h"
-#include "renderer/gpu/runtime.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/gpu/runtime/runtime.h"
 #include "renderer/present/window.h"
 #include "renderer/present/window_thread.h"
 

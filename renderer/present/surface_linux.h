@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "renderer/gpu/options.h"
-#include "renderer/gpu/vkd3d_linux.h"
+#include "renderer/gpu/runtime/vkd3d_linux.h"
 #include "renderer/present/geometry.h"
 
 namespace offstage::present {

@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "common/error.h"
-#include "renderer/gpu/device.h"
-#include "renderer/gpu/hresult.h"
-#include "renderer/gpu/runtime.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/gpu/runtime/hresult.h"
+#include "renderer/gpu/runtime/runtime.h"
 #include "renderer/present/surface_linux.h"
 #include "renderer/present/swap_chain.h"
 #include "renderer/present/window.h"

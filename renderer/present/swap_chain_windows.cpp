@@ -6,8 +6,8 @@
 
 #include "common/error.h"
 #include "common/handle_windows.h"
-#include "renderer/gpu/device.h"
-#include "renderer/gpu/hresult.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/gpu/runtime/hresult.h"
 #include "renderer/present/downlevel_windows.h"
 #include "renderer/present/targets_windows.h"
 #include "renderer/present/window.h"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "renderer/gpu/dxgi_adapters_windows.h"
+#include "renderer/gpu/runtime/dxgi_adapters_windows.h"
 #include "renderer/present/swap_chain.h"
 
 namespace offstage::present {

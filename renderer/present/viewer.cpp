@@ -1,6 +1,6 @@
 #include "renderer/present/viewer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,13 +1,13 @@
 #include "renderer/residency/uploads.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "common/thread_pool.h"
-#include "renderer/gpu/command_list.h"
+#include "renderer/gpu/device/command_list.h"
 #include "renderer/residency/mipmaps.h"
 
 namespace offstage::residency {

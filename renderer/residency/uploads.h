@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "renderer/gpu/resources.h"
+#include "renderer/gpu/device/resources.h"
 #include "renderer/scene/environment.h"
 #include "renderer/scene/posed_scene.h"
 

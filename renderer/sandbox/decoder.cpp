@@ -1,6 +1,6 @@
 #include "renderer/sandbox/decoder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <condition_variable>

@@ -1,6 +1,6 @@
 // Windows cannot fork, so each child is a new process, in a job object of its own. Its channel is its standard input
 // and output.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

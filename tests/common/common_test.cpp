@@ -1,5 +1,5 @@
 // Files and threads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <iterator>

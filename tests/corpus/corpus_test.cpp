@@ -1,6 +1,6 @@
 // Models that other programs wrote, from file to pixels in checked mode. OFFSTAGE_CORPUS names a folder whose models/
 // holds Khronos's glTF sample assets and, in AssetGenerator/, the output of its glTF Asset Generator.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // libFuzzer's entry points, for the target that OFFSTAGE_FUZZ_TARGET names.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>

@@ -5,7 +5,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "server/job.h"
+#include "server/job/job.h"
 #include "tests/fuzz/seeds.h"
 #include "tests/fuzz/targets.h"
 
@@ -41,7 +41,7 @@ bool run(std::string_view input) try {
   }
   const server::Job job(spec, std::move(assets));
   for (int i = 0; i < std::clamp(spec.views_size(), 1, 4); ++i) {
-    const server::Shot shot = job.shot(spec.views().empty() ? v1::View() : spec.views(i), i);
+    const server::FramedView shot = job.framed(spec.views().empty() ? v1::View() : spec.views(i), i);
     check_request(shot.frame(0).request);
     check_request(shot.frame(job.frames_per_view() - 1).request);
   }

@@ -1,8 +1,8 @@
 // Opening a device, mistakes in real command lists, and the graph against a model of it on the CPU.
 #include <random>
 
-#include "renderer/gpu/adapter.h"
-#include "renderer/gpu/graph.h"
+#include "renderer/gpu/graph/graph.h"
+#include "renderer/gpu/runtime/adapter.h"
 #include "tests/gpu/fixture.h"
 #include "tests/support/expect.h"
 #include "tests/support/rendering.h"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/gpu/readback.h"
+#include "renderer/gpu/device/readback.h"
 
 namespace offstage::test {
 

@@ -1,7 +1,7 @@
 // The plans of real frames, and what checked mode says when one of them is spoilt.
 #include <utility>
 
-#include "renderer/gpu/hresult.h"
+#include "renderer/gpu/runtime/hresult.h"
 #include "tests/gpu/fixture.h"
 #include "tests/plan/summary.h"
 #include "tests/support/expect.h"

@@ -1,10 +1,10 @@
 // Every beginning and ending access, by its pixels; and what each executor says to a command list.
 #include <cstring>
 
-#include "renderer/gpu/checked_pass.h"
-#include "renderer/gpu/hresult.h"
-#include "renderer/gpu/probe.h"
-#include "renderer/gpu/runtime.h"
+#include "renderer/gpu/graph/checked_pass.h"
+#include "renderer/gpu/graph/probe.h"
+#include "renderer/gpu/runtime/hresult.h"
+#include "renderer/gpu/runtime/runtime.h"
 #include "tests/gpu/fixture.h"
 #include "tests/gpu/recording_list.h"
 #include "tests/support/expect.h"

@@ -1,6 +1,6 @@
 #include "tests/import/samples.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <set>

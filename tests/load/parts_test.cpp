@@ -1,4 +1,4 @@
-// Turns, admission and caches, each driven step by step so that the order of events is the test's own.
+// The scheduler, admission and caches, each driven step by step so that the order of events is the test's own.
 #include <gmock/gmock.h>
 
 #include <atomic>
@@ -7,12 +7,12 @@
 #include <random>
 
 #include "common/files.h"
-#include "renderer/frame/turns.h"
-#include "server/admission.h"
-#include "server/asset_cache.h"
-#include "server/environment_disk.h"
-#include "server/fair_pool.h"
-#include "server/frame_queue.h"
+#include "renderer/frame/scheduler.h"
+#include "server/assets/asset_cache.h"
+#include "server/assets/environment_disk.h"
+#include "server/load/admission.h"
+#include "server/load/fair_pool.h"
+#include "server/run/frame_queue.h"
 #include "tests/present/eventually.h"
 #include "tests/support/expect.h"
 
@@ -24,7 +24,7 @@ namespace offstage::test {
 namespace {
 
 namespace fs = std::filesystem;
-using frame::Turns;
+using frame::Scheduler;
 using server::Admission;
 using server::AssetCache;
 using server::Lease;
@@ -36,15 +36,15 @@ constexpr std::chrono::hours kAllAreQuick{1};
 // Threads that each wait for one turn, in the order that they are added.
 class Line {
  public:
-  explicit Line(Turns& turns) : turns_(turns) {}
+  explicit Line(Scheduler& scheduler) : scheduler_(scheduler) {}
 
   void add(uint64_t client) {
-    const uint32_t before = turns_.waiting();
+    const uint32_t before = scheduler_.waiting();
     threads_.emplace_back([this, client] {
-      const Turns::Turn turn(turns_, client, {});
+      const Scheduler::Recording recording(scheduler_, client, {});
       served_.push_back(client);
     });
-    ASSERT_TRUE(eventually([&] { return turns_.waiting() > before; }));
+    ASSERT_TRUE(eventually([&] { return scheduler_.waiting() > before; }));
   }
 
   std::vector<uint64_t> served() {
@@ -53,54 +53,58 @@ class Line {
   }
 
  private:
-  Turns& turns_;
+  Scheduler& scheduler_;
   std::vector<uint64_t> served_;
   std::vector<std::jthread> threads_;
 };
 
-std::shared_ptr<void> fly(Turns& turns, uint64_t client) { return Turns::Turn(turns, client, {}).fly(); }
+std::shared_ptr<void> fly(Scheduler& scheduler, uint64_t client) {
+  return Scheduler::Recording(scheduler, client, {}).fly();
+}
 
-TEST(Turns, GoRoundTheClientsHoweverManyFramesEachHasWaiting) {
-  Turns turns(1);
-  std::shared_ptr<void> on_gpu = fly(turns, 9);
-  Line line(turns);
+TEST(Scheduler, GoRoundTheClientsHoweverManyFramesEachHasWaiting) {
+  Scheduler scheduler(1);
+  std::shared_ptr<void> on_gpu = fly(scheduler, 9);
+  Line line(scheduler);
   for (const uint64_t client : {1, 1, 1, 1, 2, 2, 3}) line.add(client);
   on_gpu.reset();
   EXPECT_THAT(line.served(), ElementsAre(1, 2, 3, 1, 2, 1, 1));
 }
 
-TEST(Turns, AClientWithQuickFramesFillsEverySlot) {
-  Turns turns(3, kAllAreQuick);
-  fly(turns, 1);
-  std::vector<std::shared_ptr<void>> on_gpu{fly(turns, 1), fly(turns, 1), fly(turns, 1)};
-  Line line(turns);
+TEST(Scheduler, AClientWithQuickFramesFillsEverySlot) {
+  Scheduler scheduler(3, kAllAreQuick);
+  fly(scheduler, 1);
+  std::vector<std::shared_ptr<void>> on_gpu{fly(scheduler, 1), fly(scheduler, 1), fly(scheduler, 1)};
+  Line line(scheduler);
   line.add(1);
   on_gpu.pop_back();
   EXPECT_THAT(line.served(), ElementsAre(1));
 }
 
-TEST(Turns, AClientWithSlowFramesHasOneInFlight) {
-  Turns turns(3, std::chrono::milliseconds(0));
-  fly(turns, 1);
-  std::shared_ptr<void> on_gpu = fly(turns, 1);
-  Line line(turns);
+TEST(Scheduler, AClientWithSlowFramesHasOneInFlight) {
+  Scheduler scheduler(3, std::chrono::milliseconds(0));
+  fly(scheduler, 1);
+  std::shared_ptr<void> on_gpu = fly(scheduler, 1);
+  Line line(scheduler);
   line.add(1);
-  fly(turns, 2);
-  EXPECT_EQ(turns.waiting(), 1U);
+  fly(scheduler, 2);
+  EXPECT_EQ(scheduler.waiting(), 1U);
   on_gpu.reset();
   EXPECT_THAT(line.served(), ElementsAre(1));
 }
 
-TEST(Turns, ACancelledFrameLeavesTheLine) {
-  Turns turns(1);
-  std::shared_ptr<void> on_gpu = fly(turns, 1);
+TEST(Scheduler, ACancelledFrameLeavesTheLine) {
+  Scheduler scheduler(1);
+  std::shared_ptr<void> on_gpu = fly(scheduler, 1);
   int asked = 0;
   const auto cancelled = [&] { return ++asked > 1; };
-  EXPECT_TRUE(fails([&] { const Turns::Turn turn(turns, 2, cancelled); }, Reason::kCancelled, "cancelled"));
-  EXPECT_EQ(turns.waiting(), 0U);
+  EXPECT_TRUE(
+      fails([&] { const Scheduler::Recording recording(scheduler, 2, cancelled); }, Reason::kCancelled, "cancelled"));
+  EXPECT_EQ(scheduler.waiting(), 0U);
   on_gpu.reset();
-  EXPECT_TRUE(fails([&] { const Turns::Turn turn(turns, 2, cancelled); }, Reason::kCancelled, "cancelled"));
-  fly(turns, 3);  // The turn that was offered has been given back.
+  EXPECT_TRUE(
+      fails([&] { const Scheduler::Recording recording(scheduler, 2, cancelled); }, Reason::kCancelled, "cancelled"));
+  fly(scheduler, 3);  // The turn that was offered has been given back.
 }
 
 TEST(FairPool, ServesClientsInTurn) {

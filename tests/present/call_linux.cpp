@@ -1,5 +1,5 @@
 // The Preview call, through the C++ client, with a real server and real windows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
 

@@ -1,5 +1,5 @@
 // `offstage preview`, as a person uses it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <mutex>

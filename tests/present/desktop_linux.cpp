@@ -2,7 +2,7 @@
 
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "renderer/gpu/command_list.h"
-#include "renderer/gpu/hresult.h"
+#include "renderer/gpu/device/command_list.h"
+#include "renderer/gpu/runtime/hresult.h"
 
 namespace offstage::test {
 

@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include "renderer/gpu/resources.h"
+#include "renderer/gpu/device/resources.h"
 #include "renderer/present/swap_chain.h"
 
 namespace offstage::test {

@@ -1,5 +1,5 @@
 // The viewer in real windows, on the system's own swap chain and in checked mode.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <array>

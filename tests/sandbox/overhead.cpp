@@ -1,5 +1,5 @@
 // What the child process costs: imports each model in this process and in a decoder, in turn.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,5 +1,5 @@
 // A decoder program that misbehaves as the name of the model asks. It is confined just as the real one is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <chrono>

@@ -51,9 +51,9 @@ TEST(Errors, AWrongJobNamesItsFieldAndTheServerGoesOn) {
   EXPECT_TRUE(files_of(render_one(front_job(kBox))) == before);
 }
 
-// Calls `visit` with each float and double that is set, spoilt in turn.
+// Calls `record` with each float and double that is set, spoilt in turn.
 void spoil_each_number(google::protobuf::Message& message, double value,
-                       const std::function<void(const std::string&)>& visit) {
+                       const std::function<void(const std::string&)>& record) {
   using google::protobuf::FieldDescriptor;
   const google::protobuf::Reflection& access = *message.GetReflection();
   std::vector<const FieldDescriptor*> fields;
@@ -63,7 +63,7 @@ void spoil_each_number(google::protobuf::Message& message, double value,
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) {
       spoil_each_number(
           list ? *access.MutableRepeatedMessage(&message, field, 0) : *access.MutableMessage(&message, field), value,
-          visit);
+          record);
       continue;
     }
     const std::string saved = message.SerializeAsString();
@@ -75,7 +75,7 @@ void spoil_each_number(google::protobuf::Message& message, double value,
     } else {
       continue;
     }
-    visit(std::string(field->name()));
+    record(std::string(field->name()));
     message.ParseFromString(saved);
   }
 }

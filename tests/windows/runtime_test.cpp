@@ -1,11 +1,11 @@
 // Adapters, the runtime and text, as Windows provides them.
-#include "renderer/gpu/runtime.h"
+#include "renderer/gpu/runtime/runtime.h"
 
 #include <gmock/gmock.h>
 
 #include "common/files.h"
-#include "renderer/gpu/adapter.h"
-#include "renderer/gpu/device.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/gpu/runtime/adapter.h"
 #include "tests/support/expect.h"
 #include "tests/support/rendering.h"
 #include "tests/windows/dxgi_doubles.h"

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "renderer/gpu/device.h"
+#include "renderer/gpu/device/device.h"
 #include "renderer/present/downlevel_windows.h"
 #include "renderer/present/presenter.h"
 #include "tests/support/expect.h"

@@ -31,6 +31,14 @@ class Unit:
     arguments: tuple[str, ...]
 
 
+def without_precompiled_header(arguments: list[str]) -> list[str]:
+    """Clang cannot read GCC's, and without it a missing #include shows."""
+    if "-include" in arguments:
+        at = arguments.index("-include")
+        arguments = arguments[:at] + arguments[at + 2 :]
+    return [argument for argument in arguments if "pch" not in argument.split("-")]
+
+
 def read_units(builds: list[Path]) -> dict[Path, Unit]:
     """A file that several builds compile is checked as the first of them compiles it."""
     units: dict[Path, Unit] = {}
@@ -41,6 +49,7 @@ def read_units(builds: list[Path]) -> dict[Path, Unit]:
             arguments = shlex.split(entry["command"])
             output = arguments.index("-o")
             del arguments[output : output + 2]
+            arguments = without_precompiled_header(arguments)
             file = Path(entry["file"])
             units.setdefault(file, Unit(file, build, tuple(arguments)))
     return units
@@ -63,20 +72,22 @@ def fingerprint(unit: Unit, settings: bytes) -> str | None:
 
 
 @functools.cache
-def standard_library_flags(compiler: str) -> tuple[str, ...]:
+def target_flags(compiler: str) -> tuple[str, ...]:
     """Clang cannot find Debian's MinGW C++ headers by itself."""
     if "mingw" not in compiler:
         return ()
     search = subprocess.run([compiler, "-xc++", "-E", "-v", os.devnull], capture_output=True, text=True, check=True)
-    return tuple(f"--extra-arg=-isystem{folder}" for folder in re.findall(r"^ (/\S+/c\+\+\S*)$", search.stderr, re.M))
+    folders = re.findall(r"^ (/\S+/c\+\+\S*)$", search.stderr, re.M)
+    return ("--target=x86_64-w64-mingw32", *(f"-isystem{folder}" for folder in folders))
 
 
 def check(unit: Unit, settings: bytes, cache: Path) -> bool:
     key = fingerprint(unit, settings)
     if key and (cache / key).exists():
         return True
-    command = [CLANG_TIDY, *OPTIONS, "-p", str(unit.build), str(unit.file)]
-    result = subprocess.run([*command, *standard_library_flags(unit.arguments[0])], capture_output=True, text=True)
+    compiler, *flags = (argument for argument in unit.arguments if argument not in ("-c", str(unit.file)))
+    command = [CLANG_TIDY, *OPTIONS, str(unit.file), "--", *flags, *target_flags(compiler)]
+    result = subprocess.run(command, cwd=unit.build, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
         return False

@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/document.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <array>

@@ -4,7 +4,7 @@
 #include <draco/compression/point_cloud/point_cloud_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace offstage::import::gltf {
 namespace {

@@ -1,6 +1,6 @@
 #include "renderer/import/gltf/materials.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

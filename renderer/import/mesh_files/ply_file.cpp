@@ -1,6 +1,6 @@
 #include "renderer/import/mesh_files/ply_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,1 @@
+offstage_library(draw SOURCES draw_list.cpp lights.cpp view.cpp PUBLIC offstage_materials)

@@ -1,0 +1,41 @@
+// What every pass is given. A pass's record function may refer to it, since it outlives the graph's run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "renderer/draw/draw_list.h"
+#include "renderer/draw/view.h"
+#include "renderer/gpu/graph/graph.h"
+
+namespace offstage::passes {
+
+struct PassContext {
+  gpu::Graph& graph;
+  const scene::PosedScene& scene;
+  const scene::Camera& camera;
+  const scene::Lighting& lighting;
+  const scene::Look& look;
+  const View& view;  // With no jitter and no lights.
+  DrawList& draws;
+  gpu::View environment;  // The prefiltered atlas.
+  gpu::View sky;          // Only with a skybox.
+  gpu::View brdf_table;
+  std::vector<std::string>& warnings;
+
+  // A texture of the picture's size, of which only the view's area is drawn.
+  gpu::TextureId create(const std::string& name, DXGI_FORMAT format, gpu::Usage usage, uint32_t samples = 1) const {
+    return graph.create(
+        name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage, .samples = samples},
+        view.area());
+  }
+
+  // For record functions.
+  gpu::View read(gpu::TextureId id) const { return graph.texture(id).view(); }
+  gpu::View write(gpu::TextureId id) const { return graph.texture(id).target(); }
+  gpu::Variant variant(const gpu::Shader& shader, gpu::CommandList& list) const {
+    return {.shader = shader, .bindings = {.constants = {view.upload(list)}}};
+  }
+};
+
+}  // namespace offstage::passes

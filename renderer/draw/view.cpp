@@ -1,0 +1,80 @@
+#include "renderer/draw/view.h"
+
+#include <cmath>
+#include <glm/gtc/color_space.hpp>
+#include <glm/matrix.hpp>
+
+namespace offstage::passes {
+namespace {
+
+// Reversed depth: 1 at the near plane and 0 at the far one.
+glm::dmat4 clip_from_camera(const scene::Camera& camera, glm::dvec2 principal) {
+  const glm::dvec2 size(camera.width, camera.height);
+  const glm::dvec2 scale = 2.0 * camera.focal / size;
+  const glm::dvec2 shift = (2.0 * principal / size - 1.0) * glm::dvec2(1, -1);
+  const glm::dvec4 w = camera.orthographic ? glm::dvec4(0, 0, 0, 1) : glm::dvec4(0, 0, -1, 0);
+  const double depth_scale = (camera.orthographic ? 1 : camera.clip_near) / (camera.clip_far - camera.clip_near);
+  return glm::transpose(glm::dmat4(glm::dvec4(scale.x, 0, 0, 0) + shift.x * w,
+                                   glm::dvec4(0, scale.y, 0, 0) + shift.y * w,
+                                   glm::dvec4(0, 0, 1, camera.clip_far) * depth_scale, w));
+}
+
+}  // namespace
+
+gpu::Rect View::area() const {
+  const glm::uvec2 start(constants.area_start);
+  const glm::uvec2 size(constants.area_end - constants.area_start);
+  return {start.x, start.y, size.x, size.y};
+}
+
+void View::confine(const gpu::Rect& area) {
+  constants.area_start = {area.x, area.y};
+  constants.area_end = {area.x + area.width, area.y + area.height};
+}
+
+gpu::BufferRange View::upload(gpu::CommandList& list) const {
+  const std::span<const std::byte> tail = std::as_bytes(std::span(lights));
+  const gpu::BufferRange range = list.allocate(sizeof constants + tail.size());
+  std::memcpy(range.data(), &constants, sizeof constants);
+  std::copy(tail.begin(), tail.end(), range.data() + sizeof constants);
+  return range;
+}
+
+glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction) {
+  const double cosine = std::cos(lighting.rotation);
+  const double sine = std::sin(lighting.rotation);
+  return {cosine * direction.x + sine * direction.z, direction.y, cosine * direction.z - sine * direction.x};
+}
+
+glm::u8vec4 background_pixel(const scene::Look& look) {
+  return look.background ? glm::u8vec4(glm::round(*look.background * 255.0F), 255) : glm::u8vec4(0);
+}
+
+View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
+               glm::dvec2 jitter) {
+  const glm::dmat3 axes(camera.world_from_camera);
+  const glm::dvec2 principal = camera.principal + 0.5 + jitter;
+  // With no tone map the display clips at 1, and clipping each sample is then all that an edge needs.
+  const bool clips = look.tone_map == scene::ToneMap::kNone;
+  return {.constants = {
+              .clip_from_world = clip_from_camera(camera, principal) * glm::dmat4(glm::transpose(axes)),
+              .right = axes[0],
+              .orthographic = camera.orthographic ? 1.0F : 0.0F,
+              .up = axes[1],
+              .exposure = std::exp2(look.exposure),
+              .forward = -axes[2],
+              .environment_intensity = lighting.intensity,
+              .inverse_focal = 1.0 / camera.focal,
+              .principal = principal,
+              .size = {camera.width, camera.height},
+              .environment_turn = {std::cos(lighting.rotation), std::sin(lighting.rotation)},
+              .background = glm::convertSRGBToLinear(glm::vec3(background_pixel(look)) / 255.0F),
+              .background_alpha = look.background ? 1.0F : 0.0F,
+              .curve_knee = clips ? 1.0F : 0.5F,
+              .curve_limit = clips ? 1.0F : 65000.0F,
+              .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.5F,
+              .area_end = {camera.width, camera.height},
+          }};
+}
+
+}  // namespace offstage::passes

@@ -1,0 +1,77 @@
+// The constants that every pass of a frame shares: the camera, the exposure and the environment.
+//
+// Shaders work in world axes with the origin at the camera, so a scene far from the world's origin keeps its precision.
+#pragma once
+
+#include <glm/ext/vector_uint4_sized.hpp>
+#include <vector>
+
+#include "renderer/gpu/device/command_list.h"
+#include "renderer/scene/camera.h"
+#include "renderer/scene/look.h"
+
+namespace offstage::passes {
+
+// As view.hlsli declares them.
+struct ViewConstants {
+  glm::mat4 clip_from_world{1};
+  glm::vec3 right{0};
+  float orthographic = 0;
+  glm::vec3 up{0};
+  float exposure = 1;
+  glm::vec3 forward{0};
+  float environment_intensity = 1;
+  glm::vec2 inverse_focal{0};
+  glm::vec2 principal{0};  // In SV_Position's units, where pixel centres are at halves.
+  glm::vec2 size{0};
+  glm::vec2 environment_turn{1, 0};  // Cosine and sine.
+  glm::vec3 background{0};           // Linear.
+  float background_alpha = 0;
+  float curve_knee = 0;
+  float curve_limit = 0;
+  float mip_bias = 0;
+  uint32_t light_count = 0;
+  glm::vec2 area_start{0};
+  glm::vec2 area_end{0};
+};
+
+// As lights.hlsli reads it. A shadow map looks from `position` along `direction`.
+struct LightConstants {
+  glm::vec3 position{0};
+  float inverse_range = 0;
+  glm::vec3 direction{0};
+  float local = 0;  // 1 for a point or spot light, 0 for a directional one.
+  glm::vec3 color{0};
+  float first_tile = -1;  // In the shadow atlas; -1 for no shadow.
+  glm::vec3 right{0};
+  float tiles = 0;  // 1, or 6 for a cube.
+  float cone_scale = 0;
+  float cone_offset = 1;
+  float map_scale = 0;    // From the light's sideways axes (over distance, if local) to the map's -1 to 1.
+  float depth_scale = 0;  // Depth is this over distance if local, else a half less this times distance.
+};
+
+struct View {
+  ViewConstants constants;
+  std::vector<LightConstants> lights;  // The directions that test the environment's occlusion, then the lights.
+
+  // The part of the picture in which anything can show: at first, all of it.
+  gpu::Rect area() const;
+  void confine(const gpu::Rect& area);
+
+  gpu::BufferRange upload(gpu::CommandList& list) const;
+};
+
+// Where the picture shows nothing. Shaders get the same whole levels, so that the two agree.
+glm::u8vec4 background_pixel(const scene::Look& look);
+
+// `jitter` moves the picture, in pixels.
+View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
+               glm::dvec2 jitter = {});
+
+// Of a direction in the environment's own axes.
+glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction);
+
+inline glm::dvec3 eye_of(const scene::Camera& camera) { return camera.world_from_camera[3]; }
+
+}  // namespace offstage::passes

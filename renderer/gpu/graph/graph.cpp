@@ -1,0 +1,167 @@
+#include "renderer/gpu/graph/graph.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "renderer/gpu/graph/area_resolve.h"
+
+namespace offstage::gpu {
+namespace {
+
+plan::Kind kind_of(const TextureDesc& desc) {
+  if (desc.usage == Usage::kDepth) return has_stencil(desc.format) ? plan::Kind::kDepthStencil : plan::Kind::kDepth;
+  return desc.usage == Usage::kStorage ? plan::Kind::kStorage : plan::Kind::kColor;
+}
+
+}  // namespace
+
+void FrameContext::retire() {
+  for (CommandList* list : active_) list->retire();
+}
+
+CommandList& FrameContext::next_list(plan::Queue kind) {
+  Queue& queue = kind == plan::Queue::kDirect ? device_.direct_queue() : device_.compute_queue();
+  std::deque<CommandList>& lists = lists_[static_cast<std::size_t>(kind)];
+  const auto used = static_cast<std::size_t>(
+      std::ranges::count_if(active_, [&](const CommandList* list) { return &list->queue() == &queue; }));
+  if (used == lists.size()) lists.emplace_back(device_, queue);
+  return *active_.emplace_back(&lists[used]);
+}
+
+TextureId Graph::create(const std::string& name, const TextureDesc& desc, const std::optional<Rect>& area) {
+  const auto id = static_cast<TextureId>(resources_.size());
+  for (uint32_t level = 0; level < desc.mips; ++level) {
+    const Footprint rows = footprint(desc, level);
+    const uint64_t samples = uint64_t{rows.width} * rows.height * desc.samples;
+    resources_.push_back({.name = level == 0 ? name : fmt::format("{} mip {}", name, level),
+                          .kind = kind_of(desc),
+                          .bytes = samples * bytes_per_pixel(desc.format),
+                          .stencil_bytes = has_stencil(desc.format) ? samples : 0});
+    mips_.push_back({.texture = textures_.size(), .level = level});
+  }
+  const bool whole = area == Rect{.width = desc.width, .height = desc.height};
+  textures_.push_back({.id = id, .desc = desc, .area = whole ? std::nullopt : area});
+  return id;
+}
+
+TextureId Graph::create_resolved(const std::string& name, TextureId source, uint32_t mips) {
+  TextureDesc resolved = desc(source);
+  resolved.samples = 1;
+  resolved.mips = mips;
+  const TextureId id = create(name, resolved, area(source));
+  resources_[id].resolves_from = source;
+  return id;
+}
+
+TextureId Graph::adopt(const std::string& name, const Texture& texture, SyncPoint free) {
+  const TextureId id = create(name, texture.desc());
+  resources_[id].exported = true;
+  textures_.back().texture = &texture;
+  before_last_batch_.push_back(free);
+  return id;
+}
+
+void Graph::add(plan::Pass pass, Record record) {
+  passes_.push_back(std::move(pass));
+  records_.push_back(std::move(record));
+}
+
+Rect Graph::area(TextureId id) const {
+  const Entry& entry = textures_[mips_[id].texture];
+  return entry.area.value_or(Rect{.width = entry.desc.width, .height = entry.desc.height});
+}
+
+std::vector<TextureId> Graph::all_mips(TextureId id) const {
+  std::vector<TextureId> ids(desc(id).mips);
+  std::iota(ids.begin(), ids.end(), id);
+  return ids;
+}
+
+SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, TexturePool& pool) {
+  context.retire();
+  context.active_.clear();
+  std::vector<SyncPoint> ends;
+  try {
+    allocate(plan, context, pool);
+    for (const plan::Batch& batch : plan.batches) {
+      CommandList& list = context.next_list(batch.queue);
+      list.begin();
+      record(batch, list);
+      if (batch.wait_for) list.queue().wait(ends[*batch.wait_for]);
+      if (&batch == &plan.batches.back()) {
+        for (const SyncPoint point : before_last_batch_) list.queue().wait(point);
+      }
+      ends.push_back(list.submit());
+    }
+  } catch (...) {
+    pool.clear();
+    context.shared_textures_.clear();
+    throw;
+  }
+  pool.end_frame();
+  context.shared_textures_.end_frame();
+  return ends.empty() ? SyncPoint{} : ends.back();
+}
+
+void Graph::allocate(const plan::Plan& plan, FrameContext& context, TexturePool& pool) {
+  for (Entry& entry : textures_) {
+    if (entry.texture != nullptr || !plan.used[entry.id]) continue;
+    const plan::Resource& resource = resources_[entry.id];
+    entry.desc.shared = plan.shared[entry.id];
+    entry.texture = &(entry.desc.shared ? context.shared_textures_ : pool)
+                         .acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared));
+  }
+}
+
+void Graph::record(const plan::Batch& batch, CommandList& list) const {
+  for (const plan::Step& step : batch.steps) {
+    record(step.barriers, list);
+    record(step, list);
+  }
+  record(batch.closing_barriers, list);
+}
+
+void Graph::record(const plan::Step& step, CommandList& list) const {
+  const auto work = [&] {
+    for (const std::size_t pass : step.passes) records_[pass](list);
+  };
+  const RenderPass pass = render_pass(step);
+  if (pass.colors.empty() && !pass.depth) {
+    work();
+  } else if (!list.device().info().native_render_passes && gains_from_area_resolve(pass)) {
+    run_with_area_resolve(list, pass, work);
+  } else {
+    list.begin_pass(pass);
+    work();
+    list.end_pass();
+  }
+}
+
+void Graph::record(const std::vector<plan::Barrier>& barriers, CommandList& list) const {
+  for (const plan::Barrier& barrier : barriers) {
+    list.barrier(texture(barrier.id), barrier.before, barrier.after, mips_[barrier.id].level);
+  }
+}
+
+RenderPass Graph::render_pass(const plan::Step& step) const {
+  const auto convert = [&](const plan::Access& access) {
+    return PassAccess{.begin = access.begin,
+                      .end = access.end,
+                      .resolve_to = access.end == plan::End::kResolve ? &texture(access.resolve_to) : nullptr,
+                      .preserve_source = access.preserve_source};
+  };
+  RenderPass pass;
+  if (!step.colors.empty()) pass.area = textures_[mips_[step.colors.front().id].texture].area;
+  for (const plan::Access& color : step.colors) {
+    pass.colors.push_back({.texture = &texture(color.id), .mip = mips_[color.id].level, .access = convert(color)});
+  }
+  if (step.depth && step.stencil) {
+    pass.depth = {
+        .texture = &texture(step.depth->id), .depth = convert(*step.depth), .stencil = convert(*step.stencil)};
+  }
+  return pass;
+}
+
+}  // namespace offstage::gpu

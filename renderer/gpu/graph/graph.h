@@ -1,0 +1,95 @@
+// A frame's passes and the textures between them. The planner works out the rest, and the graph records it.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "renderer/gpu/device/command_list.h"
+#include "renderer/gpu/graph/texture_pool.h"
+#include "renderer/plan/plan.h"
+
+namespace offstage::gpu {
+
+// A texture's first mip. The others follow it: mip m is `id + m`.
+using TextureId = plan::ResourceId;
+
+// What one frame in flight owns.
+class FrameContext {
+ public:
+  explicit FrameContext(Device& device) : device_(device), shared_textures_(device) {}
+
+  // Waits for the frame's lists, on every queue.
+  void retire();
+
+  // Those that the last frame submitted.
+  const std::vector<CommandList*>& lists() const { return active_; }
+
+ private:
+  friend class Graph;
+  CommandList& next_list(plan::Queue queue);
+
+  Device& device_;
+  TexturePool shared_textures_;
+  std::array<std::deque<CommandList>, 2> lists_;
+  std::vector<CommandList*> active_;
+};
+
+class Graph {
+ public:
+  using Record = std::function<void(CommandList&)>;
+
+  // Nothing is allocated unless a pass that runs uses it. With an area, passes draw only that, and nobody may read the
+  // rest.
+  TextureId create(const std::string& name, const TextureDesc& desc, const std::optional<Rect>& area = std::nullopt);
+
+  // The single-sampled form of a colour target. Reading it makes the last pass that drew the target end in RESOLVE.
+  TextureId create_resolved(const std::string& name, TextureId source, uint32_t mips = 1);
+
+  // The caller's own shared texture, for the last batch to write once `free` has passed, and another queue to read.
+  TextureId adopt(const std::string& name, const Texture& texture, SyncPoint free);
+
+  void add(plan::Pass pass, Record record);
+
+  const TextureDesc& desc(TextureId id) const { return textures_[mips_[id].texture].desc; }
+  Rect area(TextureId id) const;
+  std::vector<TextureId> all_mips(TextureId id) const;
+
+  // For a pass's record function.
+  const Texture& texture(TextureId id) const { return *textures_[mips_[id].texture].texture; }
+
+  plan::Plan plan() const { return plan::make_plan(resources_, passes_); }
+  plan::Report describe(const plan::Plan& plan) const { return plan::describe(plan, resources_, passes_); }
+
+  // Records and submits, and returns the end of the last batch. Textures that stay on one queue come from `pool`, which
+  // all frames in flight may share because a queue runs in order; those that cross queues belong to the context.
+  SyncPoint run(const plan::Plan& plan, FrameContext& context, TexturePool& pool);
+
+ private:
+  struct Entry {
+    TextureId id = 0;
+    TextureDesc desc;
+    std::optional<Rect> area;
+    const Texture* texture = nullptr;
+  };
+  struct Mip {
+    std::size_t texture = 0;
+    uint32_t level = 0;
+  };
+
+  void allocate(const plan::Plan& plan, FrameContext& context, TexturePool& pool);
+  void record(const plan::Batch& batch, CommandList& list) const;
+  void record(const plan::Step& step, CommandList& list) const;
+  void record(const std::vector<plan::Barrier>& barriers, CommandList& list) const;
+  RenderPass render_pass(const plan::Step& step) const;
+
+  std::vector<Entry> textures_;
+  std::vector<Mip> mips_;  // One for each resource.
+  std::vector<plan::Resource> resources_;
+  std::vector<plan::Pass> passes_;
+  std::vector<Record> records_;
+  std::vector<SyncPoint> before_last_batch_;
+};
+
+}  // namespace offstage::gpu

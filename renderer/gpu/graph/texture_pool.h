@@ -1,0 +1,36 @@
+// Textures that last one frame, kept so that a warm frame creates none.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "renderer/gpu/device/resources.h"
+
+namespace offstage::gpu {
+
+class TexturePool {
+ public:
+  explicit TexturePool(Device& device) : device_(device) {}
+
+  // A texture in `state`, to which it must return. It is not handed out again in this frame.
+  const Texture& acquire(const std::string& name, const TextureDesc& desc, D3D12_RESOURCE_STATES state);
+
+  // Frees textures that have gone unused for a while, or for one frame if they are large.
+  void end_frame();
+
+  // After a frame that failed part way, when the textures may be in any state.
+  void clear();
+
+ private:
+  struct Entry {
+    std::string name;
+    std::unique_ptr<Texture> texture;
+    uint64_t last_frame = 0;
+  };
+
+  Device& device_;
+  std::vector<Entry> entries_;
+  uint64_t frame_ = 0;
+};
+
+}  // namespace offstage::gpu

@@ -1,0 +1,86 @@
+#include "server/assets/importers.h"
+
+#include "common/error.h"
+#include "proto/sha256.h"
+#include "renderer/sandbox/fields.h"
+
+namespace offstage::server {
+namespace {
+
+// The memory that values own. It walks the lists that the decoder's answer does, so it can miss no member.
+struct Owned {
+  uint64_t bytes = 0;
+
+  template <typename T>
+  void operator()(const T& value) {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) (*this)(*value);
+    } else if constexpr (requires { value.data(); }) {
+      if constexpr (requires { value.capacity(); }) bytes += value.capacity() * sizeof(value[0]);
+      if constexpr (!sandbox::Plain<typename T::value_type>) {
+        for (const auto& element : value) (*this)(element);
+      }
+    } else if constexpr (requires { sandbox::visit_fields(value, *this); }) {
+      sandbox::visit_fields(value, *this);
+    }
+  }
+};
+
+template <typename... Values>
+uint64_t bytes_of(const Values&... values) {
+  Owned owned;
+  (owned(values), ...);
+  return owned.bytes;
+}
+
+template <typename Read>
+auto without_name(const std::string& name, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    const std::string prefix = name + ": ";
+    const std::string_view message = error.what();
+    if (!message.starts_with(prefix)) throw;
+    throw Error(error.reason(), std::string(message.substr(prefix.size())));
+  }
+}
+
+AssetCache::Value prefiltered(AssetStore& store, const std::string& sha256,
+                              const std::function<scene::Panorama()>& panorama) {
+  std::optional<scene::Environment> loaded = store.disk.load(sha256);
+  const bool on_disk = loaded.has_value();
+  const auto environment =
+      std::make_shared<const scene::Environment>(on_disk ? std::move(*loaded) : scene::prefilter(panorama()));
+  ++(on_disk ? store.counters.environment_disk_hits : store.counters.environment_imports);
+  if (!on_disk) store.cache.run_later([&store, sha256, environment] { store.disk.store(sha256, *environment); });
+  return {environment, bytes_of(environment->atlas.rgba, environment->sky.rgba, environment->samples)};
+}
+
+}  // namespace
+
+AssetCache::Value make_model(AssetStore& store, const std::string& name, const import::Files& files,
+                             bool placeholder_textures, const std::function<bool()>& abandoned) {
+  const import::Options options{.limits = store.limits.model, .placeholder_textures = placeholder_textures};
+  const auto model = std::make_shared<const scene::Model>(
+      without_name(name, [&] { return store.decoder.model(name, files, options, abandoned); }));
+  ++store.counters.model_imports;
+  return {model, bytes_of(*model)};
+}
+
+AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,
+                                   const std::function<bool()>& abandoned) {
+  return prefiltered(store, sha256, [&] {
+    const std::string name = "environment";
+    return without_name(name, [&] { return store.decoder.environment(name, bytes, store.limits.model, abandoned); });
+  });
+}
+
+AssetCache::Value make_studio(AssetStore& store, uint32_t version) {
+  // Named by its pixels, like any other environment.
+  scene::Panorama studio = scene::studio(version);
+  const std::string hash =
+      sha256({reinterpret_cast<const char*>(studio.rgb.data()), studio.rgb.size() * sizeof(float)});
+  return prefiltered(store, hash, [&] { return std::move(studio); });
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,20 @@
+// From files to the values that the asset cache holds. Decoding is done by a child process, which is
+// killed soon after `abandoned` returns true.
+#pragma once
+
+#include <string>
+
+#include "server/assets/intake.h"
+
+namespace offstage::server {
+
+// A scene::Model. As with the next, errors leave out the name: every job that waits for an import has its own.
+AssetCache::Value make_model(AssetStore& store, const std::string& name, const import::Files& files,
+                             bool placeholder_textures, const std::function<bool()>& abandoned);
+
+// A scene::Environment, from the disk cache if it is there.
+AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,
+                                   const std::function<bool()>& abandoned);
+AssetCache::Value make_studio(AssetStore& store, uint32_t version);
+
+}  // namespace offstage::server

@@ -1,0 +1,31 @@
+// A job's objects, and its views' changes to them, checked and turned into the renderer's types.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "offstage/v1/job.pb.h"
+#include "renderer/scene/pose.h"
+#include "server/job/field.h"
+
+namespace offstage::server {
+
+// With a null `model`, the names of animations, variants and scenes are left unchecked. A shape needs none.
+scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene::Model> model, const Field& at);
+void apply_change(scene::Object& object, const v1::ObjectChange& change, const Field& at);
+
+// Finds the objects that a view's change is about.
+class ObjectIndex {
+ public:
+  explicit ObjectIndex(const v1::RenderJob& job);
+  std::span<const uint32_t> find(const v1::ObjectChange& change, const Field& at) const;
+
+ private:
+  std::vector<uint32_t> all_;
+  std::unordered_map<std::string, std::vector<uint32_t>> by_label_;
+};
+
+}  // namespace offstage::server

@@ -1,0 +1,278 @@
+#include "server/job/settings.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <glm/trigonometric.hpp>
+
+#include "renderer/encode/encode.h"
+#include "server/job/limits.h"
+
+namespace offstage::server {
+namespace {
+
+// Far beyond any real light, and low enough that shading stays finite.
+constexpr Interval kBrightness{.min = 0, .max = 1e12};
+
+uint32_t side(uint32_t pixels, const Field& at) {
+  if (pixels == 0 || pixels > frame::kMaxSize) {
+    at.fail(fmt::format("is {}, but must be from 1 to {} pixels", pixels, frame::kMaxSize),
+            pixels == 0 ? Reason::kInvalidJob : Reason::kLimitExceeded);
+  }
+  return pixels;
+}
+
+glm::dvec3 direction(const glm::dvec3& vector, const Field& at, std::string_view problem) {
+  if (!(glm::length(vector) > 0)) at.fail(problem);
+  return glm::normalize(vector);
+}
+
+void apply_placement(Settings& settings, const v1::Camera& camera, const Field& at) {
+  std::vector<std::string_view> given;
+  if (camera.has_orbit()) given.emplace_back("orbit");
+  if (!camera.eye().empty()) given.emplace_back("eye");
+  if (!camera.world_from_camera().empty()) given.emplace_back("world_from_camera");
+  if (!camera.from_model().empty()) given.emplace_back("from_model");
+  if (given.size() > 1) at.fail(fmt::format("has {}, but only one can place it", fmt::join(given, " and ")));
+  if (given.empty()) return;
+
+  scene::CameraSettings& out = settings.camera;
+  out.eye.reset();
+  out.world_from_camera.reset();
+  (at / "from_model").text(camera.from_model());
+  settings.model_camera = camera.from_model();
+  if (!camera.eye().empty()) out.eye = (at / "eye").vector(camera.eye());
+  if (!camera.world_from_camera().empty()) {
+    if (!settings.axes_named) {
+      (at / "axes")
+          .fail(
+              "is missing, but world_from_camera needs it: OPENCV (+Y down, +Z forward) or GLTF (+Y up, -Z "
+              "forward)");
+    }
+    const glm::dmat4 pose = (at / "world_from_camera").matrix(camera.world_from_camera());
+    out.world_from_camera = settings.axes == v1::Camera::OPENCV ? scene::flip_camera_axes(pose) : pose;
+  }
+  const v1::Orbit& orbit = camera.orbit();
+  const Field orbit_at = at / "orbit";
+  if (orbit.has_theta()) out.theta = (orbit_at / "theta").number(orbit.theta());
+  if (orbit.has_phi()) out.phi = (orbit_at / "phi").number(orbit.phi());
+  if (orbit.has_distance()) out.distance = (orbit_at / "distance").number(orbit.distance(), kNotNegative);
+}
+
+void apply_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
+  if (camera.lens_case() == v1::Camera::LENS_NOT_SET) return;
+  out.fov.reset();
+  out.ortho_height.reset();
+  out.intrinsics.reset();
+  if (camera.has_fov()) {
+    out.fov = (at / "fov").number(camera.fov(), {.min = 0, .max = 180, .open_min = true, .open_max = true});
+  } else if (camera.has_ortho_height()) {
+    out.ortho_height = (at / "ortho_height").number(camera.ortho_height(), kNotNegative);
+  } else {
+    const v1::Intrinsics& given = camera.intrinsics();
+    const Field in = at / "intrinsics";
+    out.intrinsics = {.focal = {(in / "fx").number(given.fx(), kPositive), (in / "fy").number(given.fy(), kPositive)},
+                      .principal = {(in / "cx").number(given.cx()), (in / "cy").number(given.cy())}};
+  }
+}
+
+void apply_camera(Settings& settings, const v1::Camera& camera, const Field& at) {
+  scene::CameraSettings& out = settings.camera;
+  if (camera.has_width()) out.width = side(camera.width(), at / "width");
+  if (camera.has_height()) out.height = side(camera.height(), at / "height");
+  (at / "axes").choice(camera.axes(), v1::Camera::Axes_MAX);
+  if (camera.axes() != v1::Camera::AXES_UNSPECIFIED) {
+    settings.axes = camera.axes();
+    settings.axes_named = true;
+  }
+  apply_placement(settings, camera, at);
+  apply_lens(out, camera, at);
+  if (!camera.target().empty()) out.target = (at / "target").vector(camera.target());
+  if (!camera.up().empty()) {
+    out.up = direction((at / "up").vector(camera.up()), at / "up", "is 0, 0, 0, but must be a direction");
+  }
+  if (camera.has_clip_near()) out.clip_near = (at / "clip_near").number(camera.clip_near(), kNotNegative);
+  if (camera.has_clip_far()) out.clip_far = (at / "clip_far").number(camera.clip_far(), kPositive);
+  if (camera.has_margin()) {
+    out.margin = (at / "margin").number(camera.margin(), {.min = 0, .max = 0.5, .open_max = true});
+  }
+  (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);
+  if (camera.fit() != v1::Camera::FIT_UNSPECIFIED) settings.fit_job = camera.fit() == v1::Camera::JOB;
+}
+
+void apply_environment(Settings& settings, const v1::Environment& environment, const Field& at) {
+  frame::Lighting& out = settings.lighting;
+  (at / "image").text(environment.image());
+  if (!environment.image().empty()) settings.environment = environment.image();
+  if (environment.has_rotation()) out.rotation = glm::radians((at / "rotation").number(environment.rotation()));
+  if (environment.has_intensity()) out.intensity = (at / "intensity").number(environment.intensity(), kBrightness);
+  if (environment.has_skybox()) out.skybox = environment.skybox();
+  if (environment.has_ground_shadow()) {
+    out.ground_shadow = (at / "ground_shadow").number(environment.ground_shadow(), kUnit);
+  }
+  if (environment.has_ground_height()) out.ground_height = (at / "ground_height").number(environment.ground_height());
+}
+
+std::optional<glm::vec3> read_background(const std::string& text, const Field& at) {
+  if (text == "transparent") return std::nullopt;
+  uint32_t rgb = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(text.data() + 1, end, rgb, 16).ptr != end) {
+    at.fail(fmt::format(R"(is {:?}, but must be "transparent" or a colour such as "#FFFFFF")", text));
+  }
+  return glm::vec3(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0F;
+}
+
+void apply_look(frame::Look& out, const v1::Look& look, const Field& at) {
+  if (look.has_msaa()) {
+    if (!std::has_single_bit(look.msaa()) || look.msaa() > 16) {
+      (at / "msaa").fail(fmt::format("is {}, but must be 1, 2, 4, 8 or 16 samples", look.msaa()));
+    }
+    out.samples = look.msaa();
+  }
+  (at / "quality").choice(look.quality(), v1::Look::Quality_MAX);
+  if (look.quality() != v1::Look::QUALITY_UNSPECIFIED) {
+    out.quality = look.quality() == v1::Look::HIGH ? frame::Quality::kHigh : frame::Quality::kStandard;
+  }
+  if (look.has_ambient_occlusion()) out.ambient_occlusion = look.ambient_occlusion();
+  if (look.has_bloom()) out.bloom = (at / "bloom").number(look.bloom(), {.min = 0, .max = 100});
+  if (look.has_exposure()) out.exposure = (at / "exposure").number(look.exposure(), {.min = -64, .max = 64});
+  (at / "tonemap").choice(look.tonemap(), v1::Look::Tonemap_MAX);
+  if (look.tonemap() == v1::Look::NEUTRAL) out.tone_map = frame::ToneMap::kNeutral;
+  if (look.tonemap() == v1::Look::ACES) out.tone_map = frame::ToneMap::kAces;
+  if (look.tonemap() == v1::Look::AGX) out.tone_map = frame::ToneMap::kAgx;
+  if (look.tonemap() == v1::Look::NONE) out.tone_map = frame::ToneMap::kNone;
+  if (!look.background().empty()) out.background = read_background(look.background(), at / "background");
+}
+
+void read_cone(scene::Light& out, const v1::Light& light, const Field& at) {
+  if (out.kind != scene::LightKind::kSpot && (light.has_inner_cone() || light.has_outer_cone())) {
+    at.fail("has a cone, but its type is not SPOT");
+  }
+  const float outer = light.has_outer_cone() ? light.outer_cone() : 45;
+  out.outer_cone = glm::radians((at / "outer_cone").number(outer, {.min = 0, .max = 90, .open_min = true}));
+  out.inner_cone = glm::radians((at / "inner_cone").number(light.inner_cone(), {.min = 0, .max = outer}));
+}
+
+scene::Light read_light(const v1::Light& light, const Field& at) {
+  scene::Light out{.direction = {0, -1, 0}};
+  (at / "type").choice(light.type(), v1::Light::Type_MAX);
+  if (light.type() == v1::Light::POINT) out.kind = scene::LightKind::kPoint;
+  if (light.type() == v1::Light::SPOT) out.kind = scene::LightKind::kSpot;
+  const bool directional = out.kind == scene::LightKind::kDirectional;
+
+  if (!light.color().empty())
+    out.color = (at / "color").numbers(light.color(), {3}, "red, green and blue", kBrightness);
+  if (light.has_intensity()) out.intensity = (at / "intensity").number(light.intensity(), kBrightness);
+  if (!light.position().empty()) out.position = (at / "position").vector(light.position());
+  if (!light.direction().empty() && !light.target().empty())
+    at.fail("has direction and target, but only one can aim it");
+  if (!light.direction().empty()) {
+    const Field field = at / "direction";
+    out.direction = direction(field.vector(light.direction()), field, "is 0, 0, 0, but must be a direction");
+  } else if (!light.target().empty()) {
+    const Field field = at / "target";
+    out.direction = direction(field.vector(light.target()) - out.position, field, "must differ from position");
+  } else if (directional && !light.position().empty()) {
+    at.fail("has a position, but is directional: add a target for it to shine at, or make its type POINT or SPOT");
+  }
+  if (light.has_range()) out.range = (at / "range").number(light.range(), kPositive);
+  read_cone(out, light, at);
+  if (light.has_shadows()) out.shadows = light.shadows();
+  out.radius = directional ? glm::radians((at / "radius").number(light.radius(), {.min = 0, .max = 90}))
+                           : (at / "radius").number(light.radius(), kNotNegative);
+  return out;
+}
+
+// The job and its views have these fields in common.
+template <typename Message>
+void apply(Settings& settings, const Message& message, const Field& at) {
+  apply_camera(settings, message.camera(), at / "camera");
+  apply_environment(settings, message.environment(), at / "environment");
+  apply_look(settings.look, message.look(), at / "look");
+  if (message.has_time()) settings.time = (at / "time").number(message.time());
+
+  (at / "lights").count(message.lights_size(), frame::kMaxLights, "lights");
+  if (!message.lights().empty()) settings.lights.clear();
+  for (int i = 0; i < message.lights_size(); ++i) {
+    const scene::Light light = read_light(message.lights(i), at.item("lights", i));
+    if (light.intensity > 0) settings.lights.push_back(light);
+  }
+}
+
+std::vector<v1::Output::Format> formats_of(v1::Output::Kind kind) {
+  using v1::Output;
+  if (kind == Output::COLOR) return {Output::PNG, Output::JPEG, Output::WEBP, Output::NPY};
+  if (kind == Output::LINEAR_COLOR) return {Output::NPY, Output::EXR};
+  return {Output::NPY, Output::EXR, Output::PNG};
+}
+
+OutputSpec read_output(const v1::Output& output, const Field& at) {
+  using v1::Output;
+  (at / "kind").choice(output.kind(), Output::Kind_MAX);
+  (at / "format").choice(output.format(), Output::Format_MAX);
+  OutputSpec out;
+  if (output.kind() != Output::KIND_UNSPECIFIED) out.kind = output.kind();
+  const std::vector<Output::Format> formats = formats_of(out.kind);
+  out.format = output.format() == Output::FORMAT_UNSPECIFIED ? formats.front() : output.format();
+  if (std::ranges::find(formats, out.format) == formats.end()) {
+    std::vector<std::string> names(formats.size());
+    std::ranges::transform(formats, names.begin(), [](Output::Format format) { return Output::Format_Name(format); });
+    (at / "format")
+        .fail(fmt::format("is {}, but {} must be one of {}", Output::Format_Name(out.format),
+                          Output::Kind_Name(out.kind), fmt::join(names, ", ")));
+  }
+  if (output.has_quality()) {
+    if (out.format != Output::JPEG && out.format != Output::WEBP) (at / "quality").fail("is only for JPEG and WEBP");
+    (at / "quality").number(static_cast<double>(output.quality()), {.min = 1, .max = 100});
+    out.quality = static_cast<int>(output.quality());
+  }
+  if (output.has_depth_scale()) {
+    if (out.kind != Output::DEPTH || out.format != Output::PNG) (at / "depth_scale").fail("is only for DEPTH as PNG");
+    out.depth_scale = (at / "depth_scale").number(output.depth_scale(), kPositive);
+  }
+  return out;
+}
+
+}  // namespace
+
+Settings read_settings(const v1::RenderJob& job) {
+  Settings settings;
+  apply(settings, job, Field());
+  return settings;
+}
+
+Settings read_view(Settings base, const v1::View& view, const Field& at) {
+  (at / "name").text(view.name());
+  apply(base, view, at);
+  return base;
+}
+
+std::vector<OutputSpec> read_outputs(const v1::RenderJob& job) {
+  const Field root;
+  (root / "outputs").count(job.outputs_size(), kMaxOutputs, "outputs");
+  std::vector<OutputSpec> outputs(std::max(job.outputs_size(), 1));
+  for (int i = 0; i < job.outputs_size(); ++i) outputs[i] = read_output(job.outputs(i), root.item("outputs", i));
+  return outputs;
+}
+
+void check_together(const Settings& settings, std::span<const OutputSpec> outputs, const Field& at) {
+  const scene::CameraSettings& camera = settings.camera;
+  const bool webp = std::ranges::find(outputs, v1::Output::WEBP, &OutputSpec::format) != outputs.end();
+  if (webp && std::max(camera.width, camera.height) > encode::kMaxWebpSide) {
+    (at / "camera")
+        .fail(fmt::format("is {}x{} pixels, but WEBP's limit is {} a side", camera.width, camera.height,
+                          encode::kMaxWebpSide),
+              Reason::kLimitExceeded);
+  }
+  // Framing an empty scene finds what is wrong with the camera whatever it looks at.
+  scene::CameraSettings trial = camera;
+  if (!trial.target) trial.eye.reset();
+  if (!settings.model_camera.empty() && trial.clip_near == 0) trial.clip_near.reset();  // It may be orthographic.
+  at.within([&] { scene::frame_camera(trial, {.poses = 0}); });
+}
+
+}  // namespace offstage::server

@@ -1,0 +1,65 @@
+// What every call of the Offstage services passes first: the check of its token, and its place in the log and metrics.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "server/observe/log.h"
+#include "server/observe/metrics.h"
+
+namespace grpc {
+class ServerContextBase;
+}
+
+namespace offstage::server {
+
+// Any number of threads may use it.
+class CallRecorder {
+ public:
+  // With no token, everybody is let in.
+  explicit CallRecorder(const std::string& token);
+
+  Metrics& metrics() { return metrics_; }
+
+ private:
+  friend class CallRecord;
+
+  std::string token_hash_;
+  std::string id_prefix_;  // Tells this process's ids from another's.
+  std::atomic<uint64_t> calls_ = 0;
+  Metrics metrics_;
+};
+
+// One call, which it must not outlive.
+class CallRecord {
+ public:
+  // `kind` is for the log, such as "job". The call's id goes into its response headers.
+  CallRecord(CallRecorder& recorder, grpc::ServerContextBase& rpc, std::string kind);
+
+  // Checks the token, and runs `body`. What either throws is logged and counted, and thrown on.
+  void run(const std::function<void()>& body);
+
+  // Logs `event` with the call's id, who made it, and these.
+  void log(std::string_view event, const LogFields& more = {}) const;
+
+  void count_frame() { ++frames_; }
+  LogFields totals() const;
+  Metrics::Seconds age() const { return std::chrono::steady_clock::now() - start_; }
+  Metrics& metrics() const { return recorder_.metrics_; }
+
+ private:
+  void check_token() const;
+  LogFields with_identity(const LogFields& more) const;
+
+  CallRecorder& recorder_;
+  const grpc::ServerContextBase& rpc_;
+  std::string kind_;
+  LogFields identity_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  uint64_t frames_ = 0;
+};
+
+}  // namespace offstage::server

@@ -1,0 +1,199 @@
+// A streaming call, served by plain blocking code on a thread of its own.
+//
+// gRPC's synchronous API cannot end a call while a read or a write is waiting, so it could neither report an error to a
+// client that waits for a response nor time one out. Its callback API can, and this hides the callbacks.
+#pragma once
+
+#include <fmt/format.h>
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/server_callback.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "proto/status.h"
+#include "server/load/admission.h"
+
+namespace offstage::server {
+
+// A client is a connection, unless a proxy or the client itself says otherwise. Never 0.
+inline uint64_t client_of(const grpc::CallbackServerContext& rpc) {
+  const auto named = rpc.client_metadata().find("offstage-client");
+  if (named == rpc.client_metadata().end()) return std::hash<std::string>()(rpc.peer()) | 1;
+  return std::hash<std::string_view>()({named->second.data(), named->second.size()}) | 1;
+}
+
+// One thread may read while another writes. A patience of 0 is for ever.
+template <typename Request, typename Response, typename Reactor = grpc::ServerBidiReactor<Request, Response>>
+class Call final : public Reactor {
+ public:
+  // Return this from the service's method. The call ends when `body` does, with the status of any exception, and then
+  // deletes itself. `body` must join the threads that it lets use the call.
+  static Call* start(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience,
+                     std::function<void(Call&)> body) {
+    const std::shared_ptr<Call> call(new Call(rpc, write_patience));
+    call->self_ = call;
+    try {
+      std::thread([call, body = std::move(body)]() mutable {
+        const grpc::Status status = call->run(std::exchange(body, nullptr));  // Its captures go first.
+        call->finish(status);
+      }).detach();
+    } catch (...) {
+      call->Finish(to_status(to_error(std::current_exception())));
+    }
+    return call.get();
+  }
+
+  // Runs `work` with a ticket. If abort() is what stops it, that error is thrown in place of kCancelled.
+  template <typename Work>
+  auto admit(Admission& admission, const Work& work) {
+    const Ticket ticket(admission, client_, [this](const Error& error) { abort(error); });
+    try {
+      return work(ticket);
+    } catch (const Error& error) {
+      const std::lock_guard lock(mutex_);
+      if (error.reason() == Reason::kCancelled && aborted_) throw Error(*aborted_);
+      throw;
+    }
+  }
+
+  // Nothing once the client has closed its side or gone, or after stop_reading(). `what` is for the error if it stalls.
+  std::optional<Request> read(std::chrono::seconds patience, std::string_view what) {
+    std::unique_lock lock(mutex_);
+    if (!readable_) return std::nullopt;
+    reading_ = true;
+    lock.unlock();
+    this->StartRead(&incoming_);
+    lock.lock();
+    if (!wait(lock, patience, [this] { return !reading_ || !readable_; })) {
+      cancel(Error(Reason::kStalled, fmt::format("the server waited {} s for {}", patience.count(), what)));
+    }
+    if (!readable_) return std::nullopt;
+    return std::move(incoming_);
+  }
+
+  // Wakes a read that is waiting.
+  void stop_reading() {
+    update([this] { readable_ = false; });
+  }
+
+  // Waits while the client is behind. False if it has gone or stalled.
+  bool write(Response response) {
+    std::unique_lock lock(mutex_);
+    if (cancelled_) return false;
+    writing_ = true;
+    outgoing_ = std::move(response);
+    lock.unlock();
+    this->StartWrite(&outgoing_);
+    lock.lock();
+    if (!wait(lock, write_patience_, [this] { return !writing_ || cancelled_; })) {
+      cancel(Error(Reason::kStalled,
+                   fmt::format("the server waited {} s for the client to read", write_patience_.count())));
+    }
+    return !cancelled_;
+  }
+
+  // Stops the work as if the client had gone, and gives it this error.
+  void abort(const Error& error) {
+    const std::lock_guard lock(mutex_);
+    cancel(error);
+  }
+
+  // The client has gone or stalled, its deadline has passed, or the call was aborted.
+  bool cancelled() const {
+    const std::lock_guard lock(mutex_);
+    return cancelled_;
+  }
+
+ private:
+  // The status comes after a write that the client has not taken. For this many times its patience, the call is kept,
+  // with nothing but that message, in case the client wakes up.
+  static constexpr int kLinger = 5;
+
+  Call(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience)
+      : rpc_(rpc), client_(client_of(rpc)), write_patience_(write_patience) {}
+
+  grpc::Status run(const std::function<void(Call&)>& body) {
+    try {
+      body(*this);
+      return grpc::Status::OK;
+    } catch (...) {
+      return to_status(to_error(std::current_exception()));
+    }
+  }
+
+  void finish(const grpc::Status& status) {
+    this->Finish(status);
+    std::unique_lock lock(mutex_);
+    // The context lasts until OnDone(), which follows the write's end and runs on another thread.
+    if (!wait(lock, kLinger * write_patience_, [this] { return !writing_; })) rpc_.TryCancel();
+  }
+
+  template <typename Condition>
+  bool wait(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience, Condition condition) {
+    if (patience.count() > 0) return changed_.wait_for(lock, patience, condition);
+    changed_.wait(lock, condition);
+    return true;
+  }
+
+  // With the mutex held.
+  void cancel(std::optional<Error> error) {
+    if (!cancelled_) aborted_ = std::move(error);
+    cancelled_ = true;
+    readable_ = false;
+    changed_.notify_all();
+  }
+
+  template <typename Change>
+  void update(Change change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
+
+  // NOLINTNEXTLINE(modernize-use-override): a reactor that only writes has none to override.
+  void OnReadDone(bool ok) {
+    // OnCancel() may come later, and until then a client that has gone would pass for one that has sent everything.
+    const bool gone = !ok && rpc_.IsCancelled();
+    update([&] {
+      reading_ = false;
+      readable_ = readable_ && ok;
+      if (gone) cancel(std::nullopt);
+    });
+  }
+
+  void OnWriteDone(bool ok) override {
+    update([&] {
+      writing_ = false;
+      if (!ok) cancel(std::nullopt);
+    });
+  }
+
+  void OnCancel() override {
+    update([this] { cancel(std::nullopt); });
+  }
+
+  void OnDone() override { const std::shared_ptr<Call> last = std::move(self_); }
+
+  grpc::CallbackServerContext& rpc_;
+  const uint64_t client_;
+  const std::chrono::seconds write_patience_;
+  std::shared_ptr<Call> self_;  // Until gRPC is done with it.
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Request incoming_;
+  Response outgoing_;
+  std::optional<Error> aborted_;
+  bool readable_ = true;
+  bool reading_ = false;
+  bool writing_ = false;
+  bool cancelled_ = false;
+};
+
+}  // namespace offstage::server

@@ -1,0 +1,30 @@
+// A job's frames: drawn on one thread, encoded on a pool and sent on another thread, all at once.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "offstage/v1/service.pb.h"
+#include "server/context.h"
+#include "server/job/job.h"
+#include "server/observe/call_record.h"
+
+namespace offstage::server {
+
+// The client's end of a call.
+struct ClientStream {
+  CallRecord& record;
+  const Ticket& ticket;
+  std::function<bool(v1::RenderResponse)> write;  // False if the client has gone.
+  std::function<bool()> cancelled;
+  // Both are empty unless more views follow the job's own. The second makes the first give nothing, even as it waits.
+  std::function<std::optional<v1::View>()> next_view;
+  std::function<void()> stop_reading;
+};
+
+// Sends `started` and then the frames. `identity` stands for all that decides the frames but their views.
+void render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
+                  const std::string& identity, const ClientStream& client);
+
+}  // namespace offstage::server

@@ -1,0 +1,288 @@
+#include "server/run/frame_message.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <glm/matrix.hpp>
+
+#include "common/thread_pool.h"
+#include "proto/utf8.h"
+#include "renderer/encode/encode.h"
+#include "renderer/encode/id_regions.h"
+
+namespace offstage::server {
+namespace {
+
+using v1::Output;
+
+constexpr int kMaxWarnings = 100;
+constexpr std::size_t kMaxWarningBytes = 2000;
+// A list entry's tag and length.
+constexpr std::size_t kEntryOverhead = 4;
+
+template <typename Value>
+encode::Pixels<Value> pixels(const frame::Result& result, const std::vector<Value>& values, uint32_t channels) {
+  return {.width = result.width, .height = result.height, .channels = channels, .values = values};
+}
+
+struct Encoded {
+  std::string bytes;
+  uint64_t overflowed = 0;
+};
+
+template <typename Value>
+Encoded encode_array(const encode::Pixels<Value>& array, Output::Format format) {
+  return {format == Output::EXR ? encode::exr(array) : encode::npy(array)};
+}
+
+Encoded from_png16(encode::Png16 png) { return {std::move(png.bytes), png.overflowed}; }
+
+Encoded encode_output(const OutputSpec& output, const frame::Result& result) {
+  const bool png = output.format == Output::PNG;
+  switch (output.kind) {
+    case Output::LINEAR_COLOR:
+      return encode_array(pixels(result, result.linear_color, 4), output.format);
+    case Output::DEPTH: {
+      const auto depth = pixels(result, result.depth, 1);
+      return png ? from_png16(encode::depth_png(depth, output.depth_scale)) : encode_array(depth, output.format);
+    }
+    case Output::NORMAL: {
+      const auto normals = pixels(result, result.normal, 3);
+      return png ? Encoded{encode::normal_png(normals)} : encode_array(normals, output.format);
+    }
+    case Output::ID: {
+      const auto ids = pixels(result, result.id, 1);
+      return png ? from_png16(encode::id_png(ids)) : encode_array(ids, output.format);
+    }
+    default: {
+      const auto color = pixels(result, result.color, 4);
+      if (output.format == Output::JPEG) return {encode::jpeg(color, output.quality)};
+      if (output.format == Output::WEBP) return {encode::webp(color, output.quality)};
+      return {png ? encode::png(color) : encode::npy(color)};
+    }
+  }
+}
+
+std::string overflow_warning(const OutputSpec& output, uint64_t count) {
+  if (output.kind == Output::ID) {
+    return fmt::format("{} pixels have an id above 65535 and are written as 0 in the PNG: use NPY or EXR", count);
+  }
+  return fmt::format(
+      "{} pixels are deeper than {:g} m and are written as 0 in the depth PNG: lower depth_scale, or use NPY or EXR",
+      count, 65535 / output.depth_scale);
+}
+
+void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const frame::Result& result) {
+  std::vector<Encoded> encoded(outputs.size());
+  parallel_for(outputs.size(), [&](std::size_t i) { encoded[i] = encode_output(outputs[i], result); });
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const OutputSpec& output = outputs[i];
+    v1::OutputData& data = *frame.add_outputs();
+    data.set_kind(output.kind);
+    data.set_format(output.format);
+    data.set_size(encoded[i].bytes.size());
+    data.set_data(std::move(encoded[i].bytes));
+    if (output.kind == Output::DEPTH && output.format == Output::PNG) data.set_depth_scale(output.depth_scale);
+    if (encoded[i].overflowed > 0) frame.add_warnings(overflow_warning(output, encoded[i].overflowed));
+  }
+}
+
+void add_rows(google::protobuf::RepeatedField<double>& list, const glm::dmat4& matrix) {
+  list.Reserve(16);
+  // Adding 0 turns a negative zero into a plain one.
+  for (int i = 0; i < 16; ++i) list.Add(matrix[i % 4][i / 4] + 0.0);
+}
+
+glm::dmat4 in_axes(const glm::dmat4& world_from_camera, v1::Camera::Axes axes) {
+  return axes == v1::Camera::OPENCV ? scene::flip_camera_axes(world_from_camera) : world_from_camera;
+}
+
+void add_ids(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result) {
+  const std::vector<encode::IdRegion> regions = encode::id_regions(pixels(result, result.id, 1));
+  const glm::dmat4 camera_from_world = glm::inverse(in_axes(planned.request.camera.world_from_camera, planned.axes));
+  for (const scene::IdEntry& id : planned.posed->ids) {
+    v1::IdEntry& entry = *frame.add_ids();
+    entry.set_id(id.id);
+    entry.set_object(id.object);
+    entry.set_label(job.label(id.object));
+    if (id.node) {
+      entry.set_node(*id.node);
+      entry.set_node_name(job.node_name(id.object, *id.node));
+    }
+    add_rows(*entry.mutable_camera_from_object(), camera_from_world * id.world_from_local);
+    const auto region = std::ranges::lower_bound(regions, id.id, {}, &encode::IdRegion::id);
+    if (region == regions.end() || region->id != id.id) continue;
+    entry.set_pixels(static_cast<uint32_t>(region->pixels));
+    for (const uint32_t value : {region->x, region->y, region->width, region->height}) entry.add_box(value);
+  }
+}
+
+void add_statistics(v1::Statistics& out, const frame::Statistics& statistics, bool native) {
+  out.set_draws(statistics.draws);
+  out.set_triangles(statistics.triangles);
+  out.set_culled(statistics.pieces_culled);
+  out.set_gpu_allocations(statistics.gpu_allocations);
+  out.set_pipelines_built(statistics.pipelines_built);
+  out.set_record_ms(statistics.record_ms);
+  out.set_direct_ms(statistics.direct_ms);
+  out.set_compute_ms(statistics.compute_ms);
+
+  v1::PassPlan& plan = *out.mutable_plan();
+  plan.set_native(native);
+  plan.set_modelled_load_bytes(statistics.plan.loaded_bytes);
+  plan.set_modelled_store_bytes(statistics.plan.stored_bytes);
+  plan.set_modelled_preserve_all_bytes(statistics.plan.preserve_all_bytes);
+  for (const plan::PassReport& report : statistics.plan.passes) {
+    v1::Pass& pass = *plan.add_passes();
+    pass.set_name(report.name);
+    pass.set_queue(report.queue);
+    for (const plan::AttachmentReport& access : report.attachments) {
+      v1::Attachment& attachment = *pass.add_attachments();
+      attachment.set_name(access.name);
+      attachment.set_begin(access.begin);
+      attachment.set_end(access.end);
+      attachment.set_preserve_source(access.preserve_source);
+    }
+  }
+}
+
+// Whether every value from `first`, in steps of `stride`, is 0.
+template <typename Value>
+bool all_zero(const std::vector<Value>& values, std::size_t first = 0, std::size_t stride = 1) {
+  for (std::size_t i = first; i < values.size(); i += stride) {
+    if (values[i] != 0) return false;
+  }
+  return true;
+}
+
+bool only_background(const std::vector<uint8_t>& rgba, const std::optional<glm::vec3>& background) {
+  if (!background || rgba.empty()) return all_zero(rgba, 3, 4);
+  return glm::vec3(rgba[0], rgba[1], rgba[2]) == glm::round(*background * 255.0F) &&
+         std::equal(rgba.begin() + 4, rgba.end(), rgba.begin());
+}
+
+std::optional<std::string> emptiness(const frame::Request& request, const frame::Result& result) {
+  const std::size_t pieces = request.scene->pieces.size();
+  if (pieces == 0) {
+    if (request.lighting.skybox) return std::nullopt;
+    return "the picture is empty: the scene has nothing visible in it";
+  }
+  // A skybox fills the colour outputs, so with one they cannot tell.
+  const bool colored = request.outputs.color || request.outputs.linear_color;
+  const bool no_color = request.lighting.skybox && colored ? result.statistics.pieces_culled >= pieces
+                                                           : only_background(result.color, request.look.background) &&
+                                                                 all_zero(result.linear_color, 3, 4);
+  if (!no_color || !all_zero(result.depth) || !all_zero(result.normal) || !all_zero(result.id)) return std::nullopt;
+
+  const scene::Bounds& bounds = request.scene->bounds;
+  const glm::dvec4& eye = request.camera.world_from_camera[3];
+  return fmt::format(
+      "the picture is empty: the camera, at ({:.4g}, {:.4g}, {:.4g}), sees none of the scene, which lies between "
+      "({:.4g}, {:.4g}, {:.4g}) and ({:.4g}, {:.4g}, {:.4g}); check its direction, axes and clip planes, and the "
+      "models' units",
+      eye.x, eye.y, eye.z, bounds.min.x, bounds.min.y, bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z);
+}
+
+// Keeps the frame's own message small, since warnings are not split into parts.
+void bound_warnings(v1::Frame& frame) {
+  const int excess = frame.warnings_size() - kMaxWarnings;
+  if (excess > 0) {
+    frame.mutable_warnings()->DeleteSubrange(kMaxWarnings, excess);
+    frame.add_warnings(fmt::format("{} more warnings are left out", excess));
+  }
+  for (std::string& warning : *frame.mutable_warnings()) warning = valid_utf8(warning, kMaxWarningBytes);
+}
+
+}  // namespace
+
+v1::Adapter describe_adapter(const gpu::DeviceInfo& device, uint32_t index) {
+  v1::Adapter adapter;
+  adapter.set_index(index);
+  adapter.set_name(device.adapters[index].name);
+  adapter.set_driver(device.adapters[index].driver);
+  adapter.set_software(device.adapters[index].software);
+  return adapter;
+}
+
+v1::FrameCamera describe_camera(const scene::Camera& camera, const glm::dvec3& target, v1::Camera::Axes axes) {
+  v1::FrameCamera out;
+  out.set_width(camera.width);
+  out.set_height(camera.height);
+  v1::Intrinsics& intrinsics = *out.mutable_intrinsics();
+  intrinsics.set_fx(camera.focal.x);
+  intrinsics.set_fy(camera.focal.y);
+  intrinsics.set_cx(camera.principal.x);
+  intrinsics.set_cy(camera.principal.y);
+  out.set_orthographic(camera.orthographic);
+  out.set_axes(axes);
+  add_rows(*out.mutable_world_from_camera(), in_axes(camera.world_from_camera, axes));
+  out.set_clip_near(camera.clip_near);
+  out.set_clip_far(camera.clip_far);
+  for (int i = 0; i < 3; ++i) out.add_target(target[i]);
+  return out;
+}
+
+void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result,
+                    const gpu::DeviceInfo& device) {
+  const auto start = std::chrono::steady_clock::now();
+  if (planned.time) frame.set_time(*planned.time);
+  frame.set_turn(planned.turn);
+  *frame.mutable_camera() = describe_camera(planned.request.camera, planned.target, planned.axes);
+  *frame.mutable_adapter() = describe_adapter(device, device.adapter_index);
+
+  // The frame's own warnings go before any that it came with, which may be many.
+  google::protobuf::RepeatedPtrField<std::string> earlier;
+  earlier.Swap(frame.mutable_warnings());
+  if (auto warning = emptiness(planned.request, result)) frame.add_warnings(std::move(*warning));
+  add_outputs(frame, job.outputs(), result);
+  if (planned.request.outputs.id) add_ids(frame, job, planned, result);
+  for (const std::string& warning : result.warnings) frame.add_warnings(warning);
+  frame.mutable_warnings()->MergeFrom(earlier);
+  bound_warnings(frame);
+
+  v1::Statistics& statistics = *frame.mutable_statistics();
+  add_statistics(statistics, result.statistics, device.native_render_passes);
+  statistics.set_encode_ms(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+}
+
+std::vector<v1::RenderResponse> split_frame(v1::Frame frame, std::size_t message_bytes) {
+  std::vector<v1::RenderResponse> responses(1);
+  std::size_t room = message_bytes;  // In the frame's own message.
+  for (int i = 0; i < frame.outputs_size(); ++i) {
+    std::string& data = *frame.mutable_outputs(i)->mutable_data();
+    if (data.size() <= room) {
+      room -= data.size();
+      continue;
+    }
+    std::string whole = std::exchange(data, {});
+    for (std::size_t offset = 0; offset < whole.size(); offset += message_bytes) {
+      v1::FramePart& part = *responses.emplace_back().mutable_part();
+      part.set_output(i);
+      if (whole.size() <= message_bytes) {
+        part.set_data(std::move(whole));
+        break;
+      }
+      part.set_data(whole.substr(offset, message_bytes));
+    }
+  }
+
+  google::protobuf::RepeatedPtrField<v1::IdEntry> ids;
+  ids.Swap(frame.mutable_ids());
+  google::protobuf::RepeatedPtrField<v1::IdEntry>* list = frame.mutable_ids();
+  for (v1::IdEntry& entry : ids) {
+    const std::size_t bytes = entry.ByteSizeLong() + kEntryOverhead;
+    if (bytes > room) {
+      list = responses.emplace_back().mutable_part()->mutable_ids();
+      room = std::max(message_bytes, bytes);
+    }
+    room -= bytes;
+    list->Add(std::move(entry));
+  }
+
+  frame.set_parts(static_cast<uint32_t>(responses.size() - 1));
+  *responses.front().mutable_frame() = std::move(frame);
+  return responses;
+}
+
+}  // namespace offstage::server
