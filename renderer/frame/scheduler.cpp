@@ -45,7 +45,7 @@ std::shared_ptr<void> Scheduler::Recording::fly() {
     ++scheduler_.in_flight_;
     ++scheduler_.clients_[client_].in_flight;
   }
-  return {nullptr, [&turns = scheduler_, client = client_, now = Clock::now()](void*) { scheduler.land(client, now); }};
+  return {nullptr, [&scheduler = scheduler_, client = client_, now = Clock::now()](void*) { scheduler.land(client, now); }};
 }
 
 uint32_t Scheduler::waiting() const {
