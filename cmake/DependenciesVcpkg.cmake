@@ -1,14 +1,14 @@
 # The libraries that vcpkg.json asks for.
 
-foreach(package IN ITEMS assimp directx-headers draco fmt glfw3 glm libjpeg-turbo libzip meshoptimizer nlohmann_json
-    OpenEXR spdlog SPNG unofficial-isal utf8proc WebP)
+foreach(package IN ITEMS directx-headers draco fmt glfw3 glm libjpeg-turbo libzip meshoptimizer nlohmann_json
+    OpenEXR spdlog SPNG TBB unofficial-isal utf8proc WebP)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(OpenSSL REQUIRED)
 find_package(Stb REQUIRED)
+find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 
-offstage_dependency(deps::assimp LINK assimp::assimp)
 offstage_dependency(deps::crypto LINK OpenSSL::Crypto)
 offstage_dependency(deps::d3d12 LINK Microsoft::DirectX-Headers d3dcompiler dxgi dxguid)
 offstage_dependency(deps::draco LINK draco::draco)
@@ -18,6 +18,8 @@ offstage_dependency(deps::openexr LINK OpenEXR::OpenEXR OpenEXR::OpenEXRCore)
 offstage_dependency(deps::spdlog LINK spdlog::spdlog)
 offstage_dependency(deps::spng LINK $<TARGET_NAME_IF_EXISTS:spng::spng> $<TARGET_NAME_IF_EXISTS:spng::spng_static>)
 offstage_dependency(deps::stb INCLUDE "${Stb_INCLUDE_DIR}")
+offstage_dependency(deps::tbb LINK TBB::tbb)
+offstage_dependency(deps::tiff LINK TIFF::TIFF)
 offstage_dependency(deps::turbojpeg LINK
   $<TARGET_NAME_IF_EXISTS:libjpeg-turbo::turbojpeg> $<TARGET_NAME_IF_EXISTS:libjpeg-turbo::turbojpeg-static>)
 offstage_dependency(deps::utf8proc LINK utf8proc::utf8proc)

@@ -45,4 +45,14 @@ class Error : public std::runtime_error {
   Reason reason_;
 };
 
+// Runs `body`, putting "PLACE: " before the message of any Error.
+template <typename Body>
+decltype(auto) within(std::string_view place, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    throw Error(error.reason(), std::string(place) + ": " + error.what());
+  }
+}
+
 }  // namespace offstage

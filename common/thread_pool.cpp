@@ -1,5 +1,7 @@
 #include "common/thread_pool.h"
 
+#include <oneapi/tbb/parallel_for.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -39,30 +41,21 @@ void ThreadPool::work() {
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-  std::atomic<std::size_t> next = 0;
+  // TBB would report whichever failure came first in time, and a file's error should not depend on that.
+  std::atomic<std::size_t> failed_index = count;
   std::mutex mutex;
-  std::size_t failed_index = count;
   std::exception_ptr failure;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < count; i = next++) {
-      try {
-        body(i);
-      } catch (...) {
-        next = count;
-        const std::lock_guard lock(mutex);
-        if (i < failed_index) {
-          failed_index = i;
-          failure = std::current_exception();
-        }
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+    try {
+      if (i < failed_index) body(i);
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (i < failed_index) {
+        failed_index = i;
+        failure = std::current_exception();
       }
     }
-  };
-  {
-    std::vector<std::jthread> others;
-    const std::size_t threads = std::min<std::size_t>(count, std::thread::hardware_concurrency());
-    for (std::size_t i = 1; i < threads; ++i) others.emplace_back(work);
-    work();
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

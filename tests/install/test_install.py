@@ -86,7 +86,7 @@ def test_the_debian_packages(picture, tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     [programs], [client] = tmp_path.glob("offstage_*.deb"), tmp_path.glob("liboffstage-dev_*.deb")
     depends = run("dpkg-deb", "--field", programs, "Depends")
-    for package in ("libassimp", "libgrpc++", "libseccomp", "libvulkan1", "mesa-vulkan-drivers"):
+    for package in ("libtiff", "libgrpc++", "libseccomp", "libvulkan1", "mesa-vulkan-drivers"):
         assert package in depends
     assert "vkd3d" not in depends
 
