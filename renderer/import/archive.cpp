@@ -1,24 +1,24 @@
-#include "renderer/import/archive.h"
-
+// A ZIP that holds a model and its files.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zip.h>
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "common/error.h"
+#include "renderer/import/context.h"
+#include "renderer/import/formats.h"
 #include "renderer/import/json.h"
 #include "renderer/import/named_files.h"
 #include "renderer/import/names.h"
 
 namespace offstage::import {
 namespace {
-
-// Downloads often hold one model in several formats. The richest is first.
-constexpr auto kModelEndings = std::to_array<std::string_view>({".glb", ".gltf", ".obj", ".ply", ".stl"});
 
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 using Entries = std::map<std::string, zip_uint64_t>;
@@ -53,7 +53,9 @@ Entries list(zip_t* archive, const Limits& limits) {
 }
 
 std::string choose_model(const Entries& entries) {
-  for (const std::string_view ending : kModelEndings) {
+  std::vector<std::string_view> endings(model_endings().begin(), model_endings().end());
+  std::erase(endings, ".zip");
+  for (const std::string_view ending : endings) {
     std::vector<std::string> names;
     for (const auto& [name, index] : entries) {
       if (folded_name(name).ends_with(ending)) names.push_back(name);
@@ -65,7 +67,7 @@ std::string choose_model(const Entries& entries) {
                               ending, quote(names[0]), quote(names[1])));
     }
   }
-  throw Error(Reason::kInvalidAsset, "the ZIP holds no .glb, .gltf, .obj, .ply or .stl file");
+  throw Error(Reason::kInvalidAsset, fmt::format("the ZIP holds no {} file", fmt::join(endings, " or ")));
 }
 
 // By the very name; else in another letter case; else, since packing often moves textures, in another folder.
@@ -115,20 +117,31 @@ std::string inflate(Context& context, zip_t* archive, zip_uint64_t index, const 
 
 }  // namespace
 
-UnpackedModel unpack_model(Context& context, std::string_view bytes) {
+scene::Model read_zip(Context& context, std::string_view /*name*/, std::string_view bytes) {
   const Archive archive = open(bytes);
   const Entries entries = list(archive.get(), context.options().limits);
   const Finder finder(entries);
-  UnpackedModel model{.name = choose_model(entries)};
-  for (std::vector<std::string> wanted{model.name}; !wanted.empty();) {
+  const std::string model = choose_model(entries);
+
+  // The model, and the files that it names. Nothing else is inflated.
+  std::map<std::string, std::string> inflated;
+  for (std::vector<std::string> wanted{model}; !wanted.empty();) {
     const std::string name = std::move(wanted.back());
     wanted.pop_back();
     const std::optional<zip_uint64_t> index = finder.find(name);
-    if (!index || model.files.contains(name)) continue;
-    const std::string& content = model.files[name] = inflate(context, archive.get(), *index, name);
+    if (!index || inflated.contains(name)) continue;
+    const std::string& content = inflated[name] = inflate(context, archive.get(), *index, name);
     for (std::string& other : named_files(name, content)) wanted.push_back(std::move(other));
   }
-  return model;
+
+  const Files files(inflated.begin(), inflated.end());
+  context.enter(files);
+  return within(model, [&] {
+    if (detect_format(model, files.at(model)) == Format::kZip) {
+      throw Error(Reason::kInvalidAsset, "an archive within an archive is not opened");
+    }
+    return read_model(context, model, files.at(model));
+  });
 }
 
 }  // namespace offstage::import

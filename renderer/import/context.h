@@ -44,4 +44,7 @@ class Context {
   std::size_t unshown_warnings_ = 0;
 };
 
+// With the reader of the file's format.
+scene::Model read_model(Context& context, std::string_view name, std::string_view bytes);
+
 }  // namespace offstage::import

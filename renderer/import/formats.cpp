@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstring>
 #include <string>
 
@@ -16,9 +15,6 @@ namespace offstage::import {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "Model files are read in place.");
-
-bool is_line_end(char letter) { return letter == '\r' || letter == '\n'; }
-bool is_space(char letter) { return letter == ' ' || letter == '\t' || is_line_end(letter); }
 
 // Those that a material is made from.
 constexpr auto kTextureKeywords =
@@ -35,25 +31,23 @@ std::string_view unquoted(std::string_view text) {
   return text.size() > 1 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
 }
 
-template <typename IsEnd>
-std::string_view take_until(std::string_view& text, IsEnd is_end) {
-  text = trim(text);
-  const std::string_view taken(text.begin(), std::ranges::find_if(text, is_end));
-  text.remove_prefix(taken.size());
-  return trim(taken);
-}
-
-bool is_binary_stl(std::string_view bytes) {
-  return bytes.size() >= 84 && bytes.size() == 84 + uint64_t{50} * word_at(bytes, 80);
-}
-
-bool has_obj_vertex(std::string_view text) {
-  for (text = text.substr(0, 1 << 16); !text.empty();) {
-    std::string_view line = take_line(text);
-    if (take_word(line) == "v") return true;
+// A "#" is common within names, as in "Map #3.png". It starts a comment only after a name's extension.
+std::string_view without_path_comment(std::string_view text) {
+  for (std::string_view rest = text; !trim(rest).empty();) {
+    const std::string_view word = take_word(rest);
+    const std::size_t dot = word.rfind('.');
+    const bool extension = dot != word.npos && word.find_first_not_of("0123456789", dot + 1) != word.npos;
+    if (extension && trim(rest).starts_with('#')) return text.substr(0, text.size() - rest.size());
   }
-  return false;
+  return text;
 }
+
+// The table without its readers.
+constexpr auto kRecognisers = [] {
+  auto rows = kFormats;
+  for (FormatRow& row : rows) row.read = nullptr;
+  return rows;
+}();
 
 [[noreturn]] void fail_glb(std::string_view problem) {
   throw Error(Reason::kInvalidAsset, fmt::format("the GLB file {}", problem));
@@ -61,48 +55,48 @@ bool has_obj_vertex(std::string_view text) {
 
 }  // namespace
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+bool is_binary_stl(std::string_view bytes) {
+  return bytes.size() >= 84 && bytes.size() == 84 + uint64_t{50} * word_at(bytes, 80);
 }
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
+bool has_obj_vertex(std::string_view bytes) {
+  for (std::string_view text = text_of(bytes.substr(0, 1 << 16)); !text.empty();) {
+    std::string_view line = take_line(text);
+    if (take_word(line) == "v") return true;
+  }
+  return false;
 }
 
-std::string_view take_line(std::string_view& text) { return take_until(text, is_line_end); }
-std::string_view take_word(std::string_view& text) { return take_until(text, is_space); }
-
-std::optional<double> parse_number(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
-  return number;
+std::span<const std::string_view> model_endings() {
+  static const std::vector<std::string_view> kEndings = [] {
+    std::vector<std::string_view> endings;
+    for (const FormatRow& row : kRecognisers) endings.insert(endings.end(), row.endings.begin(), row.endings.end());
+    std::erase(endings, "");
+    return endings;
+  }();
+  return kEndings;
 }
 
 Format detect_format(std::string_view name, std::string_view bytes) {
-  if (is_binary_stl(bytes)) return Format::kStl;  // First, since its header may hold anything.
-  if (bytes.starts_with("glTF")) return Format::kGltf;
-  if (bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6")) return Format::kZip;
-
-  std::string_view start = without_byte_order_mark(bytes).substr(0, 4096);
+  std::string_view start = text_of(bytes.substr(0, 4096));
   const std::string word = folded_name(take_word(start));
-  if (word.starts_with('{')) return Format::kGltf;
-  if (word == "ply") return Format::kPly;
   const std::string folded = folded_name(name);
-  if (word == "solid" || folded.ends_with(".stl")) return Format::kStl;
-  if (folded.ends_with(".obj") || has_obj_vertex(without_byte_order_mark(bytes))) return Format::kObj;
-  return Format::kUnknown;
+  const auto ends_name = [&](std::string_view ending) { return !ending.empty() && folded.ends_with(ending); };
+  std::pair best(Fit::kNone, Format::kUnknown);
+  for (const FormatRow& row : kRecognisers) {
+    const Fit fit =
+        row.fit({.bytes = bytes, .first_word = word, .has_ending = std::ranges::any_of(row.endings, ends_name)});
+    if (fit > best.first) best = {fit, row.format};
+  }
+  return best.second;
 }
 
 GltfParts split_gltf(std::string_view bytes) {
-  if (!bytes.starts_with("glTF")) return {.json = bytes};
+  if (!bytes.starts_with("glTF")) return {.json = text_of(bytes)};
   constexpr std::size_t kHeader = 12;
   constexpr std::size_t kChunkHeader = 8;
   if (bytes.size() < kHeader) fail_glb(fmt::format("is truncated: it has only {} bytes", bytes.size()));
-  if (word_at(bytes, 4) != 2) fail_glb(fmt::format("has version {}; convert it to glTF 2.0", word_at(bytes, 4)));
+  if (word_at(bytes, 4) != 2) fail_glb(fmt::format("is glTF {}.0; convert it to glTF 2.0", word_at(bytes, 4)));
   const std::size_t length = word_at(bytes, 8);
   if (length > bytes.size()) fail_glb(fmt::format("is truncated: it has {} of its {} bytes", bytes.size(), length));
 
@@ -122,16 +116,17 @@ GltfParts split_gltf(std::string_view bytes) {
   return parts;
 }
 
-std::vector<std::string_view> material_libraries(std::string_view obj) {
-  std::vector<std::string_view> paths;
-  for (obj = without_byte_order_mark(obj); !obj.empty();) {
+std::vector<std::string> material_libraries(std::string_view obj) {
+  std::vector<std::string> paths;
+  for (obj = text_of(obj); !obj.empty();) {
     std::string_view line = take_line(obj);
     if (!line.starts_with('m') || take_word(line) != "mtllib") continue;
+    line = without_path_comment(line);
     // Spaces part several libraries, but are common within a name too: each name runs to a word that ends in ".mtl".
     for (std::string_view rest = line; !rest.empty();) {
       const std::string word = folded_name(take_word(rest));
       if (!word.ends_with(".mtl") && !word.ends_with(".mtl\"") && !rest.empty()) continue;
-      paths.push_back(unquoted(line.substr(0, static_cast<std::size_t>(rest.data() - line.data()))));
+      paths.push_back(unescaped(unquoted(line.substr(0, line.size() - rest.size()))));
       line = rest;
     }
   }
@@ -143,7 +138,7 @@ bool is_texture_statement(std::string_view keyword) {
   return std::ranges::find(kTextureKeywords, folded) != kTextureKeywords.end();
 }
 
-std::string_view texture_path(std::string_view arguments) {
+std::string texture_path(std::string_view arguments) {
   while (trim(arguments).starts_with('-')) {
     // Every option has one value, and a few may have more numbers after it.
     const std::string_view option = take_word(arguments);
@@ -154,17 +149,18 @@ std::string_view texture_path(std::string_view arguments) {
       if (!parse_number(take_word(rest)) || rest.empty()) break;
     }
   }
-  return unquoted(arguments);
+  return unescaped(unquoted(without_path_comment(arguments)));
 }
 
-std::optional<std::string_view> ply_texture(std::string_view ply) {
+std::vector<std::string_view> ply_textures(std::string_view ply) {
+  std::vector<std::string_view> paths;
   while (!ply.empty()) {
     std::string_view line = take_line(ply);
     const std::string_view keyword = take_word(line);
     if (keyword == "end_header") break;
-    if (keyword == "comment" && folded_name(take_word(line)) == "texturefile") return unquoted(line);
+    if (keyword == "comment" && folded_name(take_word(line)) == "texturefile") paths.push_back(unquoted(line));
   }
-  return std::nullopt;
+  return paths;
 }
 
 }  // namespace offstage::import

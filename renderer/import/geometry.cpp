@@ -31,12 +31,6 @@ void select(scene::Shape& shape, std::span<const uint32_t> vertices) {
   select(shape.tangents, vertices);
 }
 
-// Unit length, or zero. Doubles, because the squares of a tiny or a huge model's edges are beyond a float.
-glm::dvec3 direction(const glm::dvec3& vector) {
-  const double length = glm::length(vector);
-  return length > 0 && std::isfinite(length) ? vector / length : glm::dvec3(0);
-}
-
 glm::dvec3 direction_along(const glm::dvec3& vector, const glm::dvec3& normal) {
   return direction(vector - normal * glm::dot(normal, vector));
 }
@@ -133,6 +127,11 @@ glm::vec4 final_tangent(const glm::vec3& sum, const glm::dvec3& normal, uint8_t 
 
 }  // namespace
 
+glm::dvec3 direction(const glm::dvec3& vector) {
+  const double length = glm::length(vector);
+  return length > 0 && std::isfinite(length) ? vector / length : glm::dvec3(0);
+}
+
 void select_vertices(Primitive& primitive, std::span<const uint32_t> vertices) {
   select(primitive.shape, vertices);
   select(primitive.colors, vertices);
@@ -195,6 +194,36 @@ void finish_shape(Primitive& primitive) {
   for (scene::MorphTarget& target : primitive.targets) {
     if (shape.normals.empty()) target.offsets.normals = {};
     if (shape.tangents.empty()) target.offsets.tangents = {};
+  }
+}
+
+void measure_uv_density(Primitive& primitive) {
+  // Nearly every model has a few slivers on which its texture is smeared. They must not speak for the rest.
+  constexpr double kIgnoredShare = 1e-3;
+  constexpr int kOctaves = 64;  // On each side of 1.
+  constexpr int kSteps = 4;     // In an octave.
+  if (primitive.topology != scene::Topology::kTriangles) return;
+  for (std::size_t set = 0; set < scene::kUvSets; ++set) {
+    const std::vector<glm::vec2>& uvs = primitive.uvs[set];
+    const auto moves = [set](const scene::MorphTarget& target) { return !target.uvs[set].empty(); };
+    if (uvs.empty() || std::ranges::any_of(primitive.targets, moves)) continue;
+
+    std::array<double, 2 * kOctaves * kSteps> areas{};  // By the logarithm of their density.
+    for (std::size_t first = 0; first < primitive.indices.size(); first += 3) {
+      const auto corners = corners_of(primitive, first);
+      double steepest = 0;
+      for (std::size_t c = 0; c < 3; ++c) {
+        const glm::dvec2 change =
+            glm::dvec2(uvs[primitive.indices[first + c]]) - glm::dvec2(uvs[primitive.indices[first + (c + 1) % 3]]);
+        const glm::dvec3 edge = corners[c] - corners[(c + 1) % 3];
+        if (edge != glm::dvec3(0)) steepest = std::max(steepest, glm::dot(change, change) / glm::dot(edge, edge));
+      }
+      const double bin = std::clamp((std::log2(steepest) / 2 + kOctaves) * kSteps, 0.0, areas.size() - 1.0);
+      areas[static_cast<std::size_t>(bin)] += glm::length(glm::cross(corners[1] - corners[0], corners[2] - corners[0]));
+    }
+    std::partial_sum(areas.begin(), areas.end(), areas.begin());
+    const auto bin = std::ranges::lower_bound(areas, areas.back() * kIgnoredShare) - areas.begin();
+    primitive.uv_density[set] = bin == 0 ? 0 : std::exp2(static_cast<float>(bin) / kSteps - kOctaves);
   }
 }
 

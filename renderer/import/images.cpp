@@ -14,6 +14,7 @@
 #include "common/thread_pool.h"
 #include "renderer/import/json.h"
 #include "renderer/import/stb.h"
+#include "renderer/import/tiff.h"
 
 namespace offstage::import {
 namespace {
@@ -58,6 +59,8 @@ class Jpeg {
  public:
   explicit Jpeg(std::string_view bytes) : bytes_(bytes) {
     if (!handle_) throw std::bad_alloc();
+    if (bytes.size() > UINT32_MAX)
+      throw Error(Reason::kLimitExceeded, "the JPEG file is larger than the limit of 4 GiB");
     int subsampling = 0;
     check(tjDecompressHeader3(handle_.get(), data_of(bytes), length(), &width_, &height_, &subsampling, &space_));
     if (width_ <= 0 || height_ <= 0) fail("JPEG", "it has no frame");
@@ -122,6 +125,7 @@ Codec codec_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return {measure_png, decode_png};
   if (bytes.starts_with("\xFF\xD8")) return {measure_jpeg, decode_jpeg};
   if (bytes.starts_with("RIFF")) return {measure_webp, decode_webp};
+  if (is_tiff(bytes)) return {measure_tiff, decode_tiff};
   if (bytes.starts_with("\xABKTX")) {
     throw Error(Reason::kUnsupportedExtension,
                 "KTX pictures (KHR_texture_basisu) are not supported: convert it to PNG, JPEG or WebP");
@@ -150,20 +154,40 @@ void admit_image(Context& context, ImageSize size) {
   context.spend(Resource::kPixels, size.pixels(), [] { return "the picture"; });
 }
 
-std::vector<scene::Image> decode_images(Context& context, std::span<const EncodedImage> images) {
-  std::vector<scene::Image> decoded(images.size());
+std::vector<scene::Image> load_images(Context& context, std::span<const EncodedImage> images) {
+  std::vector<scene::Image> loaded(images.size());
   for (std::size_t i = 0; i < images.size(); ++i) {
     labelled(images[i], [&] {
       const ImageSize size = codec_of(images[i].bytes).measure(images[i].bytes);
       admit_image(context, size);
-      decoded[i] = {.width = size.width, .height = size.height};
+      loaded[i] = {.width = size.width, .height = size.height};
     });
   }
   parallel_for(images.size(), [&](std::size_t i) {
-    decoded[i].rgba.resize(std::size_t{4} * decoded[i].width * decoded[i].height);
-    labelled(images[i], [&] { codec_of(images[i].bytes).decode(images[i].bytes, decoded[i]); });
+    if (!loaded[i].large()) {
+      loaded[i] = decode_image(images[i]);
+      return;
+    }
+    loaded[i].encoded = images[i].bytes;
+    if (images[i].label) loaded[i].label = images[i].label();
   });
-  return decoded;
+  return loaded;
+}
+
+scene::Image decode_image(const EncodedImage& encoded) {
+  scene::Image image;
+  labelled(encoded, [&] {
+    const Codec codec = codec_of(encoded.bytes);
+    const ImageSize size = codec.measure(encoded.bytes);
+    image = {.width = size.width, .height = size.height, .rgba = std::vector<uint8_t>(4 * size.pixels())};
+    codec.decode(encoded.bytes, image);
+  });
+  return image;
+}
+
+void decode_in_place(scene::Image& image) {
+  if (image.encoded.empty()) return;
+  image = decode_image({image.encoded, image.label.empty() ? LazyText() : [&] { return image.label; }});
 }
 
 scene::Image placeholder_image() {

@@ -1,4 +1,4 @@
-// Pictures with eight bits a channel: PNG, JPEG, WebP, and the TGA and BMP that come with OBJ files.
+// Pictures with eight bits a channel: PNG, JPEG, WebP, and the TGA, BMP, TIFF and GIF that come with OBJ files.
 #pragma once
 
 #include <cstdint>
@@ -27,8 +27,13 @@ struct EncodedImage {
   LazyText label;  // How messages name it.
 };
 
-// Checks every size against the limits, then decodes on all cores.
-std::vector<scene::Image> decode_images(Context& context, std::span<const EncodedImage> images);
+// Checks every size against the limits, then decodes the small pictures on all cores. Large ones stay encoded.
+std::vector<scene::Image> load_images(Context& context, std::span<const EncodedImage> images);
+
+// Its size has been admitted.
+scene::Image decode_image(const EncodedImage& image);
+// Gives a loaded picture its pixels, if it has none yet.
+void decode_in_place(scene::Image& image);
 
 // What stands in for a missing base colour texture.
 scene::Image placeholder_image();

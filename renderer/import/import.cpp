@@ -1,30 +1,32 @@
 #include "renderer/import/import.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <new>
 
 #include "common/error.h"
-#include "renderer/import/archive.h"
+#include "common/thread_pool.h"
 #include "renderer/import/context.h"
 #include "renderer/import/formats.h"
-#include "renderer/import/gltf/gltf.h"
+#include "renderer/import/geometry.h"
+#include "renderer/import/images.h"
 #include "renderer/import/json.h"
-#include "renderer/import/mesh_files/mesh_files.h"
 #include "renderer/import/panorama.h"
+#include "renderer/scene/mipmaps.h"
 
 namespace offstage::import {
 namespace {
 
-// Runs `read`, and puts the name before any error.
 template <typename Read>
-auto named(std::string_view name, Read read) {
+auto guarded(Read read) {
   try {
     return read();
   } catch (const Error& error) {
-    throw Error(error.reason(), valid_utf8(fmt::format("{}: {}", name, error.what())));
+    throw Error(error.reason(), valid_utf8(error.what()));
   } catch (const std::bad_alloc&) {
-    throw Error(Reason::kOutOfMemory, valid_utf8(fmt::format("{}: there is not enough memory to decode it", name)));
+    throw Error(Reason::kOutOfMemory, "there is not enough memory to decode it");
   }
 }
 
@@ -36,50 +38,40 @@ void check_content(std::string_view bytes) {
   if (bytes.starts_with("version https://git-lfs")) fail("the file is a Git LFS pointer: run \"git lfs pull\"");
 }
 
-scene::Model read_model(Context& context, std::string_view name, std::string_view bytes) {
-  check_content(bytes);
-  switch (detect_format(name, bytes)) {
-    case Format::kGltf:
-      return gltf::read(context, name, bytes);
-    case Format::kObj:
-      return read_obj(context, name, bytes);
-    case Format::kStl:
-      return read_stl(context, bytes);
-    case Format::kPly:
-      return read_ply(context, name, bytes);
-    case Format::kZip:
-      throw Error(Reason::kInvalidAsset, "an archive within an archive is not opened");
-    case Format::kUnknown:
-      break;
-  }
-  throw Error(Reason::kInvalidAsset,
-              fmt::format("the file starts with {}, and is not a glTF, GLB, OBJ, STL, PLY or ZIP file",
-                          quote(bytes.substr(0, 16))));
-}
-
-scene::Model read_archive(Context& context, std::string_view bytes) {
-  const UnpackedModel unpacked = unpack_model(context, bytes);
-  const Files files(unpacked.files.begin(), unpacked.files.end());
-  context.enter(files);
-  return named(unpacked.name, [&] { return read_model(context, unpacked.name, files.at(unpacked.name)); });
-}
-
 }  // namespace
 
+scene::Model read_model(Context& context, std::string_view name, std::string_view bytes) {
+  check_content(bytes);
+  const auto row = std::ranges::find(kFormats, detect_format(name, bytes), &FormatRow::format);
+  if (row != kFormats.end()) return row->read(context, name, bytes);
+  std::vector<std::string_view> names(kFormats.size());
+  std::ranges::transform(kFormats, names.begin(), &FormatRow::name);
+  throw Error(Reason::kInvalidAsset, fmt::format("the file starts with {}, and is none of {}",
+                                                 quote(bytes.substr(0, 16)), fmt::join(names, ", ")));
+}
+
 scene::Model import_model(std::string_view name, const Files& files, const Options& options) {
-  return named(name, [&] {
+  return guarded([&] {
     Context context(files, options);
     const std::optional<std::string_view> bytes = context.find(name);
     if (!bytes) throw Error(Reason::kMissingAsset, "the file is missing");
-    const bool archive = detect_format(name, *bytes) == Format::kZip;
-    scene::Model model = archive ? read_archive(context, *bytes) : read_model(context, name, *bytes);
+    scene::Model model = read_model(context, name, *bytes);
+    parallel_for(model.primitives.size(), [&](std::size_t i) { measure_uv_density(model.primitives[i]); });
     model.warnings = context.warnings();
     return model;
   });
 }
 
-scene::Panorama import_environment(std::string_view name, std::string_view bytes, const Limits& limits) {
-  return named(name, [&] {
+scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb) {
+  return guarded([&] {
+    scene::Image image = decode_image({.bytes = bytes});
+    for (; level > 0; --level) image = scene::halve(image, srgb);
+    return image;
+  });
+}
+
+scene::Panorama import_environment(std::string_view bytes, const Limits& limits) {
+  return guarded([&] {
     check_content(bytes);
     const Files none;
     const Options options{.limits = limits};

@@ -37,13 +37,16 @@ struct Options {
   bool placeholder_textures = false;
 };
 
-// Reads files[name]: glTF, GLB, OBJ, STL, PLY, or a ZIP that holds one of them. The content decides which, so the
-// name needs no extension. Throws kInvalidAsset, kUnsupportedExtension, kMissingAsset or kLimitExceeded, with a
-// message that starts with the name.
+// Reads files[name], in any format of format_table.h. The content decides which, so the
+// name needs no extension. Throws kInvalidAsset, kUnsupportedExtension, kMissingAsset or kLimitExceeded. Messages
+// leave out the name, since each job that shares an import has its own for it.
 scene::Model import_model(std::string_view name, const Files& files, const Options& options = {});
 
-// Reads an equirectangular Radiance .hdr, OpenEXR, PNG, JPEG or WebP picture. The name is for messages.
-scene::Panorama import_environment(std::string_view name, std::string_view bytes, const Limits& limits = {});
+// One mip level of the `encoded` bytes of a model's image.
+scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb);
+
+// Reads an equirectangular Radiance .hdr, OpenEXR, PNG, JPEG or WebP picture.
+scene::Panorama import_environment(std::string_view bytes, const Limits& limits = {});
 
 // The glTF extensions that a model may require, in alphabetical order.
 std::span<const std::string_view> supported_extensions();

@@ -77,6 +77,8 @@ std::vector<Json> Json::items() const {
   return items;
 }
 
+bool Json::is_number() const { return *this && value_->is_number(); }
+
 bool Json::flag(bool fallback) const {
   if (!*this) return fallback;
   if (!value_->is_boolean()) fail("it must be true or false");

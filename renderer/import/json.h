@@ -31,6 +31,7 @@ class Json {
   Json at(std::size_t index) const;
   std::vector<Json> items() const;
 
+  bool is_number() const;
   bool flag(bool fallback) const;
   std::string_view text() const;
   std::string_view text(std::string_view fallback) const { return *this ? text() : fallback; }

@@ -1,6 +1,6 @@
 #include "renderer/import/named_files.h"
 
-#include <set>
+#include <map>
 
 #include "common/error.h"
 #include "renderer/import/formats.h"
@@ -10,14 +10,16 @@
 namespace offstage::import {
 namespace {
 
-std::set<std::string> named_by_gltf(std::string_view name, std::string_view bytes) {
-  std::set<std::string> names;
+using Names = std::map<std::string, bool>;  // With whether any path to it was absolute.
+
+Names named_by_gltf(std::string_view name, std::string_view bytes) {
+  Names names;
   try {
     const JsonDocument document(split_gltf(bytes).json);
     for (const char* array : {"buffers", "images"}) {
       for (const Json& item : document.root()[array].items()) {
         if (!item["uri"]) continue;
-        if (const auto file = resolve_uri(name, item["uri"].text())) names.insert(*file);
+        if (const auto file = resolve_uri(name, item["uri"].text())) names[*file] |= is_absolute(*file);
       }
     }
   } catch (const Error&) {
@@ -26,31 +28,34 @@ std::set<std::string> named_by_gltf(std::string_view name, std::string_view byte
   return names;
 }
 
-std::set<std::string> named_by_mtl(std::string_view name, std::string_view text) {
-  std::set<std::string> names;
-  for (text = without_byte_order_mark(text); !text.empty();) {
-    std::string_view line = take_line(text);
-    if (is_texture_statement(take_word(line)) && !line.empty()) names.insert(resolve_path(name, texture_path(line)));
-  }
-  return names;
-}
-
 }  // namespace
 
-std::vector<std::string> named_files(std::string_view name, std::string_view bytes) {
-  std::set<std::string> names;
+std::vector<NamedFile> file_references(std::string_view name, std::string_view bytes) {
+  Names names;
+  const auto add = [&](std::string_view path) { names[resolve_path(name, path)] |= is_absolute(path); };
   const Format format = detect_format(name, bytes);
   if (folded_name(name).ends_with(".mtl")) {
-    names = named_by_mtl(name, bytes);
+    for (std::string_view text = text_of(bytes); !text.empty();) {
+      std::string_view line = take_line(text);
+      if (is_texture_statement(take_word(line)) && !line.empty()) add(texture_path(line));
+    }
   } else if (format == Format::kGltf) {
     names = named_by_gltf(name, bytes);
   } else if (format == Format::kObj) {
-    for (const std::string_view path : material_libraries(bytes)) names.insert(resolve_path(name, path));
+    for (const std::string_view path : material_libraries(bytes)) add(path);
   } else if (format == Format::kPly) {
-    if (const auto path = ply_texture(bytes)) names.insert(resolve_path(name, *path));
-  }
+for (const std::string_view path : ply_textures(bytes)) add(path);
+}
   names.erase("");
-  return {names.begin(), names.end()};
+  std::vector<NamedFile> files;
+  for (const auto& [file, was_absolute] : names) files.push_back({file, was_absolute});
+  return files;
+}
+
+std::vector<std::string> named_files(std::string_view name, std::string_view bytes) {
+  std::vector<std::string> names;
+  for (NamedFile& file : file_references(name, bytes)) names.push_back(std::move(file.name));
+  return names;
 }
 
 }  // namespace offstage::import

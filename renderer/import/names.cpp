@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::string_view kSlashes = "/\\";
 
-bool is_absolute(std::string_view path) {
-  return path.find_first_of(kSlashes) == 0 || (path.size() > 2 && path[1] == ':' && path.find_first_of(kSlashes) == 2);
-}
-
 std::string beside(std::string_view from, std::string_view path) {
   from.remove_suffix(base_name(from).size());
   return normal_name(std::string(from).append(path));
@@ -63,6 +59,10 @@ std::string folded_name(std::string_view name) {
 }
 
 std::string_view base_name(std::string_view name) { return name.substr(name.find_last_of(kSlashes) + 1); }
+
+bool is_absolute(std::string_view path) {
+  return path.find_first_of(kSlashes) == 0 || (path.size() > 2 && path[1] == ':' && path.find_first_of(kSlashes) == 2);
+}
 
 bool is_data_uri(std::string_view uri) { return folded_name(uri.substr(0, 5)) == "data:"; }
 

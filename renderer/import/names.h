@@ -10,6 +10,9 @@ namespace offstage::import {
 // The part after the last slash.
 std::string_view base_name(std::string_view name);
 
+// On any system: it starts with a slash of either kind, or a drive's letter.
+bool is_absolute(std::string_view path);
+
 bool is_data_uri(std::string_view uri);
 std::string percent_decode(std::string_view text);
 

@@ -13,6 +13,7 @@
 #define STBI_FAILURE_USERMSG
 #define STBI_NO_STDIO
 #define STBI_ONLY_BMP
+#define STBI_ONLY_GIF
 #define STBI_ONLY_HDR
 #define STBI_ONLY_TGA
 #include <stb_image.h>
@@ -50,13 +51,13 @@ constexpr stbi_io_callbacks kCallbacks{Reader::read, Reader::skip, Reader::at_en
 
 template <typename Sample, typename Load>
 void decode(std::string_view bytes, Load load, int channels, std::vector<Sample>& samples) {
-  // No format here packs pixels tighter than this, so a stub that claims to be huge is refused at once.
-  constexpr std::size_t kMostPixelsPerByte = 128;
+  // The formats pack pixels no tighter than this, so a stub that claims to be huge is refused at once.
+  const std::size_t most_pixels_per_byte = bytes.starts_with("GIF8") ? 4096 : 128;
   Reader reader{bytes};
   int width = 0;
   int height = 0;
   std::unique_ptr<Sample, decltype(&stbi_image_free)> pixels(nullptr, stbi_image_free);
-  reader.overran = samples.size() / static_cast<std::size_t>(channels) > bytes.size() * kMostPixelsPerByte;
+  reader.overran = samples.size() / static_cast<std::size_t>(channels) > bytes.size() * most_pixels_per_byte;
   if (!reader.overran) pixels.reset(load(&kCallbacks, &reader, &width, &height, nullptr, channels));
   if (reader.overran) throw Error(Reason::kInvalidAsset, "the picture is truncated");
   if (!pixels) throw Error(Reason::kInvalidAsset, fmt::format("the picture is damaged: {}", stbi_failure_reason()));
@@ -75,7 +76,7 @@ ImageSize measure_with_stb(std::string_view bytes) {
   if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), header, &width, &height, nullptr) == 0) {
     throw Error(Reason::kInvalidAsset,
                 fmt::format("its {} bytes are not a whole picture in a format that Offstage reads (PNG, JPEG, WebP, "
-                            "TGA or BMP; for environments also Radiance and OpenEXR)",
+                            "TGA, BMP, TIFF or GIF; for environments also Radiance and OpenEXR)",
                             bytes.size()));
   }
   // A BMP whose rows run downwards has a negative height.

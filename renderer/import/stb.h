@@ -1,4 +1,4 @@
-// The formats that stb_image decodes for us: Radiance, TGA and BMP.
+// The formats that stb_image decodes for us: Radiance, TGA, BMP and GIF.
 #pragma once
 
 #include <string_view>

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -68,21 +69,18 @@ Error explain(Watchdog::Verdict verdict, const Ending& ending, const Caps& caps)
 template <typename Receive>
 auto exchange(Launcher& launcher, const Caps& caps, const Request& request, const Decoder::Abandoned& abandoned,
               Receive receive) {
-  const auto named = [&](const Error& error) {
-    return Error(error.reason(), fmt::format("{}: {}", request.name, error.what()));
-  };
   const std::unique_ptr<Child> child = launcher.start();
   Watchdog watchdog(*child, std::chrono::seconds(caps.seconds), abandoned);
   try {
     send_request(*child, request);
     return receive(*child, request.options.limits, caps.memory_bytes);
   } catch (const Malformed& broken) {
-    throw named({Reason::kInvalidAsset, fmt::format("what it decodes to breaks the rule that {}", broken.what())});
+    throw Error(Reason::kInvalidAsset, fmt::format("what it decodes to breaks the rule that {}", broken.what()));
   } catch (const std::bad_alloc&) {
-    throw named({Reason::kOutOfMemory, "there is not enough memory to hold it once decoded"});
+    throw Error(Reason::kOutOfMemory, "there is not enough memory to hold it once decoded");
   } catch (const ChannelClosed&) {
     const Watchdog::Verdict verdict = watchdog.stop();
-    throw named(explain(verdict, child->end(), caps));
+    throw explain(verdict, child->end(), caps);
   }
 }
 
@@ -98,10 +96,20 @@ scene::Model Decoder::model(std::string_view name, const import::Files& files, c
   return exchange(*launcher_, caps_, {.name = name, .files = files, .options = options}, abandoned, receive_model);
 }
 
-scene::Panorama Decoder::environment(std::string_view name, std::string_view bytes, const import::Limits& limits,
-                                     const Abandoned& abandoned) {
+scene::Image Decoder::texture(const scene::Image& encoded, uint32_t level, bool srgb, const Abandoned& abandoned) {
   const Request request{
-      .environment = true, .name = name, .files = {{std::string(name), bytes}}, .options = {.limits = limits}};
+      .kind = Request::Kind::kTexture, .files = {{"", encoded.encoded}}, .level = level, .srgb = srgb};
+  return exchange(*launcher_, caps_, request, abandoned, [&](auto&&... arguments) {
+    scene::Image image = receive_image(arguments...);
+    if (image.width != std::max(encoded.width >> level, 1U) || image.height != std::max(encoded.height >> level, 1U)) {
+      throw Malformed("a texture has the size that its model says");
+    }
+    return image;
+  });
+}
+
+scene::Panorama Decoder::environment(std::string_view bytes, const import::Limits& limits, const Abandoned& abandoned) {
+  const Request request{.kind = Request::Kind::kEnvironment, .files = {{"", bytes}}, .options = {.limits = limits}};
   return exchange(*launcher_, caps_, request, abandoned, receive_panorama);
 }
 

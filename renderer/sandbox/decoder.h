@@ -29,11 +29,12 @@ class Decoder {
   explicit Decoder(const Caps& caps = {}, std::string_view program = "offstage-decoder");
   ~Decoder();
 
-  // As import::import_model() and import::import_environment(). Besides their errors they throw kLimitExceeded at a
+  // As their namesakes in import.h. Besides their errors they throw kLimitExceeded at a
   // cap, and kInvalidAsset if the child crashes or its answer is unsound.
   scene::Model model(std::string_view name, const import::Files& files, const import::Options& options = {},
                      const Abandoned& abandoned = {});
-  scene::Panorama environment(std::string_view name, std::string_view bytes, const import::Limits& limits = {},
+  scene::Image texture(const scene::Image& encoded, uint32_t level, bool srgb, const Abandoned& abandoned = {});
+  scene::Panorama environment(std::string_view bytes, const import::Limits& limits = {},
                               const Abandoned& abandoned = {});
 
  private:

@@ -22,16 +22,13 @@ OFFSTAGE_FIELDS(import::Limits, decoded_bytes, vertices, triangles, image_size, 
                 archive_files)
 OFFSTAGE_FIELDS(import::Options, limits, placeholder_textures)
 
-OFFSTAGE_FIELDS(scene::Image, width, height, rgba)
+OFFSTAGE_FIELDS(scene::Image, width, height, rgba, encoded, label)
 OFFSTAGE_FIELDS(scene::Panorama, width, height, rgb)
 OFFSTAGE_FIELDS(scene::Sampler, wrap_u, wrap_v, magnify, minify, mip)
 OFFSTAGE_FIELDS(scene::TextureRef, image, uv_set, sampler, offset, rotation, scale)
-OFFSTAGE_FIELDS(scene::Material, shading, alpha_mode, alpha_cutoff, double_sided, base_color, metallic, roughness,
-                glossiness, normal_scale, occlusion_strength, emissive, emissive_strength, ior, specular,
-                specular_color, clearcoat, clearcoat_roughness, clearcoat_normal_scale, sheen_color, sheen_roughness,
-                transmission, thickness, attenuation_distance, attenuation_color, dispersion, iridescence,
-                iridescence_ior, iridescence_thickness_min, iridescence_thickness_max, anisotropy, anisotropy_rotation,
-                textures)
+#define OFFSTAGE_NAME(name, ...) name,
+OFFSTAGE_FIELDS(scene::Material, shading, alpha_mode, double_sided, OFFSTAGE_MATERIAL_FACTORS(OFFSTAGE_NAME) textures)
+#undef OFFSTAGE_NAME
 OFFSTAGE_FIELDS(scene::Light, kind, color, intensity, range, inner_cone, outer_cone, shadows, radius, position,
                 direction)
 OFFSTAGE_FIELDS(scene::Bounds, min, max)
@@ -39,7 +36,7 @@ OFFSTAGE_FIELDS(scene::Shape, positions, normals, tangents)
 OFFSTAGE_FIELDS(scene::MorphTarget, offsets, colors, uvs)
 OFFSTAGE_FIELDS(scene::Influence, joint, weight)
 OFFSTAGE_FIELDS(scene::Primitive, topology, shape, uvs, colors, indices, influences_per_vertex, influences, targets,
-                material, variant_materials, bounds)
+                material, variant_materials, bounds, uv_density)
 OFFSTAGE_FIELDS(scene::Mesh, primitives)
 OFFSTAGE_FIELDS(scene::Node, name, children, matrix, translation, rotation, scale, visible, mesh, skin, camera, light,
                 weights, instances)

@@ -9,11 +9,13 @@ namespace offstage::sandbox {
 namespace {
 
 void answer(Channel& channel, const Request& request) {
-  if (request.environment) {
-    const std::string_view bytes = request.files.begin()->second;
-    send_answer(channel, import::import_environment(request.name, bytes, request.options.limits));
-  } else {
-    send_answer(channel, import::import_model(request.name, request.files, request.options));
+  switch (request.kind) {
+    case Request::Kind::kModel:
+      return send_answer(channel, import::import_model(request.name, request.files, request.options));
+    case Request::Kind::kEnvironment:
+      return send_answer(channel, import::import_environment(request.files.begin()->second, request.options.limits));
+    case Request::Kind::kTexture:
+      return send_answer(channel, import::import_texture(request.files.begin()->second, request.level, request.srgb));
   }
 }
 

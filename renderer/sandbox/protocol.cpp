@@ -50,8 +50,8 @@ Value receive(Channel& channel, const import::Limits& limits, uint64_t budget) {
 void send_request(Channel& channel, const Request& request) {
   Writer writer(channel);
   const uint64_t files = request.files.size();
-  [&](const auto&... values) { (writer(values), ...); }(kGreeting, request.environment, request.name, request.options,
-                                                        files);
+  [&](const auto&... values) { (writer(values), ...); }(kGreeting, request.kind, request.name, request.options,
+                                                        request.level, request.srgb, files);
   for (const auto& [name, bytes] : request.files) {
     writer(name);
     writer(bytes);
@@ -64,11 +64,16 @@ scene::Model receive_model(Channel& channel, const import::Limits& limits, uint6
   if (model.warnings.size() > kMostWarnings) throw Malformed("warnings are few");
   for (std::string& warning : model.warnings) tame(warning);
   for (std::string& variant : model.variants) tame(variant);
+  for (scene::Image& image : model.images) tame(image.label);
   for (scene::Node& node : model.nodes) tame(node.name);
   for (scene::ModelCamera& camera : model.cameras) tame(camera.name);
   for (scene::Animation& animation : model.animations) tame(animation.name);
   for (scene::ModelScene& scene : model.scenes) tame(scene.name);
   return model;
+}
+
+scene::Image receive_image(Channel& channel, const import::Limits& limits, uint64_t budget) {
+  return receive<scene::Image>(channel, limits, budget);
 }
 
 scene::Panorama receive_panorama(Channel& channel, const import::Limits& limits, uint64_t budget) {
@@ -80,10 +85,12 @@ void receive_request(Channel& channel, const std::function<void(const Request&)>
   if (reader.get<std::string>() != kGreeting) {
     throw Error(Reason::kInternal, "offstage-decoder is not of the same release as the server");
   }
-  Request request{.environment = reader.get<bool>()};
+  Request request{.kind = reader.get<Request::Kind>()};
   std::deque<std::string> kept;
   request.name = kept.emplace_back(reader.get<std::string>());
   reader(request.options);
+  reader(request.level);
+  reader(request.srgb);
   for (auto files = reader.get<uint64_t>(); files > 0; --files) {
     auto name = reader.get<std::string>();
     request.files[std::move(name)] = kept.emplace_back(reader.get<std::string>());
@@ -93,6 +100,7 @@ void receive_request(Channel& channel, const std::function<void(const Request&)>
 
 void send_answer(Channel& channel, scene::Model model) { send(channel, true, model); }
 
+void send_answer(Channel& channel, scene::Image image) { send(channel, true, image); }
 void send_answer(Channel& channel, scene::Panorama panorama) { send(channel, true, panorama); }
 
 void send_answer(Channel& channel, const Error& error) {

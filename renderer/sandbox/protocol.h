@@ -12,21 +12,27 @@
 namespace offstage::sandbox {
 
 struct Request {
-  bool environment = false;  // Else a model.
-  std::string_view name;     // Of the main file.
+  enum class Kind : uint8_t { kModel, kEnvironment, kTexture };
+
+  Kind kind = Kind::kModel;
+  std::string_view name;  // Of the main file.
   import::Files files;
   import::Options options;
+  uint32_t level = 0;  // Of a texture.
+  bool srgb = false;
 };
 
 // The server's end. The readers throw the decoder's own Error, Malformed or ChannelClosed, and what they return has
 // passed validate(). `budget` bounds its bytes.
 void send_request(Channel& channel, const Request& request);
 scene::Model receive_model(Channel& channel, const import::Limits& limits, uint64_t budget);
+scene::Image receive_image(Channel& channel, const import::Limits& limits, uint64_t budget);
 scene::Panorama receive_panorama(Channel& channel, const import::Limits& limits, uint64_t budget);
 
 // The decoder's end. The request's bytes last as long as the call to `handle`.
 void receive_request(Channel& channel, const std::function<void(const Request&)>& handle);
 void send_answer(Channel& channel, scene::Model model);
+void send_answer(Channel& channel, scene::Image image);
 void send_answer(Channel& channel, scene::Panorama panorama);
 void send_answer(Channel& channel, const Error& error);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iterator>
 #include <numbers>
+#include <tuple>
 
 #include "renderer/sandbox/wire.h"
 
@@ -44,7 +45,7 @@ struct Walk {
     } else if constexpr (requires { value.data(); }) {
       using Element = typename T::value_type;
       if constexpr (std::is_floating_point_v<Element> || Glm<Element>) {
-        numbers(std::span(value));
+        numbers(std::span<const Element>(value));
       } else if constexpr (!std::is_integral_v<Element>) {
         for (const Element& element : value) (*this)(element);
       }
@@ -122,7 +123,10 @@ void check_channel(const Model& model, const scene::Channel& channel) {
   std::size_t width = 3;
   if (channel.property == Animated::kRotation) width = 4;
   if (channel.property == Animated::kVisibility) width = 1;
-  if (channel.property == Animated::kWeights) width = model.nodes[channel.target].weights.size();
+  if (channel.property == Animated::kWeights) {
+    return require(uint64_t{channel.offset} + channel.width <= model.nodes[channel.target].weights.size(),
+                   "channels animate weights that are there");
+  }
   require(channel.width == width, "channels are as wide as their property");
 }
 
@@ -131,14 +135,13 @@ void check_size(uint32_t width, uint32_t height, std::size_t samples, std::size_
   require(samples % channels == 0 && samples / channels == uint64_t{width} * height, "pictures have their size");
 }
 
-void check_material(const Model& model, scene::Material material) {
+void check_material(const Model& model, const scene::Material& material) {
   require(material.attenuation_distance > 0, "attenuation distances are above 0");
-  material.attenuation_distance = 1;  // The one number that may be infinite.
   check_values(material);
   for (const scene::TextureRef& texture : material.textures) {
-    require(texture.uv_set < 2, "textures use set 0 or 1");
+    require(texture.uv_set < scene::kUvSets, "textures use a set that there is");
     const auto image = static_cast<std::size_t>(texture.image);
-    require(texture.image == -1 || (image < model.images.size() && !model.images[image].rgba.empty()),
+    require(texture.image == -1 || (image < model.images.size() && !model.images[image].empty()),
             "textures have an image");
   }
 }
@@ -148,10 +151,11 @@ bool all_below(const std::vector<uint32_t>& indices, std::size_t count) {
 }
 
 void check_attributes(std::size_t count, const scene::Shape& shape, const auto& owner) {
-  for (const std::size_t size : {shape.positions.size(), shape.normals.size(), shape.tangents.size(),
-                                 owner.colors.size(), owner.uvs[0].size(), owner.uvs[1].size()}) {
-    require(size == 0 || size == count, "an attribute has one entry a vertex");
-  }
+  const auto check = [count](const auto&... lists) {
+    require(((lists.empty() || lists.size() == count) && ...), "an attribute has one entry a vertex");
+  };
+  check(shape.positions, shape.normals, shape.tangents, owner.colors);
+  std::apply(check, owner.uvs);
 }
 
 void check_primitive(const Model& model, const scene::Primitive& primitive) {
@@ -259,7 +263,10 @@ void validate(const Model& model, const import::Limits& limits) {
   check_values(model.primitives, model.nodes, model.skins, model.cameras, model.lights, model.animations);
   constexpr uint32_t kPlaceholderSize = 64;
   for (const scene::Image& image : model.images) {
-    check_size(image.width, image.height, image.rgba.size(), 4, std::max(limits.image_size, kPlaceholderSize));
+    const bool encoded = !image.encoded.empty();
+    require(!encoded || (image.large() && image.rgba.empty()), "only large pictures stay encoded");
+    const std::size_t samples = encoded ? std::size_t{4} * image.width * image.height : image.rgba.size();
+    check_size(image.width, image.height, samples, 4, std::max(limits.image_size, kPlaceholderSize));
   }
   for (const scene::Material& material : model.materials) check_material(model, material);
   for (const scene::Primitive& primitive : model.primitives) check_primitive(model, primitive);
@@ -270,6 +277,10 @@ void validate(const Model& model, const import::Limits& limits) {
     require(animation.duration >= 0, "durations are not negative");
     for (const scene::Channel& channel : animation.channels) check_channel(model, channel);
   }
+}
+
+void validate(const scene::Image& image, const import::Limits& limits) {
+  check_size(image.width, image.height, image.rgba.size(), 4, limits.image_size);
 }
 
 void validate(const scene::Panorama& panorama, const import::Limits& limits) {

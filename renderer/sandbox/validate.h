@@ -7,6 +7,7 @@
 namespace offstage::sandbox {
 
 void validate(const scene::Model& model, const import::Limits& limits);
+void validate(const scene::Image& image, const import::Limits& limits);  // Decoded.
 void validate(const scene::Panorama& panorama, const import::Limits& limits);
 
 }  // namespace offstage::sandbox

@@ -30,8 +30,8 @@ void apply_targets(const Primitive& primitive, std::span<const float> weights, D
     add_offsets(out.shape.positions, rest.positions, target.offsets.positions, weights[i]);
     add_offsets(out.shape.normals, rest.normals, target.offsets.normals, weights[i]);
     add_offsets(out.shape.tangents, rest.tangents, target.offsets.tangents, weights[i]);
-    add_offsets(out.uvs[0], primitive.uvs[0], target.uvs[0], weights[i]);
-    add_offsets(out.uvs[1], primitive.uvs[1], target.uvs[1], weights[i]);
+    for (std::size_t set = 0; set < kUvSets; ++set)
+      add_offsets(out.uvs[set], primitive.uvs[set], target.uvs[set], weights[i]);
     add_offsets(out.colors, primitive.colors, target.colors, weights[i]);
   }
   for (std::size_t i = 0; i < out.shape.normals.size(); ++i) {

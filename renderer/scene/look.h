@@ -1,4 +1,4 @@
-// How a scene is lit and developed, and which pictures of it are wanted.
+// How a scene is lit and developed.
 #pragma once
 
 #include <cstdint>
@@ -36,15 +36,6 @@ struct Look {
   float exposure = 0;  // Stops.
   ToneMap tone_map = ToneMap::kNeutral;
   std::optional<glm::vec3> background;  // sRGB, from 0 to 1. Transparent if absent.
-};
-
-struct Outputs {
-  bool color = true;
-  bool linear_color = false;
-  bool depth = false;
-  bool normal = false;
-  bool id = false;
-  Translucency translucency = Translucency::kThreshold;
 };
 
 }  // namespace offstage::scene

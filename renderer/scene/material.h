@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
+#include <string_view>
 
+#include "renderer/scene/material_table.h"
 #include "renderer/scene/math.h"
 
 namespace offstage::scene {
@@ -23,9 +26,12 @@ struct Sampler {
   bool operator==(const Sampler&) const = default;
 };
 
+// Sets of texture coordinates that one primitive can use.
+inline constexpr std::size_t kUvSets = 8;
+
 struct TextureRef {
   int32_t image = -1;   // Into Model::images; -1 for no texture.
-  uint32_t uv_set = 0;  // 0 or 1.
+  uint32_t uv_set = 0;  // Below kUvSets.
   Sampler sampler;
   // KHR_texture_transform.
   glm::vec2 offset{0};
@@ -35,77 +41,58 @@ struct TextureRef {
   bool present() const { return image >= 0; }
 };
 
-// A specular-glossiness material keeps its diffuse texture in kBaseColor, and the other in kSpecularGlossiness.
-enum class Slot : uint8_t {
-  kBaseColor,
-  kMetallicRoughness,
-  kNormal,
-  kOcclusion,
-  kEmissive,
-  kSpecularGlossiness,
-  kSpecular,
-  kSpecularColor,
-  kClearcoat,
-  kClearcoatRoughness,
-  kClearcoatNormal,
-  kSheenColor,
-  kSheenRoughness,
-  kTransmission,
-  kThickness,
-  kIridescence,
-  kIridescenceThickness,
-  kAnisotropy,
-};
-inline constexpr std::size_t kSlotCount = static_cast<std::size_t>(Slot::kAnisotropy) + 1;
-
 enum class Shading : uint8_t { kMetallicRoughness, kSpecularGlossiness, kUnlit };
 enum class AlphaMode : uint8_t { kOpaque, kMask, kBlend };
 
-// Colours are linear.
+// Sets of shading models, with a bit for each.
+enum class Models : uint8_t { kMetal = 1, kGloss = 2, kLit = 3, kAll = 7 };
+constexpr bool includes(Models models, Shading shading) {
+  return ((static_cast<unsigned>(models) >> static_cast<unsigned>(shading)) & 1U) != 0;
+}
+
+inline constexpr float kAny = std::numeric_limits<float>::max();
+
+#define OFFSTAGE_ENUMERATOR(name, ...) name,
+enum class Layer : uint8_t { OFFSTAGE_MATERIAL_LAYERS(OFFSTAGE_ENUMERATOR) };
+enum class Slot : uint8_t { OFFSTAGE_MATERIAL_TEXTURES(OFFSTAGE_ENUMERATOR) };
+#undef OFFSTAGE_ENUMERATOR
+
+struct SlotRow {
+  std::string_view name;
+  bool srgb;
+  Layer layer;
+  Models models;
+  std::string_view gltf;
+};
+
+#define OFFSTAGE_SLOT_ROW(slot, name, srgb, layer, models, gltf) \
+  SlotRow{#name, srgb, Layer::layer, Models::models, gltf},
+inline constexpr std::array kSlots{OFFSTAGE_MATERIAL_TEXTURES(OFFSTAGE_SLOT_ROW)};
+#undef OFFSTAGE_SLOT_ROW
+inline constexpr std::size_t kSlotCount = kSlots.size();
+
+// A specular-glossiness material keeps its diffuse factor and texture as the base colour, and its specular factor as
+// specular_color.
 struct Material {
   Shading shading = Shading::kMetallicRoughness;
   AlphaMode alpha_mode = AlphaMode::kOpaque;
-  float alpha_cutoff = 0.5F;
   bool double_sided = false;
 
-  glm::vec4 base_color{1};  // Specular-glossiness: the diffuse factor.
-  float metallic = 1;
-  float roughness = 1;
-  float glossiness = 1;  // Specular-glossiness only.
-  float normal_scale = 1;
-  float occlusion_strength = 1;
-  glm::vec3 emissive{0};
-  float emissive_strength = 1;
-
-  float ior = 1.5F;
-  float specular = 1;
-  glm::vec3 specular_color{1};  // Specular-glossiness: the specular factor.
-
-  float clearcoat = 0;
-  float clearcoat_roughness = 0;
-  float clearcoat_normal_scale = 1;
-
-  glm::vec3 sheen_color{0};
-  float sheen_roughness = 0;
-
-  float transmission = 0;
-  float thickness = 0;  // In the mesh's units.
-  float attenuation_distance = std::numeric_limits<float>::infinity();
-  glm::vec3 attenuation_color{1};
-  float dispersion = 0;
-
-  float iridescence = 0;
-  float iridescence_ior = 1.3F;
-  float iridescence_thickness_min = 100;  // Nanometres.
-  float iridescence_thickness_max = 400;
-
-  float anisotropy = 0;
-  float anisotropy_rotation = 0;
+#define OFFSTAGE_MEMBER(name, Type, initial, ...) Type name{initial};
+  OFFSTAGE_MATERIAL_FACTORS(OFFSTAGE_MEMBER)
+#undef OFFSTAGE_MEMBER
 
   std::array<TextureRef, kSlotCount> textures;
 
   TextureRef& texture(Slot slot) { return textures[static_cast<std::size_t>(slot)]; }
   const TextureRef& texture(Slot slot) const { return textures[static_cast<std::size_t>(slot)]; }
 };
+
+// The floats of a factor.
+inline std::span<float> floats_of(float& value) { return {&value, 1}; }
+template <glm::length_t kLength>
+std::span<float> floats_of(glm::vec<kLength, float>& value) {
+  return {&value[0], kLength};
+}
 
 }  // namespace offstage::scene

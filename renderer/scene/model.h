@@ -24,10 +24,12 @@ struct Shape {
   std::vector<glm::vec4> tangents;  // Present on triangles whenever a material has a normal map or anisotropy.
 };
 
+using UvSets = std::array<std::vector<glm::vec2>, kUvSets>;
+
 struct MorphTarget {
   Shape offsets;  // The w of a tangent is 0.
   std::vector<glm::vec4> colors;
-  std::array<std::vector<glm::vec2>, 2> uvs;
+  UvSets uvs;
 };
 
 struct Influence {
@@ -37,16 +39,19 @@ struct Influence {
 
 struct Primitive {
   Topology topology = Topology::kTriangles;
-  Shape shape;                                // Never without positions.
-  std::array<std::vector<glm::vec2>, 2> uvs;  // A texture whose set is empty is sampled at (0, 0).
-  std::vector<glm::vec4> colors;              // Linear.
-  std::vector<uint32_t> indices;              // Never empty; whole triangles or lines.
+  Shape shape;                    // Never without positions.
+  UvSets uvs;                     // A texture whose set is empty is sampled at (0, 0).
+  std::vector<glm::vec4> colors;  // Linear.
+  std::vector<uint32_t> indices;  // Never empty; whole triangles or lines.
   uint32_t influences_per_vertex = 0;
   std::vector<Influence> influences;  // A vertex's weights sum to 1.
   std::vector<MorphTarget> targets;
   uint32_t material = 0;                    // Import appends glTF's default material where one is needed.
   std::vector<uint32_t> variant_materials;  // Empty, or one for each of Model::variants.
   Bounds bounds;                            // Of shape.positions.
+  // For each set, the least that its coordinates change over a unit of length, on nearly all of the surface. 0 is
+  // unknown.
+  std::array<float, kUvSets> uv_density{};
 };
 
 struct Mesh {
@@ -91,6 +96,7 @@ struct Channel {
   Animated property = Animated::kTranslation;
   uint32_t target = 0;  // A node; for kMaterial a material; for kLight a light.
   uint32_t offset = 0;  // kMaterial and kLight: offsetof the first of `width` floats within Material or Light.
+                        // kWeights: the index of the first weight.
   uint32_t width = 0;   // Floats in one value.
   Interpolation interpolation = Interpolation::kLinear;
   std::vector<float> times;   // Not empty, and never falling.

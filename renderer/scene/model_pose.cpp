@@ -49,7 +49,8 @@ void apply(const Model& model, const Channel& channel, double time, Animatable& 
       state.nodes[channel.target].scale = {value[0], value[1], value[2]};
       break;
     case Animated::kWeights:
-      state.nodes[channel.target].weights = std::vector<float>(value.begin(), value.end());
+      std::ranges::transform(value, state.nodes[channel.target].weights.begin() + channel.offset,
+                             [](double weight) { return static_cast<float>(weight); });
       break;
     case Animated::kVisibility:
       state.nodes[channel.target].visible = value[0] != 0;

@@ -38,7 +38,8 @@ Material overridden(Material material, const MaterialOverride& changes) {
     if (material.alpha_mode == AlphaMode::kBlend) material.alpha_mode = AlphaMode::kOpaque;
     if (changes.base_color->a < 1) material.alpha_mode = AlphaMode::kBlend;
   }
-  if (changes.metallic || changes.roughness) override_metallic_roughness(material, changes);
+  // Only the metallic-roughness model transmits.
+  if (changes.metallic || changes.roughness || changes.transmission > 0) override_metallic_roughness(material, changes);
   if (changes.emissive) {
     material.emissive = *changes.emissive;
     material.emissive_strength = 1;
@@ -108,14 +109,21 @@ class Poser {
     const glm::dmat4 world_from_object = options_.turn * object.world_from_object;
     const glm::dmat4 world_from_model = world_from_object * object.object_from_model;
 
+    // Reported poses take the model's vertices as they are stored, once those are in metres.
+    const glm::dmat3 axes(object.object_from_model);
+    const glm::dvec3 metres(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
+    const glm::dmat4 model_from_stored = compose(glm::dvec3(0), {0, 0, 0, 1}, 1.0 / metres);
+
     const std::size_t first_id = posed_.ids.size();
     const bool per_node = options_.ids == IdMode::kNode && object.id == 0;
     if (per_node) {
       for (const uint32_t node : pose.mesh_nodes) {
-        posed_.ids.push_back({free_id(), index, node, world_from_model * pose.model_from_node[node]});
+        posed_.ids.push_back(
+            {free_id(), index, node, world_from_model * pose.model_from_node[node] * model_from_stored});
       }
     } else {
-      posed_.ids.push_back({object.id != 0 ? object.id : free_id(), index, std::nullopt, world_from_object});
+      posed_.ids.push_back(
+          {object.id != 0 ? object.id : free_id(), index, std::nullopt, world_from_model * model_from_stored});
     }
     for (const uint32_t node : pose.camera_nodes) {
       add_camera(model, model.nodes[node], index, world_from_model * pose.model_from_node[node]);

@@ -12,7 +12,7 @@ namespace offstage::scene {
 // A primitive's vertices after morphing and skinning. What is empty here is taken from the primitive.
 struct Deformed {
   Shape shape;
-  std::array<std::vector<glm::vec2>, 2> uvs;
+  UvSets uvs;
   std::vector<glm::vec4> colors;
 };
 

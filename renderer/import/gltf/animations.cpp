@@ -22,6 +22,12 @@ std::optional<Channel> node_target(const scene::Model& model, uint32_t index, st
     return Channel{.property = property, .target = index, .width = static_cast<uint32_t>(width)};
   };
   if (path == "weights" && !node.weights.empty()) return target(Animated::kWeights, node.weights.size());
+  if (constexpr std::string_view kOneWeight = "weights/"; path.starts_with(kOneWeight)) {
+    Channel channel = target(Animated::kWeights, 1);
+    const char* end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + kOneWeight.size(), end, channel.offset);
+    if (error == std::errc() && stop == end && channel.offset < node.weights.size()) return channel;
+  }
   if (path == "extensions/KHR_node_visibility/visible") return target(Animated::kVisibility, 1);
   if (node.matrix) return std::nullopt;
   if (path == "translation") return target(Animated::kTranslation, 3);

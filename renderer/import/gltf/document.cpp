@@ -10,6 +10,20 @@
 namespace offstage::import::gltf {
 namespace {
 
+// First of all, since glTF 1.0 has objects where 2.0 has arrays.
+void check_version(const Json& root) {
+  const Json asset = root["asset"];
+  if (!asset) asset.fail("every glTF 2.0 file has it; if this is glTF 1.0 or older, convert it to 2.0");
+  const Json version = asset["version"];
+  const std::string number =
+      version.is_number() ? fmt::format("{:.1f}", version.number()) : std::string(version.text("1.0"));
+  if (number.starts_with("0.") || number.starts_with('1')) {
+    throw Error(Reason::kInvalidAsset, fmt::format("the file is glTF {}; convert it to glTF 2.0", number.substr(0, 8)));
+  }
+  if (!version.text().starts_with("2.")) version.fail("Offstage reads glTF 2");
+  if (asset["minVersion"].text("2.0") != "2.0") asset["minVersion"].fail("Offstage reads glTF 2.0");
+}
+
 std::string decode_data_uri(const Json& uri) {
   std::string_view text = uri.text();
   const std::size_t comma = text.find(',');
@@ -57,12 +71,11 @@ void apply_meshopt_filter(const Json& packed, std::string& bytes, std::size_t co
 }  // namespace
 
 Document::Document(Context& context, std::string_view name, const GltfParts& parts)
-    : context_(context),
-      name_(name),
-      json_(parts.json),
-      binary_chunk_(parts.binary),
-      buffers_((*this)["buffers"].size()),
-      views_((*this)["bufferViews"].size()) {}
+    : context_(context), name_(name), json_(parts.json), binary_chunk_(parts.binary) {
+  check_version(json_.root());
+  buffers_.resize((*this)["buffers"].size());
+  views_.resize((*this)["bufferViews"].size());
+}
 
 std::string_view Document::view(const Json& index) {
   std::optional<std::string_view>& bytes = views_[index.index_into((*this)["bufferViews"])];

@@ -1,5 +1,4 @@
-#include "renderer/import/gltf/gltf.h"
-
+// glTF 2.0, as .gltf or .glb.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,12 +10,6 @@ namespace {
 
 bool is_supported(std::string_view extension) {
   return std::ranges::find(supported_extensions(), extension) != supported_extensions().end();
-}
-
-void check_version(const Json& asset) {
-  if (!asset) asset.fail("every glTF file has it");
-  if (!asset["version"].text().starts_with("2.")) asset["version"].fail("Offstage reads glTF 2");
-  if (asset["minVersion"].text("2.0") != "2.0") asset["minVersion"].fail("Offstage reads glTF 2.0");
 }
 
 void check_extensions(gltf::Document& document) {
@@ -37,9 +30,10 @@ void check_extensions(gltf::Document& document) {
 
 }  // namespace
 
-scene::Model gltf::read(Context& context, std::string_view name, std::string_view bytes) {
-  Document document(context, name, split_gltf(bytes));
-  check_version(document["asset"]);
+scene::Model read_gltf(Context& context, std::string_view name, std::string_view bytes) {
+  using namespace gltf;
+  const GltfParts parts = split_gltf(bytes);
+  Document document(context, name, parts);
   check_extensions(document);
 
   scene::Model model;
@@ -47,7 +41,7 @@ scene::Model gltf::read(Context& context, std::string_view name, std::string_vie
   read_meshes(document, materials, model);
   read_nodes(document, model);
   read_animations(document, model);
-  materials.decode_images();  // Last, so that a fault elsewhere is reported without this wait.
+  materials.load_images();  // Last, so that a fault elsewhere is reported without this wait.
   return model;
 }
 

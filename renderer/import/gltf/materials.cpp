@@ -113,7 +113,7 @@ void Materials::read(const Json& json, MaterialUse& use) {
 }
 
 void Materials::assign_uv_sets(const Json& json, scene::Material& material, UvSources& sources) {
-  // Sets 0 and 1 keep their places. Higher ones then take what is free.
+  // The first sets keep their places. Higher ones then take what is free.
   for (const bool high : {false, true}) {
     for (const auto& [pointer, slot] : textures_of(material.shading)) {
       scene::TextureRef& texture = material.texture(slot);
@@ -124,7 +124,8 @@ void Materials::assign_uv_sets(const Json& json, scene::Material& material, UvSo
       auto place = high ? std::ranges::find(sources, set) : sources.begin() + static_cast<std::ptrdiff_t>(*set);
       if (place == sources.end()) place = std::ranges::find(sources, std::optional<uint64_t>());
       if (place == sources.end()) {
-        document_.warn(info, "is left out: a material can use only two sets of texture coordinates");
+        document_.warn(
+            info, fmt::format("is left out: a material can use only {} sets of texture coordinates", sources.size()));
         texture = {};
       } else {
         *place = set;
@@ -165,7 +166,7 @@ bool Materials::find_image(uint32_t index) {
   return true;
 }
 
-void Materials::decode_images() {
+void Materials::load_images() {
   std::vector<uint32_t> indices;
   std::vector<EncodedImage> encoded;
   for (const auto& [index, image] : images_) {
@@ -173,7 +174,7 @@ void Materials::decode_images() {
     indices.push_back(index);
     encoded.push_back(*image);
   }
-  std::vector<scene::Image> decoded = import::decode_images(document_.context(), encoded);
+  std::vector<scene::Image> decoded = import::load_images(document_.context(), encoded);
   for (std::size_t i = 0; i < indices.size(); ++i) model_.images[indices[i]] = std::move(decoded[i]);
 }
 

@@ -13,8 +13,8 @@
 
 namespace offstage::import::gltf {
 
-// For each of the renderer's two sets of texture coordinates, the n of the TEXCOORD_n that fills it, if it is used.
-using UvSources = std::array<std::optional<uint64_t>, 2>;
+// For each of the renderer's sets of texture coordinates, the n of the TEXCOORD_n that fills it, if it is used.
+using UvSources = std::array<std::optional<uint64_t>, scene::kUvSets>;
 
 // What a material asks of the primitives that use it.
 struct MaterialUse {
@@ -31,7 +31,7 @@ class Materials {
   const MaterialUse& use(const Json& index);
 
   // Those of the materials used so far.
-  void decode_images();
+  void load_images();
 
  private:
   void read(const Json& json, MaterialUse& use);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <tuple>
 
 #include "common/thread_pool.h"
 #include "renderer/import/geometry.h"
@@ -82,6 +83,7 @@ class PrimitiveReader {
     primitive.shape.tangents = lenient<glm::vec4>(attribute("TANGENT", {"VEC4"}));
     primitive.colors = lenient(attribute("COLOR_0", {"VEC3", "VEC4"}), glm::vec4(1));
     for (std::size_t set = 0; set < uv_names_.size(); ++set) {
+      if (set >= 2 && !uv_sources[set]) continue;
       uv_names_[set] = fmt::format("TEXCOORD_{}", uv_sources[set].value_or(set));
       primitive.uvs[set] = lenient<glm::vec2>(attribute(uv_names_[set], {"VEC2"}));
       if (uv_sources[set] && primitive.uvs[set].empty()) {
@@ -192,7 +194,7 @@ class PrimitiveReader {
   std::optional<DracoMesh> draco_;
   std::size_t vertex_count_ = 0;
   std::vector<uint32_t> used_;
-  std::array<std::string, 2> uv_names_;
+  std::array<std::string, scene::kUvSets> uv_names_;
 };
 
 // Sets the primitive's materials, and returns what they ask of it between them.
@@ -214,7 +216,9 @@ MaterialUse read_materials(Document& document, const Json& json, Materials& mate
     for (std::size_t set = 0; set < all.uv_sources.size(); ++set) {
       if (!all.uv_sources[set]) all.uv_sources[set] = use.uv_sources[set];
       if (use.uv_sources[set] && use.uv_sources[set] != all.uv_sources[set]) {
-        document.warn(mapping, "may be textured wrongly: a primitive can use only two sets of texture coordinates");
+        document.warn(mapping,
+                      fmt::format("may be textured wrongly: a primitive can use only {} sets of texture coordinates",
+                                  scene::kUvSets));
       }
     }
   }
@@ -225,7 +229,7 @@ MaterialUse read_materials(Document& document, const Json& json, Materials& mate
 uint64_t vertex_bytes(const Primitive& primitive) {
   const auto first = [](const auto&... lists) { return ((lists.empty() ? 0 : sizeof(lists[0])) + ...); };
   const auto attributes = [&](const scene::Shape& shape, const auto& owner) {
-    return first(shape.positions, shape.normals, shape.tangents, owner.colors, owner.uvs[0], owner.uvs[1]);
+    return first(shape.positions, shape.normals, shape.tangents, owner.colors) + std::apply(first, owner.uvs);
   };
   uint64_t bytes = attributes(primitive.shape, primitive) + primitive.influences_per_vertex * sizeof(scene::Influence);
   for (const scene::MorphTarget& target : primitive.targets) bytes += attributes(target.offsets, target);

@@ -1,7 +1,6 @@
 // Where the numbers of a material or a light are in glTF's JSON. Reading them and animating them share these tables.
 #pragma once
 
-#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,8 +10,6 @@
 #include "renderer/scene/material.h"
 
 namespace offstage::import::gltf {
-
-inline constexpr float kUnbounded = std::numeric_limits<float>::max();
 
 struct Property {
   std::string_view pointer;  // From the material, texture transform or light, such as "normalTexture/scale".

@@ -25,11 +25,25 @@ std::string describe(const MtlMaterial& source) {
   return fmt::format("the material {} of {}", quote(source.name), quote(source.library));
 }
 
-// One number stands for all three.
+bool is_spectral(std::string_view arguments) { return take_word(arguments) == "spectral"; }
+
+// What comes before white space and a "#" that may start a comment: any but one that numbers the name.
+std::string uncommented(const std::string& name) {
+  for (std::string_view rest = name; !take_word(rest).empty();) {
+    const std::string_view next = trim(rest);
+    if (next.starts_with('#') && next.find_first_of("0123456789") != 1)
+      return name.substr(0, name.size() - rest.size());
+  }
+  return name;
+}
+
+// One number stands for all three. A spectrum is in a file of its own, and counts as absent.
 std::optional<glm::vec3> numbers(const MtlMaterial& source, const std::string& keyword) {
   const auto found = source.statements.find(keyword);
-  if (found == source.statements.end()) return std::nullopt;
-  std::string_view rest = found->second.substr(0, found->second.find('#'));
+  if (found == source.statements.end() || is_spectral(found->second)) return std::nullopt;
+  std::string_view rest = without_comment(found->second);
+  const bool xyz = rest.starts_with("xyz");
+  if (xyz || rest.starts_with("-halo")) take_word(rest);
   glm::vec3 values(0);
   for (int i = 0; i < 3; ++i) {
     const std::string_view word = take_word(rest);
@@ -38,9 +52,11 @@ std::optional<glm::vec3> numbers(const MtlMaterial& source, const std::string& k
       throw Error(Reason::kInvalidAsset,
                   fmt::format("{} has {} where {} needs a number", describe(source), quote(word), quote(keyword)));
     }
-    values[i] = std::max(float_or_zero(*number), 0.0F);
+    values[i] = float_or_zero(*number);
   }
-  return values;
+  constexpr glm::dmat3 kRgbFromXyz(3.2404542, -0.9692660, 0.0556434, -1.5371385, 1.8760108, -0.2040259, -0.4985314,
+                                   0.0415560, 1.0572252);
+  return glm::max(xyz ? floats_or_zero(kRgbFromXyz * glm::dvec3(values)) : values, 0.0F);
 }
 
 std::optional<float> share(const MtlMaterial& source, const std::string& keyword) {
@@ -81,7 +97,9 @@ scene::TextureRef read_options(std::string_view arguments, std::size_t image) {
   return texture;
 }
 
-bool is_grey(const Image& image) {
+// Of a copy, so that a large normal map stays encoded.
+bool is_grey(Image image) {
+  decode_in_place(image);
   for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
     if (std::abs(image.rgba[i] - image.rgba[i + 2]) > 8) return false;
   }
@@ -111,7 +129,7 @@ class Textures {
           encoded.push_back({*bytes, [file] { return quote(file); }});
       }
     }
-    images_ = decode_images(context, encoded);
+    images_ = load_images(context, encoded);
   }
 
   void apply(const MtlMaterial& source, scene::Material& material) {
@@ -139,7 +157,7 @@ class Textures {
     for (const char* keyword : {"bump", "map_bump", "norm"}) {
       const scene::TextureRef bump = find(source, keyword);
       if (!bump.present()) continue;
-      if (is_grey(image_of(bump))) {
+      if (is_grey(images_[static_cast<std::size_t>(bump.image)])) {
         context_.warn([&] { return describe(source) + " has a height map, which is ignored"; });
       } else {
         material.texture(Slot::kNormal) = bump;
@@ -148,8 +166,11 @@ class Textures {
   }
 
  private:
-  const Image& image_of(const scene::TextureRef& texture) const {
-    return images_[static_cast<std::size_t>(texture.image)];
+  // With its pixels.
+  const Image& image_of(const scene::TextureRef& texture) {
+    Image& image = images_[static_cast<std::size_t>(texture.image)];
+    decode_in_place(image);
+    return image;
   }
 
   scene::TextureRef find(const MtlMaterial& source, const std::string& keyword) const {
@@ -199,6 +220,23 @@ void empty_unused_images(scene::Model& model) {
 
 }  // namespace
 
+std::string statement_name(std::string_view rest) {
+  rest = trim(rest);
+  for (std::string_view after = rest; !take_word(after).empty();) {
+    if (std::string_view next = after; take_word(next) == "#")
+      return unescaped(rest.substr(0, rest.size() - after.size()));
+  }
+  return unescaped(rest);
+}
+
+// "red #old" may be a name, or a name and a comment. It is the second only where the first finds nothing.
+const MtlMaterial* MaterialLibrary::find(const std::string& name) const {
+  for (const std::string& key : {name, uncommented(name)}) {
+    if (materials_.contains(key)) return &materials_.at(key);
+  }
+  return by_uncommented_.count(name) == 1 ? &materials_.at(by_uncommented_.find(name)->second) : nullptr;
+}
+
 void MaterialLibrary::add(const std::string& file) {
   if (!files_.insert(file).second) return;
   const std::optional<std::string_view> bytes = context_.find(file);
@@ -210,12 +248,14 @@ void MaterialLibrary::add(const std::string& file) {
     throw Error(Reason::kInvalidAsset, fmt::format("{} is UTF-16 text: save it as UTF-8", quote(file)));
   }
   MtlMaterial* material = nullptr;
-  for (std::string_view text = without_byte_order_mark(*bytes); !text.empty();) {
+  for (std::string_view text = text_of(*bytes); !text.empty();) {
     std::string_view line = take_line(text);
     const std::string keyword = folded_name(take_word(line));
     line = trim(line);
     if (keyword == "newmtl") {
-      material = &(materials_[std::string(line)] = {.library = file, .name = std::string(line)});
+      const std::string name = statement_name(line);
+      if (uncommented(name) != name && !materials_.contains(name)) by_uncommented_.emplace(uncommented(name), name);
+      material = &(materials_[name] = {.library = file, .name = name});
     } else if (material != nullptr && !line.empty()) {
       material->statements[keyword] = line;
     }
@@ -224,24 +264,28 @@ void MaterialLibrary::add(const std::string& file) {
 }
 
 void MaterialLibrary::supply(std::span<const std::string> names, scene::Model& model) {
-  std::map<uint32_t, const MtlMaterial*> used;
-  for (const scene::Primitive& primitive : model.primitives) used.emplace(primitive.material, nullptr);
+  context_.spend(Resource::kBytes, names.size() * sizeof(scene::Material), [] { return "the materials"; });
   std::vector<const MtlMaterial*> sources;
-  for (auto& [index, source] : used) {
-    const std::string& name = names[index];
-    if (const auto found = materials_.find(name); found != materials_.end()) {
-      source = sources.emplace_back(&found->second);
-    } else if (name != "DefaultMaterial" && !materials_.empty()) {  // That is Assimp's name for none.
-      context_.warn([&] { return fmt::format("no material library has the material {}", quote(name)); });
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i].empty()) continue;
+    if (const MtlMaterial* source = find(statement_name(names[i]))) {
+      sources.push_back(source);
+      places.push_back(i);
+    } else if (!materials_.empty()) {
+      context_.warn([&] { return fmt::format("no material library has the material {}", quote(names[i])); });
     }
   }
 
   Textures textures(context_, sources, model);
   model.materials.assign(names.size(), plain_material());
-  for (const auto& [index, source] : used) {
-    if (source == nullptr) continue;
-    model.materials[index] = read_factors(*source);
-    textures.apply(*source, model.materials[index]);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const MtlMaterial& source = *sources[i];
+    if (std::ranges::any_of(source.statements, [](const auto& entry) { return is_spectral(entry.second); })) {
+      context_.warn([&] { return describe(source) + " gives a colour as a spectrum, which is ignored"; });
+    }
+    model.materials[places[i]] = read_factors(source);
+    textures.apply(source, model.materials[places[i]]);
   }
   empty_unused_images(model);
 }

@@ -8,6 +8,7 @@
 #include <limits>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "common/error.h"
 #include "renderer/import/formats.h"
@@ -30,8 +31,7 @@ double load(const char* bytes) {
 
 template <typename T>
 constexpr PlyType type(std::string_view name, std::string_view alias) {
-  const double full = std::is_floating_point_v<T> ? 1 : sizeof(T) == 2 ? 65535 : 255;
-  return {name, alias, sizeof(T), full, load<T>};
+  return {name, alias, sizeof(T), std::is_integral_v<T>, load<T>};
 }
 
 constexpr std::array kTypes{type<int8_t>("char", "int8"),    type<uint8_t>("uchar", "uint8"),
@@ -55,13 +55,25 @@ std::optional<std::size_t> PlyElement::find(std::initializer_list<std::string_vi
   return std::nullopt;
 }
 
-PlyFile::PlyFile(std::string_view bytes) {
+PlyFile::PlyFile(Context& context, std::string_view bytes) : context_(context), bytes_(bytes) {
   const std::size_t end = bytes.find("end_header");
   const std::size_t line_end = bytes.find_first_of("\r\n", end);
   if (line_end == std::string_view::npos) fail("is truncated: its header has no end");
   rest_ = bytes.substr(line_end + (bytes.substr(line_end, 2) == "\r\n" ? 2 : 1));
 
-  for (std::string_view header = bytes.substr(0, end); !header.empty();) {
+  read_header(bytes.substr(0, end));
+  if (format_ != "ascii") return;
+
+  rest_ = text_of(rest_);
+  uint64_t lines = 0;
+  for (std::string_view text = rest_; !take_line(text).empty();) ++lines;
+  uint64_t rows = 0;
+  for (const PlyElement& element : elements_) rows += element.count;
+  if (lines != rows) lines_ = lines < rows ? Lines::kFewer : Lines::kMore;
+}
+
+void PlyFile::read_header(std::string_view header) {
+  while (!header.empty()) {
     std::string_view line = take_line(header);
     const std::string_view keyword = take_word(line);
     const std::string_view first = take_word(line);
@@ -84,13 +96,36 @@ PlyFile::PlyFile(std::string_view bytes) {
       fail(fmt::format("has a header line that starts with {}: expected element, property or comment", quote(keyword)));
     }
   }
-  std::erase_if(elements_, [](const PlyElement& element) { return element.count == 0 || element.properties.empty(); });
+  std::erase_if(elements_, [](const PlyElement& element) { return element.properties.empty(); });
   if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian") {
     fail(fmt::format("has the unknown format {}", quote(format_)));
   }
 }
 
-const PlyRow& PlyFile::next_row(const PlyElement& element) {
+bool PlyFile::has_uncounted_row(const PlyElement& element) {
+  if (&element != &elements_.back()) return false;
+  if (format_ == "ascii") {
+    if (line_.empty() && rest_.empty()) return false;
+    if (lines_ == Lines::kFewer)
+      fail(fmt::format("has more numbers than its header counts, on line {}", line_number()));
+  } else if (rows_read_ == element.count ? text_of(rest_).empty() : rest_.empty()) {
+    return false;
+  }
+  if (rows_read_ == element.count) {
+    context_.warn([&] {
+      return fmt::format("the header counts {} rows of {}, but more follow, and are read too", element.count,
+                         quote(element.name));
+    });
+  }
+  return true;
+}
+
+const PlyRow* PlyFile::next_row(const PlyElement& element) {
+  if (rows_read_ >= element.count && !has_uncounted_row(element)) {
+    rows_read_ = 0;
+    return nullptr;
+  }
+  if (line_.empty() && format_ == "ascii") line_ = take_line(rest_);
   row_.resize(element.properties.size());
   for (std::size_t i = 0; i < row_.size(); ++i) {
     const PlyProperty& property = element.properties[i];
@@ -101,19 +136,47 @@ const PlyRow& PlyFile::next_row(const PlyElement& element) {
     row_[i].clear();
     while (row_[i].size() < static_cast<std::size_t>(length)) row_[i].push_back(next(*property.type, element));
   }
-  return row_;
+  if (!line_.empty()) end_row(element);
+  ++rows_read_;
+  return &row_;
+}
+
+// The row's line has more on it.
+void PlyFile::end_row(const PlyElement& element) {
+  if (lines_ == Lines::kFewer) return;
+  const auto problem = [&] {
+    return fmt::format("has more on line {} than its header gives a row of {}", line_number(), quote(element.name));
+  };
+  if (lines_ == Lines::kMore) fail(problem() + "; the header may count too few rows");
+  if (!std::exchange(warned_of_surplus_, true))
+    context_.warn([&] { return fmt::format("the file {}, which is ignored", problem()); });
+  line_ = {};
+}
+
+std::size_t PlyFile::line_number() const {
+  const std::string_view before(bytes_.data(), rest_.data());
+  return static_cast<std::size_t>(std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'))) + 1;
 }
 
 double PlyFile::next(const PlyType& type, const PlyElement& element) {
   if (format_ == "ascii") {
-    const std::string_view word = take_word(rest_);
+    if (line_.empty() && !rest_.empty()) {
+      if (lines_ == Lines::kOneForEach)
+        fail(fmt::format("has too few numbers on line {} for a row of {}", line_number(), quote(element.name)));
+      line_ = take_line(rest_);
+    }
+    const std::string_view word = take_word(line_);
     if (const std::optional<double> number = parse_number(word)) return *number;
-    if (!word.empty()) fail(fmt::format("has {} where {} needs a number", quote(word), quote(element.name)));
+    if (!word.empty())
+      fail(fmt::format("has {} on line {}, where {} needs a number", quote(word), line_number(), quote(element.name)));
   } else if (std::array<char, sizeof(double)> bytes{}; rest_.copy(bytes.data(), type.size) == type.size) {
     rest_.remove_prefix(type.size);
     if (format_ == "binary_big_endian") std::ranges::reverse(std::span(bytes).first(std::min(type.size, bytes.size())));
     return type.load(bytes.data());
   }
+  if (rows_read_ >= element.count)
+    fail(
+        fmt::format("has more data than the {} rows of {} that its header counts", element.count, quote(element.name)));
   fail(fmt::format("is truncated: it ends within its {} rows of {}", element.count, quote(element.name)));
 }
 

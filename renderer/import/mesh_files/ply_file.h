@@ -10,13 +10,15 @@
 #include <string_view>
 #include <vector>
 
+#include "renderer/import/context.h"
+
 namespace offstage::import {
 
 struct PlyType {
   std::string_view name;
   std::string_view alias;
   std::size_t size;
-  double full;  // The value of a colour channel at its brightest.
+  bool whole;  // It holds whole numbers.
   double (*load)(const char* bytes);
 };
 
@@ -40,19 +42,33 @@ using PlyRow = std::vector<std::vector<double>>;
 
 class PlyFile {
  public:
-  explicit PlyFile(std::string_view bytes);
+  PlyFile(Context& context, std::string_view bytes);
 
   const std::vector<PlyElement>& elements() const { return elements_; }
 
-  // Rows must be read in the file's order. Each lasts until the next is read.
-  const PlyRow& next_row(const PlyElement& element);
+  // Null after the element's last row. Elements must be read in the file's order, and a row lasts until the next is
+  // read. The last element has as many rows as the file holds, if that is more than the header counts.
+  const PlyRow* next_row(const PlyElement& element);
 
  private:
-  double next(const PlyType& type, const PlyElement& element);
+  // How a text file's rows lie on its lines, going by the numbers of both.
+  enum class Lines : uint8_t { kFewer, kOneForEach, kMore };
 
+  void read_header(std::string_view header);
+  bool has_uncounted_row(const PlyElement& element);
+  double next(const PlyType& type, const PlyElement& element);
+  void end_row(const PlyElement& element);
+  std::size_t line_number() const;
+
+  Context& context_;
+  std::string_view bytes_;
   std::string_view format_;
   std::vector<PlyElement> elements_;
   std::string_view rest_;
+  std::string_view line_;  // What is left of the current one.
+  Lines lines_ = Lines::kOneForEach;
+  bool warned_of_surplus_ = false;
+  uint64_t rows_read_ = 0;  // Of the current element.
   PlyRow row_;
 };
 
