@@ -1,6 +1,7 @@
 # The renderer library. Each folder depends only on those above it.
 add_subdirectory(scene)
 add_subdirectory(encode)
+add_subdirectory(outputs)
 add_subdirectory(import)
 add_subdirectory(sandbox)
 add_subdirectory(plan)

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <glm/matrix.hpp>
+#include <map>
 #include <tuple>
+#include <unordered_map>
 
 namespace offstage::passes {
 namespace {
@@ -36,48 +38,9 @@ struct Group {
   std::vector<const scene::Piece*> culled;
 };
 
-struct AttributeFormat {
-  std::string_view flag;
-  std::string_view semantic;
-  uint32_t index;
-  DXGI_FORMAT format;
-  uint32_t stride;
-};
-
-// In the order of residency::Attribute.
-constexpr std::array<AttributeFormat, residency::kAttributeCount> kAttributes{{
-    {"HAS_POSITION", "POSITION", 0, DXGI_FORMAT_R32G32B32_FLOAT, 12},
-    {"HAS_NORMAL", "NORMAL", 0, DXGI_FORMAT_R32G32B32_FLOAT, 12},
-    {"HAS_TANGENT", "TANGENT", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 16},
-    {"HAS_UV0", "TEXCOORD", 0, DXGI_FORMAT_R32G32_FLOAT, 8},
-    {"HAS_UV1", "TEXCOORD", 1, DXGI_FORMAT_R32G32_FLOAT, 8},
-    {"HAS_COLOR", "COLOR", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 16},
-}};
-
-// In the order of scene::Topology.
-constexpr std::array kTopologies{D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST, D3D_PRIMITIVE_TOPOLOGY_LINELIST,
-                                 D3D_PRIMITIVE_TOPOLOGY_POINTLIST};
-
 }  // namespace
 
-DrawStyle DrawStyle::coverage(const Batch& batch, float blend_cutoff) {
-  const scene::Material& material = batch.material();
-  return {.detail = material.alpha_mode == scene::AlphaMode::kOpaque ? Detail::kSolid : Detail::kCoverage,
-          .cutoff = material.alpha_mode == scene::AlphaMode::kMask ? material.alpha_cutoff : blend_cutoff,
-          .state = {.cull = material.double_sided ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK,
-                    .depth = gpu::Depth::kTestAndWrite}};
-}
-
-void record(gpu::CommandList& list, std::span<Draw> draws, const gpu::BufferRange& view_constants) {
-  for (Draw& draw : draws) {
-    draw.bindings.constants[0] = view_constants;
-    list.bind(*draw.pipeline, draw.bindings);
-    list.draw(draw.streams, draw.indices, draw.instances);
-  }
-}
-
-DrawList::DrawList(const scene::PosedScene& scene, Models models, const scene::Camera& camera, const View& view)
-    : models_(std::move(models)) {
+DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, const View& view) {
   const glm::dvec3 eye = eye_of(camera);
   const Frustum frustum(view, eye);
 
@@ -110,7 +73,12 @@ DrawList::DrawList(const scene::PosedScene& scene, Models models, const scene::C
   });
 
   instances_.reserve(scene.pieces.size());
+  std::unordered_map<const scene::Material*, uint32_t> material_indices;
   for (Group& group : groups) {
+    const auto [material, is_new] =
+        material_indices.try_emplace(group.batch.piece->material, static_cast<uint32_t>(materials_.size()));
+    if (is_new) materials_.push_back(material->first);
+    group.batch.material_index = material->second;
     group.batch.first_instance = static_cast<uint32_t>(instances_.size());
     group.batch.in_view = static_cast<uint32_t>(group.in_view.size());
     group.batch.instances = static_cast<uint32_t>(group.in_view.size() + group.culled.size());
@@ -120,61 +88,12 @@ DrawList::DrawList(const scene::PosedScene& scene, Models models, const scene::C
         glm::dmat4 relative = piece->world_from_mesh;
         relative[3] -= glm::dvec4(eye, 0);
         const glm::mat4 rows(glm::transpose(relative));
-        instances_.push_back(
-            {.rows = {rows[0], rows[1], rows[2]}, .id = piece->id, .piece = static_cast<uint32_t>(instances_.size())});
+        instances_.push_back({.rows = {rows[0], rows[1], rows[2]},
+                              .id = piece->id,
+                              .piece = static_cast<uint32_t>(piece - scene.pieces.data())});
       }
     }
   }
-}
-
-const residency::Geometry& DrawList::geometry(gpu::CommandList& list, const scene::Piece& piece) {
-  const residency::Geometry& rest = models_[piece.model]->geometry(piece.primitive);
-  if (!piece.deformed) return rest;
-  const auto [entry, is_new] = deformed_.try_emplace(piece.deformed.get(), rest);
-  const auto moved = residency::attribute_bytes(*piece.deformed);
-  for (std::size_t i = 0; is_new && i < moved.size(); ++i) {
-    if (!moved[i].empty()) entry->second.attributes[i] = list.upload(moved[i]);
-  }
-  return entry->second;
-}
-
-void DrawList::prepare(gpu::CommandList& list, gpu::Variant variant, const Batch& batch, DrawStyle style,
-                       std::vector<Draw>& draws) {
-  const uint32_t instances = style.out_of_view ? batch.instances : batch.in_view;
-  if (instances == 0) return;
-  if (instance_buffer_.buffer == nullptr) instance_buffer_ = list.upload(std::as_bytes(std::span(instances_)));
-
-  const residency::Geometry& vertices = geometry(list, *batch.piece);
-  const AttributeUse use =
-      add_material(variant, list, batch.material(), *models_[batch.piece->model], style.detail, style.cutoff);
-  variant.flag("TRIANGLES", batch.triangles());
-
-  gpu::GraphicsDesc& state = style.state;
-  Draw draw{.indices = vertices.indices, .instances = instances};
-  draw.streams.push_back({{instance_buffer_.buffer, instance_buffer_.offset + batch.first_instance * sizeof(Instance),
-                           instances * sizeof(Instance)},
-                          sizeof(Instance)});
-  state.inputs = {{"ROW", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
-                  {"ROW", 1, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
-                  {"ROW", 2, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
-                  {"ID", 0, DXGI_FORMAT_R32_UINT, 0, true},
-                  {"PIECE", 0, DXGI_FORMAT_R32_UINT, 0, true}};
-  const std::array wanted{true, style.normals, use.tangent, use.uv[0], use.uv[1], style.detail != Detail::kSolid};
-  for (std::size_t i = 0; i < kAttributes.size(); ++i) {
-    if (!wanted[i] || vertices.attributes[i].size == 0) continue;
-    const AttributeFormat& attribute = kAttributes[i];
-    variant.flag(attribute.flag);
-    state.inputs.push_back(
-        {attribute.semantic, attribute.index, attribute.format, static_cast<uint32_t>(draw.streams.size())});
-    draw.streams.push_back({vertices.attributes[i], attribute.stride});
-  }
-
-  state.program = variant.program();
-  state.topology = kTopologies[static_cast<std::size_t>(batch.primitive->topology)];
-  state.clockwise = batch.mirrored;
-  draw.pipeline = &list.pipeline(state);
-  draw.bindings = std::move(variant.bindings);
-  draws.push_back(std::move(draw));
 }
 
 }  // namespace offstage::passes

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/draw/draw_list.h"
+#include "renderer/draw/mesh_drawer.h"
 #include "renderer/draw/view.h"
 #include "renderer/gpu/graph/graph.h"
 
@@ -17,7 +17,8 @@ struct PassContext {
   const scene::Lighting& lighting;
   const scene::Look& look;
   const View& view;  // With no jitter and no lights.
-  DrawList& draws;
+  const DrawList& draws;
+  ResidentScene& resident;
   gpu::View environment;  // The prefiltered atlas.
   gpu::View sky;          // Only with a skybox.
   gpu::View brdf_table;

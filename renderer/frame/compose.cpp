@@ -142,12 +142,6 @@ void draw_round(const PassContext& context, const SharedTargets& shared, passes:
   if (!shared.blended.empty()) add_shading(context, canvas, canvas.pass("blended"), shared.blended, inputs);
 }
 
-void draw_geometry(const PassContext& context, const scene::Outputs& outputs, const ReadBack& read_back) {
-  if (!outputs.depth && !outputs.normal && !outputs.id) return;
-  const passes::GeometryTargets targets = add_geometry(context, outputs);
-  read_back({.depth = targets.depth, .normal = targets.normal, .id = targets.id}, plan::Queue::kDirect);
-}
-
 }  // namespace
 
 scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting& lighting, scene::Look look) {
@@ -159,17 +153,16 @@ scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting
   return look;
 }
 
-void compose(const PassContext& context, const scene::Outputs& outputs, gpu::TextureId picture,
+void compose(const PassContext& context, const outputs::Wanted& wanted, gpu::TextureId picture,
              const ReadBack& read_back) {
-  const bool shaded = outputs.color || outputs.linear_color;
-  const bool blooms = outputs.color && context.look.bloom > 0;
-  const bool linear_film = outputs.linear_color || blooms;
+  const bool shaded = wanted.color || wanted.linear_color;
+  const bool blooms = wanted.color && context.look.bloom > 0;
+  const bool linear_film = wanted.linear_color || blooms;
   const uint32_t rounds = high_quality(context) ? passes::kRounds : 1;
 
-  // The geometry pass then runs while the compute queue works out the occlusion.
   std::optional<passes::ScreenOcclusion> occlusion;
   if (shaded && occludes(context)) occlusion = post::add_ambient_occlusion(context, add_occluders(context));
-  draw_geometry(context, outputs, read_back);
+  if (const auto products = add_geometry(context, wanted); !products.empty()) read_back(products, plan::Queue::kDirect);
   if (!shaded) return;
 
   const SharedTargets shared = create_shared_targets(context, linear_film || rounds > 1, occlusion);
@@ -178,12 +171,12 @@ void compose(const PassContext& context, const scene::Outputs& outputs, gpu::Tex
     draw_round(context, shared, light_round(context, shared, rounds > 1 ? std::optional(round) : std::nullopt));
     add_film(context, shared.canvas, film);
   }
-  if (outputs.linear_color) read_back({.linear_color = film.linear}, plan::Queue::kDirect);
-  if (!outputs.color) return;
+  if (wanted.linear_color) read_back({{&outputs::kLinearColor, film.linear.value()}}, plan::Queue::kDirect);
+  if (!wanted.color) return;
 
   const auto glow = blooms && film.linear ? std::optional(post::add_bloom(context, *film.linear)) : std::nullopt;
   post::add_tone_map(context, film, glow, picture);
-  read_back({.color = picture}, plan::Queue::kCompute);
+  read_back({{&outputs::kColor, picture}}, plan::Queue::kCompute);
 }
 
 }  // namespace offstage::frame

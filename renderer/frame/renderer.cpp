@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <set>
 #include <utility>
 
+#include "common/cancellation.h"
 #include "common/error.h"
 #include "common/thread_pool.h"
-#include "renderer/frame/compose.h"
-#include "renderer/frame/covered_area.h"
-#include "renderer/frame/outputs.h"
+#include "renderer/frame/prepared_frame.h"
 #include "renderer/frame/scheduler.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "renderer/materials/brdf_table.h"
@@ -35,11 +35,8 @@ void validate(const Request& request, const gpu::DeviceInfo& device) {
     throw Error(Reason::kLimitExceeded,
                 fmt::format("the scene has {} lights; the limit is {}", request.scene->lights.size(), kMaxLights));
   }
-  if (std::ranges::count(device.sample_counts, request.look.samples) == 0) {
-    throw Error(Reason::kUnsupportedByAdapter,
-                fmt::format("msaa is {}, but {} supports only {}", request.look.samples, device.adapter().name,
-                            fmt::join(device.sample_counts, ", ")));
-  }
+  if (const auto problem = sample_count_problem(request.look.samples, device))
+    throw Error(Reason::kUnsupportedByAdapter, "msaa " + *problem);
 }
 
 // Frames above this leave targets and buffers that are worth freeing.
@@ -53,11 +50,6 @@ struct Slot {
   std::future<void> collected;
 };
 
-struct Window {
-  gpu::Texture& target;
-  gpu::SyncPoint free;
-};
-
 struct Submitted {
   gpu::SyncPoint end;
   std::future<Result> result;
@@ -69,28 +61,29 @@ class Renderer::Impl {
  public:
   explicit Impl(const RendererOptions& options, std::future<scene::HalfImage> brdf_table)
       : device(options.device),
-        residency(device, options.residency_budget),
+        residency(device, options.residency),
         scheduler(std::max(options.frames_in_flight, 1U)),
+        memory_(options.residency.memory),
         on_plan_(options.on_plan),
         faults_(options.faults),
         brdf_table_(device, brdf_table.get()),
-        textures_(device) {
+        targets_(device) {
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
   }
 
-  Submitted submit(const Request& request, const Caller& caller, const Window* window) {
+  Submitted submit(const Request& request, const Caller& caller, const WindowTarget* window) {
     validate(request, device.info());
     for (bool again = false;; again = true) {
       try {
         device.throw_if_lost();
         return try_submit(request, caller, window, again);
-      } catch (const Error& error) {
-        if (error.reason() == Reason::kDeviceLost) device.lose(error.what());
-        if (error.reason() != Reason::kOutOfMemory) throw;
-        free_targets(caller);
-        residency.trim_to(0);
+      } catch (const gpu::OutOfGpuMemory&) {
+        empty_caches(caller);
         if (!again) continue;
         exhausted = true;
+        throw;
+      } catch (const Error& error) {
+        if (error.reason() == Reason::kDeviceLost) device.lose(error.what());
         throw;
       }
     }
@@ -98,7 +91,13 @@ class Renderer::Impl {
 
   void rest() {
     if (large_ && device.idle()) free_targets({});
-    residency.trim();
+    residency.trim_gently();
+  }
+
+  void empty_caches(const Caller& caller) {
+    free_targets(caller);
+    residency.clear();
+    device.pipelines().clear();
   }
 
   gpu::Device device;
@@ -108,47 +107,62 @@ class Renderer::Impl {
   std::atomic<bool> exhausted = false;
 
  private:
-  Submitted try_submit(const Request& request, const Caller& caller, const Window* window, bool again) {
+  // Uploads, waits for memory and the shader compiler all come outside the frame's turn, so they hold nobody else up.
+  Submitted try_submit(const Request& request, const Caller& caller, const WindowTarget* window, bool again) {
     const uint64_t allocations = device.allocations();
-
-    // What needs no turn comes first, so that a slow upload holds nobody else up.
-    passes::DrawList::Models models;
-    for (const auto& model : request.scene->models) models.push_back(residency.acquire(model));
-    const auto& environment = request.lighting.environment;
-    const auto image = [&](const scene::HalfImage& part) {
-      return residency.acquire(std::shared_ptr<const scene::HalfImage>(environment, &part));
-    };
-    const auto atlas = image(environment->atlas);
-    const auto sky = request.lighting.skybox ? image(environment->sky) : atlas;
+    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), request, window);
     residency.trim();
-    const scene::Look look = effective_look(*request.scene, request.lighting, request.look);
-    passes::View view = passes::make_view(request.camera, request.lighting, look);
-    passes::DrawList draws(*request.scene, std::move(models), request.camera, view);
-    if (window == nullptr)
-      view.confine(covered_area(*request.scene, request.camera, request.lighting, look, view, draws));
+    if (on_plan_) on_plan_(frame.plan());
 
-    Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
-    Slot& slot = slots_[frames % slots_.size()];
-    if (slot.collected.valid()) slot.collected.get();
-    if (uint64_t{request.camera.width} * request.camera.height > kLargePixels) large_ = true;
-    const std::shared_ptr<void> fault = inject_fault(request.camera.width, again);
+    Result result;
+    result.width = request.camera.width;
+    result.height = request.camera.height;
+    result.warnings = frame.warnings();
+    result.statistics = {.plan = frame.report(), .pieces_culled = frame.culled()};
+    if (memory_ != nullptr) {
+      result.room = memory_->reserve(frame.bytes_to_draw(device.info().adapter()) + frame.bytes_of_outputs(),
+                                     fmt::format("a {}x{} frame with these settings", result.width, result.height),
+                                     caller.cancelled);
+    }
 
-    Result result{.width = request.camera.width, .height = request.camera.height};
-    gpu::Graph graph;
-    const passes::PassContext context{graph, *request.scene, request.camera, request.lighting,   look,           view,
-                                      draws, atlas->view(),  sky->view(),    brdf_table_.view(), result.warnings};
-    const gpu::SyncPoint end =
-        record(context, window != nullptr ? Outputs{} : request.outputs, window, slot, result.statistics);
-    result.statistics.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
+    std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
+    for (gpu::MissingPipelines missing;; missing.clear()) {
+      {
+        Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
+        Slot& slot = slots_[frames % slots_.size()];
+        if (slot.collected.valid()) slot.collected.get();
+        if (uint64_t{result.width} * result.height > kLargePixels) large_ = true;
+        const std::shared_ptr<void> fault = inject_fault(result.width, again);
+        const auto start = std::chrono::steady_clock::now();
+        const gpu::SyncPoint end = frame.run(slot.outputs, slot.context, targets_, missing);
+        result.statistics.record_ms +=
+            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+        if (missing.empty()) {
+          result.statistics.pipelines_built = static_cast<uint32_t>(std::set(built.begin(), built.end()).size());
+          result.statistics.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
+          return {end, collect_later(slot, recording.fly(), caller.on_hang, std::move(result))};
+        }
+      }
+      const std::size_t first = built.size();
+      built.resize(first + missing.size());
+      parallel_for(missing.size(), [&](std::size_t i) {
+        if (caller.cancelled && caller.cancelled()) throw cancellation();
+        built[first + i] = missing[i]();
+      });
+    }
+  }
+
+  std::future<Result> collect_later(Slot& slot, std::shared_ptr<void> flight, std::function<void()> on_hang,
+                                    Result unfinished) {
     ++frames;
-
-    std::packaged_task task([this, &slot, flight = recording.fly(), unfinished = std::move(result)]() mutable {
+    std::packaged_task task([this, &slot, flight = std::move(flight), on_hang = std::move(on_hang),
+                             unfinished = std::move(unfinished)]() mutable {
       const std::shared_ptr<void> landing = std::move(flight);
-      return collect(slot, std::move(unfinished));
+      return collect(slot, on_hang, std::move(unfinished));
     });
-    Submitted submitted{end, task.get_future()};
-    slot.collected = collector_.submit(std::move(task));
-    return submitted;
+    std::future<Result> result = task.get_future();
+    slot.collected = collector_.submit([task = std::move(task)]() mutable { std::exchange(task, {})(); });
+    return result;
   }
 
   // Waits for the frames in flight, and lets go of all that they and earlier ones kept for the next.
@@ -157,7 +171,7 @@ class Renderer::Impl {
     for (Slot& slot : slots_) {
       if (slot.collected.valid()) slot.collected.get();
     }
-    textures_.clear();
+    targets_.clear();
     slots_.clear();
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
     large_ = false;
@@ -177,36 +191,13 @@ class Renderer::Impl {
     return {nullptr, [this](void*) { device.injected().full = false; }};
   }
 
-  gpu::SyncPoint record(const passes::PassContext& context, const Outputs& outputs, const Window* window, Slot& slot,
-                        Statistics& statistics) {
-    const auto start = std::chrono::steady_clock::now();
-    const uint64_t pipelines = device.pipelines().built();
-    gpu::Graph& graph = context.graph;
-    const gpu::TextureId picture = window != nullptr
-                                       ? graph.adopt("picture", window->target, window->free)
-                                       : context.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
-    slot.outputs.start_frame(context.look);
-    compose(context, outputs, picture, [&](const Products& products, plan::Queue queue) {
-      if (window == nullptr) slot.outputs.add_copies(graph, products, queue);
-    });
-
-    plan::Plan plan = graph.plan();
-    if (on_plan_) on_plan_(plan);
-    const gpu::SyncPoint end = graph.run(plan, slot.context, textures_);
-
-    statistics.plan = graph.describe(plan);
-    statistics.pieces_culled = context.draws.culled();
-    statistics.pipelines_built = static_cast<uint32_t>(device.pipelines().built() - pipelines);
-    statistics.record_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    return end;
-  }
-
-  Result collect(Slot& slot, Result result) {
+  Result collect(Slot& slot, const std::function<void()>& on_hang, Result result) {
     try {
       slot.context.retire();
     } catch (const Error& error) {
       // Frames are collected in order, so the first to fail is the one that the GPU was working on.
       if (!device.hung() || std::exchange(blamed_, true)) throw;
+      if (on_hang) on_hang();
       throw Error(Reason::kDeviceHung, error.what());
     }
     slot.outputs.collect(result);
@@ -220,18 +211,25 @@ class Renderer::Impl {
     return result;
   }
 
+  MemoryGate* memory_;
   std::function<void(plan::Plan&)> on_plan_;
   std::map<uint32_t, Fault> faults_;
   std::atomic<bool> large_ = false;  // Since the targets were last freed.
   bool blamed_ = false;
   residency::ResidentImage brdf_table_;
-  gpu::TexturePool textures_;
+  gpu::ResourcePool targets_;
   std::deque<Slot> slots_;
   ThreadPool collector_{1};  // Last, so that it finishes with the slots before they go.
 };
 
+std::optional<std::string> sample_count_problem(uint32_t samples, const gpu::DeviceInfo& device) {
+  if (std::ranges::count(device.sample_counts, samples) > 0) return std::nullopt;
+  return fmt::format("is {}, but {} supports only {} samples", samples, device.adapter().name,
+                     fmt::join(device.sample_counts, ", "));
+}
+
 Renderer::Renderer(const RendererOptions& options)
-    : impl_(std::make_unique<Impl>(options, std::async(std::launch::async, passes::make_brdf_table))) {}
+    : impl_(std::make_unique<Impl>(options, std::async(std::launch::async, materials::make_brdf_table))) {}
 
 Renderer::~Renderer() = default;
 
@@ -248,6 +246,7 @@ Counters Renderer::counters() const {
 }
 
 void Renderer::rest() { impl_->rest(); }
+void Renderer::empty_caches() { impl_->empty_caches({}); }
 
 Condition Renderer::condition() const {
   if (impl_->device.lost()) return Condition::kLost;
@@ -260,12 +259,13 @@ std::future<Result> Renderer::render(const Request& request, const Caller& calle
   return impl_->submit(request, caller, nullptr).result;
 }
 
-gpu::SyncPoint Renderer::draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free) {
+gpu::SyncPoint Renderer::draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free,
+                              const Caller& caller) {
   if (target.desc().width != request.camera.width || target.desc().height != request.camera.height) {
     throw Error(Reason::kInternal, "a window's target is not of its camera's size");
   }
-  const Window window{target, target_free};
-  return impl_->submit(request, {}, &window).end;
+  const WindowTarget window{target, target_free};
+  return impl_->submit(request, caller, &window).end;
 }
 
 }  // namespace offstage::frame

@@ -6,10 +6,13 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "renderer/frame/request.h"
 #include "renderer/frame/result.h"
 #include "renderer/gpu/options.h"
+#include "renderer/residency/options.h"
 
 namespace offstage::plan {
 struct Plan;
@@ -28,9 +31,9 @@ enum class Fault : uint8_t {
 struct RendererOptions {
   gpu::DeviceOptions device;
   uint32_t frames_in_flight = 3;
-  uint64_t residency_budget = uint64_t{2} << 30;  // Bytes of models and environments kept on the GPU between frames.
-  std::function<void(plan::Plan&)> on_plan;       // Sees each plan before it runs, and may change it.
-  std::map<uint32_t, Fault> faults;               // Each strikes the frames of one width.
+  residency::Options residency;              // Its gate is also asked before each frame.
+  std::function<void(plan::Plan&)> on_plan;  // Sees each plan before it runs, and may change it.
+  std::map<uint32_t, Fault> faults;          // Each strikes the frames of one width.
 };
 
 struct Counters {
@@ -44,8 +47,11 @@ struct Counters {
 // Who asks for a frame.
 struct Caller {
   uint64_t client = 0;  // Clients take turns, however many threads each has. 0 is nobody in particular.
-  std::function<bool()>
-      cancelled;  // May be empty. Once it is true, a frame that has not had its turn throws kCancelled.
+  // Either may be empty. Once the first is true, a frame that has not had its turn throws kCancelled. The second is
+  // called, on another thread, if the GPU never finishes the frame.
+  std::function<bool()> cancelled;
+  std::function<void()> on_hang;
+  std::weak_ptr<const void> job;  // It lives as long as the job that the frame is of.
 };
 
 enum class Condition : uint8_t {
@@ -53,6 +59,9 @@ enum class Condition : uint8_t {
   kExhausted,  // It ran out of memory even with empty caches. It still works, but a new one may do better.
   kLost,       // Every frame fails from now on.
 };
+
+// "is 16, but ADAPTER supports only 1, 4 samples", or nothing if the device has that count.
+std::optional<std::string> sample_count_problem(uint32_t samples, const gpu::DeviceInfo& device);
 
 // Any number of threads may use one renderer.
 class Renderer {
@@ -73,10 +82,14 @@ class Renderer {
   // Draws the request's colour for a window, with no readback. `target` is an RGBA8_UNORM texture of the camera's size,
   // shared between queues and writable by compute. It is written after `target_free`, and is ready, in the COMMON
   // state, at the point returned.
-  gpu::SyncPoint draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free);
+  gpu::SyncPoint draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free,
+                      const Caller& caller = {});
 
   // For when no frame has come for a while: frees what an unusually large one left, and what has left main memory.
   void rest();
+
+  // For when main memory is short: waits for the frames in flight, and frees all that nobody is using.
+  void empty_caches();
 
   Condition condition() const;
   bool idle() const;  // Nothing runs on the GPU. A lost renderer may be destroyed only then.

@@ -4,15 +4,16 @@
 #include <cstdint>
 #include <memory>
 
+#include "renderer/outputs/table.h"
 #include "renderer/scene/camera.h"
 #include "renderer/scene/look.h"
 #include "renderer/scene/posed_scene.h"
 
 namespace offstage::frame {
 
+using Outputs = outputs::Wanted;
 using scene::Lighting;
 using scene::Look;
-using scene::Outputs;
 using scene::Quality;
 using scene::ToneMap;
 using scene::Translucency;

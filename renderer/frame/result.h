@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "renderer/outputs/table.h"
 #include "renderer/plan/report.h"
 
 namespace offstage::frame {
@@ -21,17 +23,10 @@ struct Statistics {
   double compute_ms = 0;
 };
 
-// Rows run top to bottom, with no padding. An output that was not asked for is empty.
-struct Result {
-  uint32_t width = 0;
-  uint32_t height = 0;
-  std::vector<uint8_t> color;       // sRGB RGBA with straight alpha.
-  std::vector<float> linear_color;  // Exposed RGBA with straight alpha, before bloom, tone map and background.
-  std::vector<float> depth;         // Metres along the view axis; 0 where nothing is hit.
-  std::vector<float> normal;        // Unit XYZ in world space, without normal maps; 0 where nothing is hit.
-  std::vector<uint32_t> id;         // 0 where nothing is hit.
+struct Result : outputs::Planes {
   Statistics statistics;
   std::vector<std::string> warnings;
+  std::shared_ptr<void> room;  // Keeps memory reserved for encoding it, until it is dropped.
 };
 
 }  // namespace offstage::frame

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "common/error.h"
+#include "common/cancellation.h"
 
 namespace offstage::frame {
 namespace {
 
-constexpr std::chrono::milliseconds kCancellationCheck{50};
 constexpr std::size_t kRememberedClients = 4096;
 
 }  // namespace
@@ -23,7 +22,7 @@ Scheduler::Recording::Recording(Scheduler& scheduler, uint64_t client, const std
       scheduler.waiters_.remove(&waiter);
       if (waiter.chosen) scheduler.taken_ = false;
       scheduler.choose();
-      throw Error(Reason::kCancelled, "the call was cancelled");
+      throw cancellation();
     }
     if (waiter.chosen) return;
     waiter.changed.wait_for(lock, kCancellationCheck);
@@ -45,7 +44,8 @@ std::shared_ptr<void> Scheduler::Recording::fly() {
     ++scheduler_.in_flight_;
     ++scheduler_.clients_[client_].in_flight;
   }
-  return {nullptr, [&scheduler = scheduler_, client = client_, now = Clock::now()](void*) { scheduler.land(client, now); }};
+  return {nullptr,
+          [&scheduler = scheduler_, client = client_, now = Clock::now()](void*) { scheduler.land(client, now); }};
 }
 
 uint32_t Scheduler::waiting() const {

@@ -1,1 +1,1 @@
-offstage_library(materials SOURCES brdf_table.cpp material.cpp PUBLIC offstage_residency)
+offstage_library(materials SOURCES brdf_table.cpp key.cpp record.cpp PUBLIC offstage_residency)

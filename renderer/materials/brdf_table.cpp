@@ -7,7 +7,7 @@
 
 #include "common/thread_pool.h"
 
-namespace offstage::passes {
+namespace offstage::materials {
 namespace {
 
 constexpr uint32_t kSize = 32;
@@ -137,4 +137,4 @@ scene::HalfImage make_brdf_table() {
   return table;
 }
 
-}  // namespace offstage::passes
+}  // namespace offstage::materials

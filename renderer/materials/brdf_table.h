@@ -3,7 +3,7 @@
 
 #include "renderer/scene/environment.h"
 
-namespace offstage::passes {
+namespace offstage::materials {
 
 // Two squares of 32 texels, one above the other. Texel (x, y) of each is for N.V = (x / 31)^2 and roughness y / 31.
 //
@@ -15,4 +15,4 @@ namespace offstage::passes {
 // Sheen: its albedo, 0, and its mean direction, as multiples of the view's part along the surface and of the normal.
 scene::HalfImage make_brdf_table();
 
-}  // namespace offstage::passes
+}  // namespace offstage::materials

@@ -1,5 +1,5 @@
 // Interference in a thin film, after Belcour and Barla 2017, as KHR_materials_iridescence specifies it.
-#include "renderer/shaders/view.hlsli"
+#include "renderer/shaders/math.hlsli"
 
 float schlick_weight(float cosine) {
   float x = 1 - saturate(cosine);

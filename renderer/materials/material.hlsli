@@ -1,59 +1,63 @@
-// A material's factors, and the base colour and alpha that every pass agrees on. material.cpp defines a SLOT_MAP(v)
-// for each texture in use.
-#include "renderer/shaders/mesh.hlsli"
+// A material's numbers and textures, and the colour, alpha and emission that every pass agrees on. record.cpp defines a
+// NAME_factor(material) for each number, and key.cpp a NAME_MAP(material, p) for each texture in use.
+#include "renderer/materials/point.hlsli"
 
-cbuffer Material : register(b1) {
-  float4 base_color_factor;
-  float3 emissive_factor;
-  float alpha_cutoff;
-  float metallic_factor;
-  float roughness_factor;
-  float normal_scale;
-  float occlusion_strength;
-  float3 specular_color_factor;
-  float specular_factor;
-  float3 sheen_color_factor;
-  float sheen_roughness_factor;
-  float3 absorption;  // For each metre.
-  float thickness_factor;
-  float clearcoat_factor;
-  float clearcoat_roughness_factor;
-  float clearcoat_normal_scale;
-  float glossiness_factor;
-  float ior;
-  float ior_reflectance;
-  float transmission_factor;
-  float dispersion;
-  float iridescence_factor;
-  float film_ior;
-  float2 film_thickness_range;
-  float anisotropy_factor;
-  float3 anisotropy_turn;  // Cosine and sine.
-  float4 uv_rows[36];
-};
-
-#define MOVED(slot, uv) float2(dot(uv_rows[2 * slot].xyz, float3(uv, 1)), dot(uv_rows[2 * slot + 1].xyz, float3(uv, 1)))
-
-#ifdef SUPERSAMPLED
-#define TAP(map, filter, uv) map.SampleBias(filter, uv, mip_bias)
+// `material` is the index of a record. A draw has just its own, as constants, which are far quicker to read on a CPU.
+#ifdef MATERIAL_TABLE
+Buffer<float4> material_table : register(MATERIAL_TABLE);
+#define MATERIAL_ROW(material, row) material_table.Load((material) * MATERIAL_ROWS + (row))
 #else
-#define TAP(map, filter, uv) map.Sample(filter, uv)
+cbuffer Material : register(b1) { float4 material_rows[MATERIAL_ROWS]; };
+#define MATERIAL_ROW(material, row) material_rows[row]
 #endif
 
-float4 base_color(Fragment f) {
-  float4 color = base_color_factor;
+Coordinates moved(Coordinates uv, float4 u, float4 v) {
+  Coordinates result;
+  result.at = float2(dot(u.xyz, float3(uv.at, 1)), dot(v.xyz, float3(uv.at, 1)));
+  result.dx = float2(dot(u.xy, uv.dx), dot(v.xy, uv.dx));
+  result.dy = float2(dot(u.xy, uv.dy), dot(v.xy, uv.dy));
+  return result;
+}
+#define MOVED(material, slot, uv) \
+  moved(uv, MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot), MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot + 1))
+
+// A fragment's footprint is the one that the sampler works out for itself.
+#ifdef RASTERISED
+#define TAP(map, filter, uv) map.SampleBias(filter, uv.at, mip_bias)
+#else
+#define TAP(map, filter, uv) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
+#endif
+
+float4 base_color(uint material, MeshPoint p) {
+  float4 color = base_color_factor(material);
 #ifdef BASE_COLOR_MAP
-  color *= BASE_COLOR_MAP(f);
+  color *= BASE_COLOR_MAP(material, p);
 #endif
-#ifdef HAS_COLOR
-  color *= f.color;
-#endif
-  return color;
+  return color * p.color;
 }
 
-// Call it after everything that takes a derivative.
-void cut_out(float alpha) {
-#ifdef CUT_OUT
-  if (alpha < alpha_cutoff) discard;
+float3 emission(uint material, MeshPoint p) {
+  float3 radiance = 0;
+#ifdef EMISSIVE
+  radiance = emissive_factor(material) * emissive_strength_factor(material);
+#endif
+#ifdef EMISSIVE_MAP
+  radiance *= EMISSIVE_MAP(material, p).rgb;
+#endif
+  return radiance;
+}
+
+// A pass that wants only where the surface is defines BLEND_CUTOFF, the alpha at which a blended one counts.
+#if defined(MASKED) || (defined(BLENDED) && defined(BLEND_CUTOFF))
+#define HAS_HOLES
+#endif
+
+bool is_hole(uint material, float alpha) {
+#if defined(MASKED)
+  return alpha < alpha_cutoff_factor(material);
+#elif defined(HAS_HOLES)
+  return alpha < BLEND_CUTOFF;
+#else
+  return false;
 #endif
 }

@@ -31,15 +31,18 @@ struct Surface {
   float grain_alpha;
   float transmission;
   float thickness;
+  float3 attenuation;  // What is left of light that crosses it.
+  float ior;
+  float dispersion;
 };
 
 // The axes of the normal map. A back face has the front's, reversed.
-float3x3 tangent_frame(Fragment f, float3 normal, bool front) {
+float3x3 tangent_frame(MeshPoint p) {
 #ifdef HAS_TANGENT
-  float3 tangent = unit(f.tangent.xyz - normal * dot(normal, f.tangent.xyz));
-  return float3x3(tangent * (front ? 1.0 : -1.0), cross(normal, tangent) * (f.tangent.w < 0 ? -1.0 : 1.0), normal);
+  float3 tangent = unit(p.tangent.xyz - p.normal * dot(p.normal, p.tangent.xyz));
+  return float3x3(tangent * p.side, cross(p.normal, tangent) * (p.tangent.w < 0 ? -1.0 : 1.0), p.normal);
 #else
-  return float3x3(float3(0, 0, 0), float3(0, 0, 0), normal);
+  return float3x3(float3(0, 0, 0), float3(0, 0, 0), p.normal);
 #endif
 }
 
@@ -48,142 +51,140 @@ float3 mapped_normal(float3 texel, float scale, float3x3 frame) {
 }
 
 // A pixel covers a spread of normals, which blurs a reflection as roughness does (Kaplanyan et al. 2016).
-float widened(float roughness, float3 normal) {
-#ifdef TRIANGLES
-  float3 dx = ddx(normal);
-  float3 dy = ddy(normal);
-  return sqrt(sqrt(saturate(square(square(roughness)) + min(0.04 * (dot(dx, dx) + dot(dy, dy)), 0.02))));
-#else
-  return roughness;
-#endif
+float widened(float roughness, MeshPoint p) {
+  float spread = dot(p.normal_dx, p.normal_dx) + dot(p.normal_dy, p.normal_dy);
+  return sqrt(sqrt(saturate(square(square(roughness)) + min(0.04 * spread, 0.02))));
 }
 
-void read_reflectance(Fragment f, float3 color, inout Surface s) {
+void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s) {
 #ifdef SPECULAR_GLOSSINESS
-  float4 factors = float4(specular_color_factor, glossiness_factor);
+  float4 factors = float4(specular_color_factor(material), glossiness_factor(material));
 #ifdef SPECULAR_GLOSSINESS_MAP
-  factors *= SPECULAR_GLOSSINESS_MAP(f);
+  factors *= SPECULAR_GLOSSINESS_MAP(material, p);
 #endif
   float metallic = 0;
   s.roughness = 1 - factors.a;
   s.specular = 1;
   s.dielectric = factors.rgb;
 #else
-  float metallic = metallic_factor;
-  s.roughness = roughness_factor;
+  float metallic = metallic_factor(material);
+  s.roughness = roughness_factor(material);
 #ifdef METALLIC_ROUGHNESS_MAP
-  float4 texel = METALLIC_ROUGHNESS_MAP(f);
+  float4 texel = METALLIC_ROUGHNESS_MAP(material, p);
   metallic *= texel.b;
   s.roughness *= texel.g;
 #endif
-  s.specular = specular_factor;
-  float3 tint = specular_color_factor;
+  s.specular = specular_factor(material);
+  float3 tint = specular_color_factor(material);
 #ifdef SPECULAR_MAP
-  s.specular *= SPECULAR_MAP(f).a;
+  s.specular *= SPECULAR_MAP(material, p).a;
 #endif
 #ifdef SPECULAR_COLOR_MAP
-  tint *= SPECULAR_COLOR_MAP(f).rgb;
+  tint *= SPECULAR_COLOR_MAP(material, p).rgb;
 #endif
-  s.dielectric = min(ior_reflectance * tint, 1) * s.specular;
+  s.dielectric = min(square((s.ior - 1) / (s.ior + 1)) * tint, 1) * s.specular;
 #endif
   s.metallic = metallic;
   s.metal = color;
   s.diffuse = color * (1 - metallic);
   s.f0 = lerp(s.dielectric, color, metallic);
   s.f90 = lerp(s.specular, 1, metallic);
-  s.roughness = widened(saturate(s.roughness), s.mesh_normal);
+  s.roughness = widened(saturate(s.roughness), p);
 }
 
-void read_layers(Fragment f, float3x3 frame, inout Surface s) {
+void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
 #ifdef CLEARCOAT
-  s.coat = clearcoat_factor;
-  s.coat_roughness = clearcoat_roughness_factor;
+  s.coat = clearcoat_factor(material);
+  s.coat_roughness = clearcoat_roughness_factor(material);
   s.coat_normal = s.mesh_normal;
 #ifdef CLEARCOAT_MAP
-  s.coat *= CLEARCOAT_MAP(f).r;
+  s.coat *= CLEARCOAT_MAP(material, p).r;
 #endif
 #ifdef CLEARCOAT_ROUGHNESS_MAP
-  s.coat_roughness *= CLEARCOAT_ROUGHNESS_MAP(f).g;
+  s.coat_roughness *= CLEARCOAT_ROUGHNESS_MAP(material, p).g;
 #endif
 #ifdef CLEARCOAT_NORMAL_MAP
-  s.coat_normal = mapped_normal(CLEARCOAT_NORMAL_MAP(f).rgb, clearcoat_normal_scale, frame);
+  s.coat_normal = mapped_normal(CLEARCOAT_NORMAL_MAP(material, p).rgb, clearcoat_normal_scale_factor(material), frame);
 #endif
-  s.coat_roughness = widened(saturate(s.coat_roughness), s.mesh_normal);
+  s.coat_roughness = widened(saturate(s.coat_roughness), p);
 #endif
 
 #ifdef SHEEN
-  s.sheen = sheen_color_factor;
-  s.sheen_roughness = saturate(sheen_roughness_factor);
+  s.sheen = sheen_color_factor(material);
+  s.sheen_roughness = saturate(sheen_roughness_factor(material));
 #ifdef SHEEN_COLOR_MAP
-  s.sheen *= SHEEN_COLOR_MAP(f).rgb;
+  s.sheen *= SHEEN_COLOR_MAP(material, p).rgb;
 #endif
 #ifdef SHEEN_ROUGHNESS_MAP
-  s.sheen_roughness *= SHEEN_ROUGHNESS_MAP(f).a;
+  s.sheen_roughness *= SHEEN_ROUGHNESS_MAP(material, p).a;
 #endif
 #endif
 
 #ifdef IRIDESCENCE
-  s.iridescence = iridescence_factor;
-  float film_thickness = film_thickness_range.y;
+  s.iridescence = iridescence_factor(material);
+  float film_thickness = iridescence_thickness_max_factor(material);
 #ifdef IRIDESCENCE_MAP
-  s.iridescence *= IRIDESCENCE_MAP(f).r;
+  s.iridescence *= IRIDESCENCE_MAP(material, p).r;
 #endif
 #ifdef IRIDESCENCE_THICKNESS_MAP
-  film_thickness = lerp(film_thickness_range.x, film_thickness_range.y, IRIDESCENCE_THICKNESS_MAP(f).g);
+  film_thickness = lerp(iridescence_thickness_min_factor(material), iridescence_thickness_max_factor(material), IRIDESCENCE_THICKNESS_MAP(material, p).g);
 #endif
   s.iridescence *= film_thickness > 0 ? 1.0 : 0.0;
-  s.film = film_reflectance(film_ior, film_thickness, s.f0, s.n_dot_v);
+  s.film = film_reflectance(iridescence_ior_factor(material), film_thickness, s.f0, s.n_dot_v);
 #endif
 
 #ifdef ANISOTROPY
-  float3 stretch = float3(1, 0, anisotropy_factor);
+  float3 stretch = float3(1, 0, anisotropy_factor(material));
 #ifdef ANISOTROPY_MAP
-  stretch = ANISOTROPY_MAP(f).rgb * float3(2, 2, anisotropy_factor) - float3(1, 1, 0);
+  stretch = ANISOTROPY_MAP(material, p).rgb * float3(2, 2, anisotropy_factor(material)) - float3(1, 1, 0);
 #endif
-  float2 turned = stretch.x * anisotropy_turn.xy + stretch.y * float2(-anisotropy_turn.y, anisotropy_turn.x);
+  float2 turn = float2(cos(anisotropy_rotation_factor(material)), sin(anisotropy_rotation_factor(material)));
+  float2 turned = stretch.x * turn + stretch.y * float2(-turn.y, turn.x);
   float3 grain = turned.x * frame[0] + turned.y * frame[1];
   s.grain = unit(grain - s.normal * dot(grain, s.normal));
   s.grain_alpha = lerp(square(s.roughness), 1, square(saturate(stretch.z)));
 #endif
 
 #ifdef TRANSMISSION
-  s.transmission = transmission_factor;
-  s.thickness = thickness_factor * f.position.w;
+  s.transmission = transmission_factor(material);
+  s.thickness = thickness_factor(material) * p.scale;
+  s.dispersion = dispersion_factor(material);
 #ifdef TRANSMISSION_MAP
-  s.transmission *= TRANSMISSION_MAP(f).r;
+  s.transmission *= TRANSMISSION_MAP(material, p).r;
 #endif
 #ifdef THICKNESS_MAP
-  s.thickness *= THICKNESS_MAP(f).g;
+  s.thickness *= THICKNESS_MAP(material, p).g;
 #endif
+#endif
+
+  s.attenuation = 1;
+#ifdef VOLUME
+  s.attenuation = pow(max(attenuation_color_factor(material), 1e-6), s.thickness / attenuation_distance_factor(material));
 #endif
 }
 
-Surface read_surface(Fragment f, bool front) {
+Surface read_surface(uint material, MeshPoint p) {
   Surface s = (Surface)0;
-  s.position = f.position.xyz;
-  s.eye = toward_eye(f);
-  s.mesh_normal = mesh_normal(f, front);
-  float3x3 frame = tangent_frame(f, s.mesh_normal, front);
+  s.position = p.position;
+  s.eye = p.eye;
+  s.mesh_normal = p.normal;
+  float3x3 frame = tangent_frame(p);
   s.normal = s.mesh_normal;
 #ifdef NORMAL_MAP
-  s.normal = mapped_normal(NORMAL_MAP(f).rgb, normal_scale, frame);
+  s.normal = mapped_normal(NORMAL_MAP(material, p).rgb, normal_scale_factor(material), frame);
 #endif
   s.n_dot_v = clamp(abs(dot(s.normal, s.eye)), 1e-3, 1);
 
-  float4 color = base_color(f);
+  float4 color = base_color(material, p);
+  s.ior = ior_factor(material);
   s.alpha = color.a;
-  read_reflectance(f, saturate(color.rgb), s);
+  read_reflectance(material, p, saturate(color.rgb), s);
 
   s.baked_occlusion = 1;
 #ifdef OCCLUSION_MAP
-  s.baked_occlusion = lerp(1, OCCLUSION_MAP(f).r, occlusion_strength);
+  s.baked_occlusion = lerp(1, OCCLUSION_MAP(material, p).r, occlusion_strength_factor(material));
 #endif
-#ifdef EMISSIVE
-  s.emissive = emissive_factor;
-#ifdef EMISSIVE_MAP
-  s.emissive *= EMISSIVE_MAP(f).rgb;
-#endif
-#endif
-  read_layers(f, frame, s);
+  s.emissive = emission(material, p);
+  read_layers(material, p, frame, s);
   return s;
 }

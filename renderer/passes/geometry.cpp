@@ -1,38 +1,72 @@
 #include "renderer/passes/geometry.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
 #include "renderer/passes/geometry.hlsl.h"
 
 namespace offstage::passes {
+namespace {
 
-GeometryTargets add_geometry(const PassContext& context, const scene::Outputs& wanted) {
+using outputs::Needs;
+
+struct TargetType {
+  DXGI_FORMAT format;
+  const char* hlsl;
+};
+
+// In the order of outputs::Storage.
+constexpr std::array<TargetType, 4> kTargetTypes{{{DXGI_FORMAT_R32_FLOAT, "float"},
+                                                  {DXGI_FORMAT_R32G32B32A32_FLOAT, "float4"},
+                                                  {DXGI_FORMAT_R16G16B16A16_SNORM, "float4"},
+                                                  {DXGI_FORMAT_R32_UINT, "uint"}}};
+
+bool needs(const outputs::Wanted& wanted, Needs what) {
+  return std::ranges::any_of(outputs::kRows,
+                             [&](const outputs::Row& row) { return wanted.*row.wanted && row.kind.needs == what; });
+}
+
+}  // namespace
+
+materials::Detail geometry_detail(const outputs::Wanted& wanted) {
+  return needs(wanted, Needs::kColor) ? materials::Detail::kColor : materials::Detail::kSolid;
+}
+
+std::vector<Product> add_geometry(const PassContext& context, const outputs::Wanted& wanted) {
   plan::Pass pass{.name = "geometry"};
-  std::string defines;
-  const auto target = [&](bool is_wanted, const char* name, const char* flag,
-                          DXGI_FORMAT format) -> std::optional<gpu::TextureId> {
-    if (!is_wanted) return std::nullopt;
-    defines += std::string("#define ") + flag + " SV_Target" + std::to_string(pass.colors.size()) + "\n";
-    pass.colors.push_back({context.create(name, format, gpu::Usage::kRenderTarget)});
-    return pass.colors.back().id;
-  };
-  const GeometryTargets targets{
-      .depth = target(wanted.depth, "linear depth", "WRITES_DEPTH", DXGI_FORMAT_R32_FLOAT),
-      .normal = target(wanted.normal, "normal", "WRITES_NORMAL", DXGI_FORMAT_R16G16B16A16_SNORM),
-      .id = target(wanted.id, "id", "WRITES_ID", DXGI_FORMAT_R32_UINT)};
+  std::vector<Product> products;
+  gpu::Variant variant{shaders::kGeometry, "#define EACH_OUTPUT(DO)"};
+  for (const outputs::Row& row : outputs::kRows) {
+    if (!(wanted.*row.wanted) || row.kind.value.empty()) continue;
+    const TargetType& type = kTargetTypes[static_cast<std::size_t>(row.kind.storage)];
+    variant.defines +=
+        fmt::format(" DO({}, {}, SV_Target{}, ({}))", type.hlsl, row.name, products.size(), row.kind.value);
+    products.push_back(
+        {&row.kind, context.create(fmt::format("{} output", row.name), type.format, gpu::Usage::kRenderTarget)});
+    pass.colors.push_back({products.back().texture});
+  }
+  if (products.empty()) return {};
+  variant.defines +=
+      fmt::format("\n#define BLEND_CUTOFF {}\n", wanted.translucency == scene::Translucency::kSolid ? "1e-6" : "0.5");
+  variant.flag("TELLS_ID", needs(wanted, Needs::kId));
   pass.depth = {context.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
 
-  context.graph.add(std::move(pass), [&context, wanted, defines](gpu::CommandList& list) {
-    constexpr float kAnyAlpha = 1e-6F;
-    const float cutoff = wanted.translucency == scene::Translucency::kSolid ? kAnyAlpha : 0.5F;
-    std::vector<Draw> draws;
+  context.graph.add(std::move(pass), [&context, wanted, variant](gpu::CommandList& list) {
+    const bool normals = needs(wanted, Needs::kNormal);
+    const materials::Detail detail = geometry_detail(wanted);
+    MeshDrawer drawer(context.resident, list);
     for (const Batch& batch :
          wanted.translucency == scene::Translucency::kIgnored ? context.draws.opaque() : context.draws.all()) {
-      DrawStyle style = DrawStyle::coverage(batch, cutoff);
-      style.normals = wanted.normal;
-      context.draws.prepare(list, {shaders::kGeometry, defines}, batch, std::move(style), draws);
+      DrawStyle style = DrawStyle::coverage(batch);
+      style.detail = std::max(style.detail, detail);
+      style.normals = normals;
+      drawer.add(variant, batch, style);
     }
-    record(list, draws, context.view.upload(list));
+    drawer.draw(context.view);
   });
-  return targets;
+  return products;
 }
 
 }  // namespace offstage::passes

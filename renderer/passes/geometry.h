@@ -1,19 +1,23 @@
-// Depth, normals and ids: one sample at each pixel's centre, never resolved or jittered.
+// The outputs that have one sample at each pixel's centre, never resolved or jittered, such as depth, normals and ids.
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "renderer/draw/pass_context.h"
+#include "renderer/outputs/table.h"
 
 namespace offstage::passes {
 
-// Those that are wanted.
-struct GeometryTargets {
-  std::optional<gpu::TextureId> depth;   // R32_FLOAT: metres along the view axis.
-  std::optional<gpu::TextureId> normal;  // R16G16B16A16_SNORM.
-  std::optional<gpu::TextureId> id;      // R32_UINT.
+// The texture that holds an output.
+struct Product {
+  const outputs::Kind* kind = nullptr;
+  gpu::TextureId texture = 0;
 };
 
-GeometryTargets add_geometry(const PassContext& context, const scene::Outputs& wanted);
+// The most that the pass reads of an opaque material.
+materials::Detail geometry_detail(const outputs::Wanted& wanted);
+
+// Of those that are wanted. With none, there is no pass.
+std::vector<Product> add_geometry(const PassContext& context, const outputs::Wanted& wanted);
 
 }  // namespace offstage::passes

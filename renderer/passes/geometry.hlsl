@@ -1,31 +1,18 @@
-// Depth, normals and ids. Each WRITES_ macro names its target.
-#include "renderer/materials/material.hlsli"
+// The outputs that are a value at each pixel's centre. geometry.cpp lists those wanted in EACH_OUTPUT, from their rows
+// of renderer/outputs/table.h.
+#include "renderer/shaders/mesh.hlsli"
+
+#define DECLARE(type, name, target, value) type name : target;
+#define WRITE(type, name, target, value) targets.name = value;
 
 struct Targets {
-#ifdef WRITES_DEPTH
-  float depth : WRITES_DEPTH;
-#endif
-#ifdef WRITES_NORMAL
-  float4 normal : WRITES_NORMAL;
-#endif
-#ifdef WRITES_ID
-  uint id : WRITES_ID;
-#endif
+  EACH_OUTPUT(DECLARE)
 };
 
 Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
+  MeshPoint p = point_of(f, front);
   Targets targets;
-#ifdef WRITES_DEPTH
-  targets.depth = dot(f.position.xyz, view_forward);
-#endif
-#ifdef WRITES_NORMAL
-  targets.normal = float4(mesh_normal(f, front), 1);
-#endif
-#ifdef WRITES_ID
-  targets.id = f.id.x;
-#endif
-#ifdef CUT_OUT
-  cut_out(base_color(f).a);
-#endif
+  EACH_OUTPUT(WRITE)
+  cut_out_holes(f);
   return targets;
 }

@@ -26,21 +26,19 @@ gpu::Rect reduced(const gpu::Rect& area, uint32_t step) {
 
 void draw(const PassContext& context, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
   variant.flag("TELLS_PIECE");
-  std::vector<Draw> draws;
+  MeshDrawer drawer(context.resident, list);
   for (const Batch& batch : context.draws.opaque()) {
     if (!batch.triangles()) continue;
-    DrawStyle style = DrawStyle::coverage(batch, 0);
+    DrawStyle style = DrawStyle::coverage(batch);
     if (backs) {
-      style.state.cull = D3D12_CULL_MODE_FRONT;
+      style.cull = D3D12_CULL_MODE_FRONT;
     } else {
-      style.detail = Detail::kColor;
+      style.detail = materials::Detail::kColor;
       style.normals = true;
     }
-    gpu::Variant own = variant;
-    own.flag("UNLIT", !backs && batch.unlit());
-    context.draws.prepare(list, std::move(own), batch, std::move(style), draws);
+    drawer.add(variant, batch, style);
   }
-  record(list, draws, view.upload(list));
+  drawer.draw(view);
 }
 
 gpu::TextureId add_brightness(const PassContext& context) {

@@ -1,6 +1,6 @@
 // The near side of the opaque scene, as occluders.h lays it out. Every material is taken to be matt here.
 #include "renderer/shaders/environment.hlsli"
-#include "renderer/materials/material.hlsli"
+#include "renderer/shaders/mesh.hlsli"
 
 static const float kBrightestEmitter = 16;
 
@@ -11,32 +11,30 @@ struct Targets {
   float roughness : SV_Target3;
 };
 
-float smoothest_layer(Fragment f) {
+float smoothest_layer(MeshPoint p) {
 #if defined(SPECULAR_GLOSSINESS_MAP)
-  return 1 - glossiness_factor * SPECULAR_GLOSSINESS_MAP(f).a;
+  return 1 - glossiness_factor(kOwnMaterial) * SPECULAR_GLOSSINESS_MAP(kOwnMaterial, p).a;
 #elif defined(SPECULAR_GLOSSINESS)
-  return 1 - glossiness_factor;
+  return 1 - glossiness_factor(kOwnMaterial);
 #else
-  float roughness = roughness_factor;
+  float roughness = roughness_factor(kOwnMaterial);
 #ifdef METALLIC_ROUGHNESS_MAP
-  roughness *= METALLIC_ROUGHNESS_MAP(f).g;
+  roughness *= METALLIC_ROUGHNESS_MAP(kOwnMaterial, p).g;
 #endif
-  return lerp(roughness, min(roughness, clearcoat_roughness_factor), clearcoat_factor);
+  return lerp(roughness, min(roughness, clearcoat_roughness_factor(kOwnMaterial)), clearcoat_factor(kOwnMaterial));
 #endif
 }
 
 Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
-  float3 normal = mesh_normal(f, front);
-  float4 color = base_color(f);
+  MeshPoint p = point_of(f, front);
+  float3 normal = p.normal;
+  float4 color = base_color(kOwnMaterial, p);
 #ifdef UNLIT
   float3 albedo = 0;
   float3 emitted = color.rgb;
 #else
   float3 albedo = lerp(saturate(color.rgb), 1, 0.04);
-  float3 emitted = emissive_factor;
-#ifdef EMISSIVE_MAP
-  emitted *= EMISSIVE_MAP(f).rgb;
-#endif
+  float3 emitted = emission(kOwnMaterial, p);
 #endif
   // A small bright emitter is met by few samples, and would show as speckles.
   emitted *= exposure * kBrightestEmitter / max(max3(emitted) * exposure, kBrightestEmitter);
@@ -45,7 +43,7 @@ Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
   targets.depth = float2(dot(f.position.xyz, view_forward), f.piece.x);
   targets.normal = float4(normal, luminance(albedo));
   targets.light = min(float4(albedo * diffuse_radiance(normal) * exposure + emitted, luminance(emitted)), kLargestHalf);
-  targets.roughness = smoothest_layer(f);
+  targets.roughness = smoothest_layer(p);
   cut_out(color.a);
   return targets;
 }

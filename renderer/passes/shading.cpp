@@ -54,31 +54,27 @@ gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const
 
 void draw_batches(const PassContext& context, const Canvas& canvas, std::span<const Batch> batches,
                   const ShadingInputs& inputs, gpu::CommandList& list) {
-  gpu::Variant unlit = canvas.variant(shaders::kShading);
-  unlit.flag("SUPERSAMPLED", inputs.view.constants.mip_bias != 0);
+  const gpu::Variant unlit = canvas.variant(shaders::kShading);
   const gpu::Variant lit = lit_variant(context, unlit, inputs, list);
-  unlit.flag("UNLIT");
 
-  std::vector<Draw> draws;
+  MeshDrawer drawer(context.resident, list);
   for (const Batch& batch : batches) {
     const scene::Material& material = batch.material();
     const bool blended = material.alpha_mode == scene::AlphaMode::kBlend;
     const auto draw = [&](D3D12_CULL_MODE cull) {
-      context.draws.prepare(list, batch.unlit() ? unlit : lit, batch,
-                            {.detail = Detail::kShaded,
-                             .cutoff = material.alpha_cutoff,
-                             .normals = !batch.unlit(),
-                             .state = {.cull = cull,
-                                       .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
-                                       .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone}},
-                            draws);
+      drawer.add(batch.unlit() ? unlit : lit, batch,
+                 {.detail = materials::Detail::kShaded,
+                  .normals = !batch.unlit(),
+                  .cull = cull,
+                  .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
+                  .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone});
     };
     // What can be seen through shows its far side first.
     const bool two_draws = material.double_sided && batch.translucent() && batch.triangles();
     if (two_draws) draw(D3D12_CULL_MODE_FRONT);
     draw(material.double_sided && !two_draws ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK);
   }
-  record(list, draws, inputs.view.upload(list));
+  drawer.draw(inputs.view);
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 // The colour of a mesh: environment light, lights, emission and transmission.
-#include "renderer/materials/material.hlsli"
+#include "renderer/shaders/mesh.hlsli"
 
 #ifdef UNLIT
 
 ColorTargets pixel_main(Fragment f) {
-  float4 color = base_color(f);
+  MeshPoint p = point_of(f, true);
+  float4 color = base_color(kOwnMaterial, p) + float4(emission(kOwnMaterial, p), 0);
   cut_out(color.a);
 #ifndef BLENDED
   color.a = 1;
@@ -51,7 +52,7 @@ float3 environment_light(Surface s, Layers layers, float2 pixel) {
   float3 narrow = layers.specular * specular_radiance(s, layers, reflection);
 #ifdef SHEEN
   float3 along = s.eye - s.normal * dot(s.normal, s.eye);
-  wide += layers.sheen * diffuse_radiance(along * layers.sheen_lobe.z + s.normal * layers.sheen_lobe.w);
+  wide += layers.sheen * diffuse_radiance(along * layers.sheen_entry.z + s.normal * layers.sheen_entry.w);
 #endif
 #ifdef CLEARCOAT
   narrow += layers.coat * lobe_radiance(lobe_direction(s.coat_normal, s.eye, layers.coat_ggx), layers.coat_ggx.w);
@@ -75,7 +76,7 @@ float3 punctual_light(Surface s, Layers layers, Light light) {
 }
 
 ColorTargets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
-  Surface s = read_surface(f, front);
+  Surface s = read_surface(kOwnMaterial, point_of(f, front));
   cut_out(s.alpha);
   Layers layers = share_light(s);
 

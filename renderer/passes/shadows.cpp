@@ -28,18 +28,16 @@ glm::mat4 clip_from_world(const LightConstants& light, uint32_t face) {
 }
 
 // Light is taken to pass through glass. Back faces cast too, so that an open mesh does not leak.
-std::vector<Draw> prepare_casters(const PassContext& context, gpu::CommandList& list) {
-  std::vector<Draw> draws;
+void add_casters(const PassContext& context, const gpu::Variant& variant, MeshDrawer& drawer) {
   for (const Batch& batch : context.draws.all()) {
-    if (!batch.triangles() || (transmits(batch.material()) && batch.material().transmission > 0.5F)) continue;
-    DrawStyle style = DrawStyle::coverage(batch, 0.5F);
+    if (!batch.triangles() || (batch.transmits() && batch.material().transmission > 0.5F)) continue;
+    DrawStyle style = DrawStyle::coverage(batch);
     style.out_of_view = true;
-    style.state.cull = D3D12_CULL_MODE_NONE;
-    style.state.slope_bias = -1;
-    style.state.pixel_shader = style.detail != Detail::kSolid;
-    context.draws.prepare(list, {shaders::kShadows}, batch, std::move(style), draws);
+    style.cull = D3D12_CULL_MODE_NONE;
+    style.slope_bias = -1;
+    style.pixel_shader = style.detail != materials::Detail::kSolid;
+    drawer.add(variant, batch, style);
   }
-  return draws;
 }
 
 }  // namespace
@@ -68,13 +66,15 @@ void add_shadows(const PassContext& context, const std::string& name, const Shad
   }
   const plan::Pass pass{.name = name, .depth = plan::DepthAttachment{atlas.texture, plan::Load::kClear}};
   context.graph.add(pass, [&context, atlas, maps](gpu::CommandList& list) {
-    std::vector<Draw> draws = prepare_casters(context, list);
+    const gpu::Variant variant{shaders::kShadows, "#define BLEND_CUTOFF 0.5\n"};
+    MeshDrawer drawer(context.resident, list);
+    add_casters(context, variant, drawer);
     View view = context.view;
     for (const auto& [tile, matrix] : maps) {
       const uint32_t size = atlas.tile_size;
       list.set_viewport({tile % atlas.columns * size, tile / atlas.columns * size, size, size});
       view.constants.clip_from_world = matrix;
-      record(list, draws, view.upload(list));
+      drawer.draw(view);
     }
   });
 }

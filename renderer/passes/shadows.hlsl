@@ -1,4 +1,4 @@
 // Depth alone. Only a surface with holes needs the pixel shader.
-#include "renderer/materials/material.hlsli"
+#include "renderer/shaders/mesh.hlsli"
 
-void pixel_main(Fragment f) { cut_out(base_color(f).a); }
+void pixel_main(Fragment f) { cut_out_holes(f); }

@@ -71,7 +71,7 @@ void derive_barriers(Batch& batch, const std::vector<D3D12_RESOURCE_STATES>& hom
 }  // namespace
 
 D3D12_RESOURCE_STATES home_state(Kind kind, bool shared) {
-  if (shared) return D3D12_RESOURCE_STATE_COMMON;
+  if (shared || kind == Kind::kBuffer) return D3D12_RESOURCE_STATE_COMMON;
   if (kind == Kind::kColor) return D3D12_RESOURCE_STATE_RENDER_TARGET;
   return kind == Kind::kStorage ? D3D12_RESOURCE_STATE_UNORDERED_ACCESS : D3D12_RESOURCE_STATE_DEPTH_WRITE;
 }

@@ -13,12 +13,12 @@ namespace offstage::plan {
 
 enum class Queue : uint8_t { kDirect, kCompute };
 
-// How a resource is written: as an attachment of one of three kinds, or by a compute shader.
-enum class Kind : uint8_t { kColor, kDepth, kDepthStencil, kStorage };
+// How a resource is written: as an attachment of one of three kinds, or by a compute shader, as a texture or a buffer.
+enum class Kind : uint8_t { kColor, kDepth, kDepthStencil, kStorage, kBuffer };
 
 using ResourceId = uint32_t;
 
-// One mip level of a texture. It holds nothing when the plan starts.
+// A buffer, or one mip level of a texture. It holds nothing when the plan starts.
 struct Resource {
   std::string name;
   Kind kind = Kind::kColor;
@@ -99,7 +99,8 @@ struct Plan {
   std::vector<bool> shared;  // Between queues.
 };
 
-// A shared resource rests in COMMON, which every queue can take; any other in the state in which it is written.
+// A shared resource rests in COMMON, which every queue can take, and so does a buffer, which decays to it. Any other
+// rests in the state in which it is written.
 D3D12_RESOURCE_STATES home_state(Kind kind, bool shared);
 
 // Passes run in the order given; those whose results nobody wants drop out.

@@ -27,6 +27,7 @@ Viewer::Viewer(frame::Renderer& renderer, const ViewerOptions& options)
     return create_swap_chain(device, window_, desc);
   };
   presented_size_ = window_.size().empty() ? options.size : window_.size();
+  caller_for_ = options.caller_for;
   presenter_ = std::make_unique<Presenter>(renderer.device(), create, presented_size_, options.present);
 }
 
@@ -176,8 +177,9 @@ void Viewer::draw(Size window, Clock::time_point now) {
   repaint_ = true;
   tried_size_ = picture_size(window);
   Shown next = compose(tried_size_, playback_.step(now));
+  const frame::Caller caller = caller_for_(*next.clip);
   presenter_->draw(tried_size_, [&](gpu::Texture& target, gpu::SyncPoint free) {
-    return renderer_.draw(next.moment.request, target, free);
+    return renderer_.draw(next.moment.request, target, free, caller);
   });
   shown_ = std::move(next);
 }

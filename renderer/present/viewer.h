@@ -43,6 +43,8 @@ struct ViewerOptions {
   std::string title;
   Size size{1024, 1024};
   PresentOptions present;
+  // Whom a clip's frames are drawn for. It may throw, to refuse them.
+  std::function<frame::Caller(const Clip&)> caller_for = [](const Clip&) { return frame::Caller(); };
 };
 
 // A frame that was drawn.
@@ -125,6 +127,7 @@ class Viewer {
 
   frame::Renderer& renderer_;
   Window window_;
+  std::function<frame::Caller(const Clip&)> caller_for_;
   std::unique_ptr<Presenter> presenter_;
 
   std::shared_ptr<const Clip> clip_;

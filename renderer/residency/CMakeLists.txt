@@ -1,1 +1,1 @@
-offstage_library(residency SOURCES cache.cpp mipmaps.cpp uploads.cpp PUBLIC offstage_gpu offstage_scene)
+offstage_library(residency SOURCES cache.cpp uploads.cpp PUBLIC offstage_gpu offstage_scene)

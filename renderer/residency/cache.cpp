@@ -1,68 +1,144 @@
 #include "renderer/residency/cache.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "common/error.h"
+#include "renderer/gpu/device/device.h"
+#include "renderer/scene/mipmaps.h"
 
 namespace offstage::residency {
 namespace {
 
 // A tiny model costs the driver far more than its bytes.
-constexpr std::size_t kMaxEntries = 2048;
+constexpr std::size_t kMaxResident = 2048;
+
+// Images above this are decoded one at a time, since each passes through memory whole.
+constexpr uint64_t kHugeBytes = uint64_t{64} << 20;
 
 }  // namespace
 
-template <typename Resident, typename Source>
-std::shared_ptr<const Resident> Cache::acquire_as(const std::shared_ptr<const Source>& source) {
-  std::shared_ptr<Entry> entry;
-  {
-    const std::lock_guard lock(mutex_);
-    std::shared_ptr<Entry>& slot = entries_[source.get()];
-    if (!slot || slot->source.expired()) {
-      if (slot) bytes_ -= slot->bytes;
-      slot = std::make_shared<Entry>();
-      slot->source = source;
-    }
-    slot->last_use = ++clock_;
-    entry = slot;
+template <typename Resident, typename Make>
+std::shared_ptr<const Resident> Cache::find_or_upload(const std::shared_ptr<const void>& source, bool srgb,
+                                                      uint32_t level, const User& user, const Make& make) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Entry>& place = entries_[{source.get(), srgb}];
+  if (!place || place->source.expired()) {
+    if (place) bytes_ -= place->bytes;
+    place = std::make_shared<Entry>();
+    place->source = source;
+    place->first_job = user.job;
   }
+  const std::shared_ptr<Entry> entry = place;
+  entry->last_use = ++clock_;
+  entry->reused = entry->reused || entry->first_job.owner_before(user.job) || user.job.owner_before(entry->first_job);
+  const auto suffices = [&] { return entry->resident && entry->level <= level; };
+  if (suffices()) return std::static_pointer_cast<const Resident>(entry->resident);
+  lock.unlock();
+
   const std::lock_guard uploading(entry->uploading);
-  if (!entry->resident) {
-    const auto resident = std::make_shared<const Resident>(device_, *source);
-    entry->resident = resident;
-    const std::lock_guard lock(mutex_);
-    entry->bytes = resident->bytes();
-    bytes_ += entry->bytes;
+  if (!suffices()) {
+    const Upload upload = make();
+    lock.lock();
+    bytes_ += upload.bytes - std::exchange(entry->bytes, upload.bytes);
+    entry->resident = upload.resident;
+    entry->level = level;
+  }
+  return std::static_pointer_cast<const Resident>(entry->resident);
+}
+
+// For an upload's staging memory and, on a software adapter, for what it fills.
+MemoryGate::Reservation Cache::reserve(uint64_t bytes, std::string_view what, const User& user) const {
+  if (options_.memory == nullptr) return nullptr;
+  return options_.memory->reserve(device_.info().adapter().software ? 2 * bytes : bytes, what, user.cancelled);
+}
+
+std::shared_ptr<const ResidentModel> Cache::acquire(const std::shared_ptr<const scene::Model>& model,
+                                                    const User& user) {
+  return find_or_upload<ResidentModel>(model, false, 0, user, [&] {
+    const uint64_t bytes = ResidentModel::bytes_for(*model);
+    const MemoryGate::Reservation room = reserve(bytes, "copying a model to the adapter", user);
+    Upload upload{std::make_shared<const ResidentModel>(device_, *model), bytes};
     ++uploads_;
-  }
-  // Sharing the entry's count is how trim() knows that it is held.
-  return {entry, static_cast<const Resident*>(entry->resident.get())};
+    return upload;
+  });
 }
 
-std::shared_ptr<const ResidentModel> Cache::acquire(const std::shared_ptr<const scene::Model>& model) {
-  return acquire_as<ResidentModel>(model);
+std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const scene::HalfImage>& image,
+                                                    const User& user) {
+  return find_or_upload<ResidentImage>(image, false, 0, user, [&] {
+    const uint64_t bytes = std::span(image->rgba).size_bytes();
+    const MemoryGate::Reservation room = reserve(bytes, "copying an environment to the adapter", user);
+    Upload upload{std::make_shared<const ResidentImage>(device_, *image), bytes};
+    ++uploads_;
+    return upload;
+  });
 }
 
-std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const scene::HalfImage>& image) {
-  return acquire_as<ResidentImage>(image);
+std::shared_ptr<const ResidentTexture> Cache::acquire(const std::shared_ptr<const scene::Image>& image, bool srgb,
+                                                      uint32_t level, const User& user) {
+  return find_or_upload<ResidentTexture>(image, srgb, level, user, [&] {
+    std::unique_lock alone(huge_texture_, std::defer_lock);
+    if (uint64_t{4} * image->width * image->height > kHugeBytes) alone.lock();
+
+    scene::Image pixels;
+    if (image->encoded.empty()) {
+      for (uint32_t i = 0; i < level; ++i) pixels = scene::halve(i == 0 ? *image : pixels, srgb);
+    } else {
+      if (!options_.decode)
+        throw Error(Reason::kInternal, "a texture is encoded, and the renderer was given no decoder");
+      pixels = options_.decode(*image, level, srgb, user.cancelled);
+    }
+    const uint64_t bytes = ResidentTexture::bytes_for(*image, level);
+    const MemoryGate::Reservation room =
+        reserve(bytes, fmt::format("copying a {}x{} texture to the adapter", image->width, image->height), user);
+    return Upload{std::make_shared<const ResidentTexture>(device_, pixels.empty() ? *image : pixels, level, srgb),
+                  bytes};
+  });
 }
 
-void Cache::trim_to(uint64_t budget) {
+bool Cache::has(const scene::Image& image, bool srgb, uint32_t level) const {
   const std::lock_guard lock(mutex_);
-  const auto fits = [&] { return bytes_ <= budget && entries_.size() <= kMaxEntries; };
-  std::vector<std::pair<uint64_t, const void*>> by_age;
-  for (const auto& [key, entry] : entries_) {
-    const bool gone = entry->source.expired();
-    if (entry.use_count() == 1 && (gone || !fits())) by_age.emplace_back(gone ? 0 : entry->last_use, key);
-  }
-  std::ranges::sort(by_age);
-  for (const auto& [last_use, key] : by_age) {
-    if (last_use != 0 && fits()) break;
-    bytes_ -= entries_.extract(key).mapped()->bytes;
-  }
+  const auto found = entries_.find({&image, srgb});
+  return found != entries_.end() && found->second->resident && found->second->level <= level;
 }
 
-uint64_t Cache::uploads() const {
+void Cache::trim_to(uint64_t budget, uint64_t once_used_budget) {
+  std::vector<std::shared_ptr<const void>> dropped;  // Freed once the mutex is released.
   const std::lock_guard lock(mutex_);
-  return uploads_;
+  const auto drop = [&](Entry& entry) {
+    bytes_ -= std::exchange(entry.bytes, 0);
+    dropped.push_back(std::move(entry.resident));
+  };
+  const auto once_used = [](const Entry& entry) { return !entry.reused && entry.first_job.expired(); };
+
+  std::vector<Entry*> unheld;
+  uint64_t once_used_bytes = 0;
+  std::erase_if(entries_, [&](const auto& item) {
+    Entry& entry = *item.second;
+    if (item.second.use_count() > 1 || entry.resident.use_count() > 1) return false;
+    if (entry.source.expired()) {
+      drop(entry);
+      return true;
+    }
+    if (entry.resident) unheld.push_back(&entry);
+    if (once_used(entry)) once_used_bytes += entry.bytes;
+    return false;
+  });
+  if (bytes_ <= budget && once_used_bytes <= once_used_budget && unheld.size() <= kMaxResident) return;
+
+  std::ranges::sort(unheld, {}, &Entry::last_use);
+  std::size_t count = unheld.size();
+  for (Entry* entry : unheld) {
+    const bool once = once_used(*entry);
+    if (bytes_ <= budget && count <= kMaxResident && (!once || once_used_bytes <= once_used_budget)) continue;
+    if (once) once_used_bytes -= std::min(once_used_bytes, entry->bytes);
+    --count;
+    drop(*entry);
+  }
 }
 
 uint64_t Cache::bytes() const {

@@ -1,48 +1,72 @@
 // Keeps scene data on the GPU from one frame to the next, within a budget. Any thread may call it.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string_view>
 
+#include "renderer/residency/options.h"
 #include "renderer/residency/uploads.h"
 
 namespace offstage::residency {
 
 class Cache {
  public:
-  Cache(gpu::Device& device, uint64_t budget) : device_(device), budget_(budget) {}
+  Cache(gpu::Device& device, Options options) : device_(device), options_(std::move(options)) {}
 
   // Data is known by its address, for as long as it lives. An upload holds up only those who want the same data.
-  std::shared_ptr<const ResidentModel> acquire(const std::shared_ptr<const scene::Model>& model);
-  std::shared_ptr<const ResidentImage> acquire(const std::shared_ptr<const scene::HalfImage>& image);
+  std::shared_ptr<const ResidentModel> acquire(const std::shared_ptr<const scene::Model>& model, const User& user);
+  std::shared_ptr<const ResidentImage> acquire(const std::shared_ptr<const scene::HalfImage>& image, const User& user);
+  // It has `level`, and perhaps finer ones.
+  std::shared_ptr<const ResidentTexture> acquire(const std::shared_ptr<const scene::Image>& image, bool srgb,
+                                                 uint32_t level, const User& user);
+  bool has(const scene::Image& image, bool srgb, uint32_t level) const;
 
   // Frees what has left main memory, then the least recently used until the rest fits. What is still held stays, so a
   // scene larger than the budget is not uploaded again for each frame.
-  void trim() { trim_to(budget_); }
-  void trim_to(uint64_t budget);
+  void trim() { trim_to(options_.budget, options_.once_used_budget); }
+  void trim_gently() { trim_to(options_.budget, UINT64_MAX); }  // While nothing needs the room.
+  void clear() { trim_to(0, 0); }
 
-  uint64_t uploads() const;
+  uint64_t uploads() const { return uploads_; }  // Of models and environments.
   uint64_t bytes() const;
 
  private:
+  using Key = std::pair<const void*, bool>;  // With whether it is read as sRGB.
+
+  // One that was dropped stays, empty, for as long as its source lives, so that a later use counts as a second.
   struct Entry {
     std::weak_ptr<const void> source;
     std::mutex uploading;
     std::shared_ptr<const void> resident;
+    uint32_t level = 0;
     uint64_t bytes = 0;
     uint64_t last_use = 0;
+    std::weak_ptr<const void> first_job;
+    bool reused = false;
   };
 
-  template <typename Resident, typename Source>
-  std::shared_ptr<const Resident> acquire_as(const std::shared_ptr<const Source>& source);
+  struct Upload {
+    std::shared_ptr<const void> resident;
+    uint64_t bytes = 0;
+  };
+
+  template <typename Resident, typename Make>
+  std::shared_ptr<const Resident> find_or_upload(const std::shared_ptr<const void>& source, bool srgb, uint32_t level,
+                                                 const User& user, const Make& make);
+  MemoryGate::Reservation reserve(uint64_t bytes, std::string_view what, const User& user) const;
+  void trim_to(uint64_t budget, uint64_t once_used_budget);
 
   gpu::Device& device_;
-  uint64_t budget_;
+  const Options options_;
   mutable std::mutex mutex_;
-  std::map<const void*, std::shared_ptr<Entry>> entries_;
+  std::mutex huge_texture_;
+  std::map<Key, std::shared_ptr<Entry>> entries_;
   uint64_t clock_ = 0;
-  uint64_t uploads_ = 0;
+  std::atomic<uint64_t> uploads_ = 0;
   uint64_t bytes_ = 0;
 };
 

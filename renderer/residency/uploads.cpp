@@ -4,22 +4,52 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "common/thread_pool.h"
 #include "renderer/gpu/device/command_list.h"
-#include "renderer/residency/mipmaps.h"
+#include "renderer/scene/mipmaps.h"
 
 namespace offstage::residency {
 namespace {
 
 // Textures go up in groups of about this size, so that a large model is never in staging memory all at once.
-constexpr uint64_t kStagingBytes = 256 << 20;
+constexpr uint64_t kStagingBytes = 64 << 20;
 
-bool holds_color(scene::Slot slot) {
-  using enum scene::Slot;
-  return slot == kBaseColor || slot == kEmissive || slot == kSpecularGlossiness || slot == kSpecularColor ||
-         slot == kSheenColor;
+// The least that a driver gives a resource.
+constexpr uint64_t kPageBytes = 4096;
+
+uint64_t aligned(uint64_t bytes) {
+  return (bytes + D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT - 1) & ~uint64_t{D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT - 1};
+}
+
+uint64_t geometry_bytes(const scene::Model& model) {
+  uint64_t sum = 0;
+  for (const scene::Primitive& primitive : model.primitives) {
+    for (const auto bytes : attribute_bytes(primitive)) sum += aligned(bytes.size());
+    sum += aligned(std::span(primitive.indices).size_bytes());
+  }
+  return sum;
+}
+
+std::set<ImageUse> small_images(const scene::Model& model) {
+  std::set<ImageUse> uses;
+  for (const scene::Material& material : model.materials) {
+    for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
+      const scene::TextureRef& ref = material.textures[slot];
+      if (ref.present() && !model.images[ref.image].large()) uses.emplace(ref.image, scene::kSlots[slot].srgb);
+    }
+  }
+  return uses;
+}
+
+gpu::TextureDesc mipped(uint32_t width, uint32_t height, bool srgb) {
+  return {.width = width,
+          .height = height,
+          .format = srgb ? DXGI_FORMAT_R8G8B8A8_UNORM_SRGB : DXGI_FORMAT_R8G8B8A8_UNORM,
+          .mips = static_cast<uint32_t>(std::bit_width(std::max(width, height))),
+          .shared = true};
 }
 
 // Records the copy of each mip, from staging memory that the caller fills before it submits.
@@ -28,7 +58,9 @@ std::vector<gpu::BufferRange> stage(gpu::CommandList& list, const gpu::Texture& 
   for (uint32_t mip = 0; mip < texture.desc().mips; ++mip) {
     levels.push_back(list.allocate(gpu::footprint(texture.desc(), mip).size()));
     list.copy(levels.back(), texture, mip);
-    list.barrier(texture, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE, mip);
+    // In Direct3D it then decays to COMMON, from which any queue promotes it. vkd3d keeps the layout of this state.
+    list.barrier(texture, D3D12_RESOURCE_STATE_COPY_DEST,
+                 D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE, mip);
   }
   return levels;
 }
@@ -47,7 +79,7 @@ struct StagedTexture {
   void fill() const {
     scene::Image smaller;
     for (uint32_t mip = 0; mip < desc.mips; ++mip) {
-      if (mip > 0) smaller = halve(mip == 1 ? *image : smaller, desc.format == DXGI_FORMAT_R8G8B8A8_UNORM_SRGB);
+      if (mip > 0) smaller = scene::halve(mip == 1 ? *image : smaller, desc.format == DXGI_FORMAT_R8G8B8A8_UNORM_SRGB);
       write_rows(std::as_bytes(std::span(mip == 0 ? image->rgba : smaller.rgba)), gpu::footprint(desc, mip),
                  levels[mip]);
     }
@@ -61,25 +93,23 @@ ResidentModel::ResidentModel(gpu::Device& device, const scene::Model& model) {
   upload_textures(device, model);
 }
 
-const gpu::Texture& ResidentModel::texture(int32_t image, scene::Slot slot) const {
-  return *textures_.at({image, holds_color(slot)});
+uint64_t ResidentModel::bytes_for(const scene::Model& model) {
+  uint64_t sum = geometry_bytes(model) + kPageBytes;
+  for (const auto& [index, srgb] : small_images(model)) sum += ResidentTexture::bytes_for(model.images[index], 0);
+  return sum;
 }
 
 void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& model) {
-  for (const scene::Primitive& primitive : model.primitives) {
-    for (const auto bytes : attribute_bytes(primitive)) bytes_ += bytes.size();
-    bytes_ += std::span(primitive.indices).size_bytes();
-  }
-  if (bytes_ == 0) return;
-  buffer_ = std::make_unique<gpu::Buffer>(device, "geometry", bytes_, D3D12_HEAP_TYPE_DEFAULT);
-
+  const uint64_t size = geometry_bytes(model);
+  if (size == 0) return;
+  buffer_ = std::make_unique<gpu::Buffer>(device, "geometry", size, D3D12_HEAP_TYPE_DEFAULT);
   gpu::CommandList list(device, device.direct_queue());
   list.begin();
-  const gpu::BufferRange staging = list.allocate(bytes_);
+  const gpu::BufferRange staging = list.allocate(size);
   uint64_t offset = 0;
   const auto place = [&](std::span<const std::byte> bytes) {
     std::ranges::copy(bytes, staging.data() + offset);
-    return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + bytes.size()), bytes.size()};
+    return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + aligned(bytes.size())), bytes.size()};
   };
   for (const scene::Primitive& primitive : model.primitives) {
     Geometry& geometry = geometry_.emplace_back();
@@ -88,42 +118,48 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
   }
   // Direct3D would promote and decay the buffer by itself, but vkd3d needs the barriers.
   list.barrier(*buffer_, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);
-  list.copy(staging, gpu::BufferRange{.buffer = buffer_.get(), .size = bytes_});
+  list.copy(staging, gpu::BufferRange{.buffer = buffer_.get(), .size = size});
   list.barrier(*buffer_, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_COMMON);
   device.wait(list.submit());
 }
 
 void ResidentModel::upload_textures(gpu::Device& device, const scene::Model& model) {
-  for (const scene::Material& material : model.materials) {
-    for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
-      const scene::TextureRef& ref = material.textures[slot];
-      if (ref.present()) textures_.try_emplace({ref.image, holds_color(static_cast<scene::Slot>(slot))});
-    }
-  }
-  for (auto entry = textures_.begin(); entry != textures_.end();) {
+  const std::set<ImageUse> uses = small_images(model);
+  for (auto use = uses.begin(); use != uses.end();) {
     gpu::CommandList list(device, device.direct_queue());
     list.begin();
     std::vector<StagedTexture> group;
-    for (const uint64_t start = bytes_; entry != textures_.end() && bytes_ - start < kStagingBytes; ++entry) {
-      const auto [index, srgb] = entry->first;
-      const scene::Image& image = model.images[index];
-      const gpu::TextureDesc desc{.width = image.width,
-                                  .height = image.height,
-                                  .format = srgb ? DXGI_FORMAT_R8G8B8A8_UNORM_SRGB : DXGI_FORMAT_R8G8B8A8_UNORM,
-                                  .mips = static_cast<uint32_t>(std::bit_width(std::max(image.width, image.height)))};
-      entry->second =
-          std::make_unique<gpu::Texture>(device, fmt::format("image {}", index), desc, D3D12_RESOURCE_STATE_COPY_DEST);
-      group.push_back({&image, desc, stage(list, *entry->second)});
-      bytes_ += gpu::texture_bytes(desc);
+    for (uint64_t staged = 0; use != uses.end() && staged < kStagingBytes; ++use) {
+      const scene::Image& image = model.images[use->first];
+      const gpu::TextureDesc desc = mipped(image.width, image.height, use->second);
+      const auto& texture = textures_[*use] = std::make_unique<gpu::Texture>(
+          device, fmt::format("image {}", use->first), desc, D3D12_RESOURCE_STATE_COPY_DEST);
+      group.push_back({&image, desc, stage(list, *texture)});
+      staged += gpu::texture_bytes(desc);
     }
     parallel_for(group.size(), [&](std::size_t i) { group[i].fill(); });
     device.wait(list.submit());
   }
 }
 
+ResidentTexture::ResidentTexture(gpu::Device& device, const scene::Image& pixels, uint32_t level, bool srgb)
+    : level_(level) {
+  const gpu::TextureDesc desc = mipped(pixels.width, pixels.height, srgb);
+  texture_ = std::make_unique<gpu::Texture>(device, fmt::format("image from level {}", level), desc,
+                                            D3D12_RESOURCE_STATE_COPY_DEST);
+  gpu::CommandList list(device, device.direct_queue());
+  list.begin();
+  StagedTexture{&pixels, desc, stage(list, *texture_)}.fill();
+  device.wait(list.submit());
+}
+
+uint64_t ResidentTexture::bytes_for(const scene::Image& image, uint32_t level) {
+  return gpu::texture_bytes(mipped(std::max(image.width >> level, 1U), std::max(image.height >> level, 1U), false));
+}
+
 ResidentImage::ResidentImage(gpu::Device& device, const scene::HalfImage& image)
     : texture_(device, "half-float image",
-               {.width = image.width, .height = image.height, .format = DXGI_FORMAT_R16G16B16A16_FLOAT},
+               {.width = image.width, .height = image.height, .format = DXGI_FORMAT_R16G16B16A16_FLOAT, .shared = true},
                D3D12_RESOURCE_STATE_COPY_DEST) {
   gpu::CommandList list(device, device.direct_queue());
   list.begin();

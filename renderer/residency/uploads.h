@@ -1,42 +1,55 @@
-// Scene data copied to the GPU. Each constructor returns when its copy is done, and leaves textures ready for pixel
-// shaders on the direct queue.
+// Scene data copied to the GPU, where shaders of either queue can read it. Each constructor returns when its copy is
+// done.
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "renderer/gpu/device/resources.h"
 #include "renderer/scene/environment.h"
-#include "renderer/scene/posed_scene.h"
+#include "renderer/scene/model.h"
 
 namespace offstage::residency {
 
-enum class Attribute : uint8_t { kPosition, kNormal, kTangent, kUv0, kUv1, kColor };
-inline constexpr std::size_t kAttributeCount = 6;
+// The sets of texture coordinates follow, from kUv0.
+enum class Attribute : uint8_t { kPosition, kNormal, kTangent, kColor, kUv0 };
+inline constexpr std::size_t kAttributeCount = static_cast<std::size_t>(Attribute::kUv0) + scene::kUvSets;
 
 // The bytes of each attribute of a scene::Primitive or a scene::Deformed.
 template <typename Vertices>
 std::array<std::span<const std::byte>, kAttributeCount> attribute_bytes(const Vertices& vertices) {
   const auto bytes = [](const auto& values) { return std::as_bytes(std::span(values)); };
-  return {bytes(vertices.shape.positions), bytes(vertices.shape.normals), bytes(vertices.shape.tangents),
-          bytes(vertices.uvs[0]),          bytes(vertices.uvs[1]),        bytes(vertices.colors)};
+  std::array<std::span<const std::byte>, kAttributeCount> all{bytes(vertices.shape.positions),
+                                                              bytes(vertices.shape.normals),
+                                                              bytes(vertices.shape.tangents), bytes(vertices.colors)};
+  for (std::size_t set = 0; set < scene::kUvSets; ++set)
+    all[kAttributeCount - scene::kUvSets + set] = bytes(vertices.uvs[set]);
+  return all;
 }
 
+// Each range can be a vertex or index buffer, and a raw view.
 struct Geometry {
   std::array<gpu::BufferRange, kAttributeCount> attributes;  // Of size 0 where there is none.
   gpu::BufferRange indices;
 };
 
+// An index into Model::images, and whether it is read as sRGB.
+using ImageUse = std::pair<int32_t, bool>;
+
+// A model's geometry and its small images. A large one is a ResidentTexture.
 class ResidentModel {
  public:
   ResidentModel(gpu::Device& device, const scene::Model& model);
+  static uint64_t bytes_for(const scene::Model& model);
 
   const Geometry& geometry(uint32_t primitive) const { return geometry_[primitive]; }
-  const gpu::Texture& texture(int32_t image, scene::Slot slot) const;
-  uint64_t bytes() const { return bytes_; }
+  const gpu::Texture& texture(const ImageUse& use) const { return *textures_.at(use); }
 
  private:
   void upload_geometry(gpu::Device& device, const scene::Model& model);
@@ -44,8 +57,22 @@ class ResidentModel {
 
   std::unique_ptr<gpu::Buffer> buffer_;
   std::vector<Geometry> geometry_;
-  std::map<std::pair<int32_t, bool>, std::unique_ptr<gpu::Texture>> textures_;  // By image, and whether it is sRGB.
-  uint64_t bytes_ = 0;
+  std::map<ImageUse, std::unique_ptr<gpu::Texture>> textures_;
+};
+
+// A large image, from one mip level down.
+class ResidentTexture {
+ public:
+  // `pixels` are those of `level`.
+  ResidentTexture(gpu::Device& device, const scene::Image& pixels, uint32_t level, bool srgb);
+  static uint64_t bytes_for(const scene::Image& image, uint32_t level);
+
+  // It reads the same whichever finer levels there are.
+  gpu::View view(gpu::Device& device, uint32_t level) const { return texture_->view_from(device, level - level_); }
+
+ private:
+  uint32_t level_;
+  std::unique_ptr<gpu::Texture> texture_;
 };
 
 class ResidentImage {
@@ -53,7 +80,6 @@ class ResidentImage {
   ResidentImage(gpu::Device& device, const scene::HalfImage& image);
 
   gpu::View view() const { return texture_.view(); }
-  uint64_t bytes() const { return gpu::texture_bytes(texture_.desc()); }
 
  private:
   gpu::Texture texture_;

@@ -1,5 +1,10 @@
-// The vertex shader of every pass that draws meshes. draw_list.cpp says which attributes there are.
+// The vertex shader of every pass that draws meshes, and its fragments as points on the mesh. mesh_drawer.cpp says which
+// attributes there are.
+#define RASTERISED
 #include "renderer/shaders/view.hlsli"
+#include "renderer/materials/material.hlsli"
+
+static const uint kOwnMaterial = 0;
 
 struct Vertex {
   float4 row0 : ROW0;  // world_from_mesh, and the id, of the instance.
@@ -14,14 +19,11 @@ struct Vertex {
 #ifdef HAS_TANGENT
   float4 tangent : TANGENT;
 #endif
-#ifdef HAS_UV0
-  float2 uv0 : TEXCOORD0;
-#endif
-#ifdef HAS_UV1
-  float2 uv1 : TEXCOORD1;
-#endif
 #ifdef HAS_COLOR
   float4 color : COLOR;
+#endif
+#if UV_SETS > 0
+  float2 uv[UV_SETS] : TEXCOORD0;
 #endif
 };
 
@@ -34,11 +36,8 @@ struct Fragment {
 #ifdef HAS_TANGENT
   float4 tangent : TANGENT;
 #endif
-#ifdef HAS_UV0
-  float2 uv0 : TEXCOORD0;
-#endif
-#ifdef HAS_UV1
-  float2 uv1 : TEXCOORD1;
+#if UV_SETS > 0
+  float2 uv[UV_SETS] : TEXCOORD0;
 #endif
 #ifdef TELLS_PIECE
   nointerpolation float4 piece : PIECE;
@@ -46,49 +45,26 @@ struct Fragment {
 #ifdef HAS_COLOR
   centroid float4 color : COLOR;
 #endif
-#ifdef WRITES_ID
+#ifdef TELLS_ID
   // It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
   nointerpolation uint4 id : ID;
 #endif
 };
 
-#ifdef HAS_UV0
-#define UV0(v) v.uv0
-#else
-#define UV0(v) float2(0, 0)
-#endif
-#ifdef HAS_UV1
-#define UV1(v) v.uv1
-#else
-#define UV1(v) float2(0, 0)
-#endif
-
 Fragment vertex_main(Vertex v) {
-  float4 local = float4(v.position, 1);
-  float3 position = float3(dot(v.row0, local), dot(v.row1, local), dot(v.row2, local));
-  float3x3 linear_part = float3x3(v.row0.xyz, v.row1.xyz, v.row2.xyz);
-  float scale = sqrt((dot(v.row0.xyz, v.row0.xyz) + dot(v.row1.xyz, v.row1.xyz) + dot(v.row2.xyz, v.row2.xyz)) / 3);
-  // The cofactors carry normals as the inverse transpose does, up to the determinant's sign and size.
-  float3 x = v.row0.xyz / scale;
-  float3 y = v.row1.xyz / scale;
-  float3 z = v.row2.xyz / scale;
-  float3x3 cofactors = float3x3(cross(y, z), cross(z, x), cross(x, y));
-  float handedness = dot(x, cofactors[0]) < 0 ? -1.0 : 1.0;
-
+  Placement place = placement_of(v.row0, v.row1, v.row2);
+  float3 position = place_position(place, v.position);
   Fragment f;
   f.pixel = mul(clip_from_world, float4(position, 1));
-  f.position = float4(position, scale);
+  f.position = float4(position, place.scale);
 #ifdef HAS_NORMAL
-  f.normal = unit(mul(cofactors, v.normal)) * handedness;
+  f.normal = place_normal(place, v.normal);
 #endif
 #ifdef HAS_TANGENT
-  f.tangent = float4(unit(mul(linear_part, v.tangent.xyz)), v.tangent.w * handedness);
+  f.tangent = place_tangent(place, v.tangent);
 #endif
-#ifdef HAS_UV0
-  f.uv0 = v.uv0;
-#endif
-#ifdef HAS_UV1
-  f.uv1 = v.uv1;
+#if UV_SETS > 0
+  f.uv = v.uv;
 #endif
 #ifdef TELLS_PIECE
   f.piece = v.piece;
@@ -96,24 +72,52 @@ Fragment vertex_main(Vertex v) {
 #ifdef HAS_COLOR
   f.color = v.color;
 #endif
-#ifdef WRITES_ID
+#ifdef TELLS_ID
   f.id = v.id;
 #endif
   return f;
 }
 
-float3 toward_eye(Fragment f) { return unit(lerp(-f.position.xyz, -view_forward, orthographic)); }
-
-// The normal of the triangle itself, on the side that is seen.
-float3 face_normal(Fragment f) { return unit(cross(unit(ddy(f.position.xyz)), unit(ddx(f.position.xyz)))); }
-
-// The mesh's normal, on the side that is seen.
-float3 mesh_normal(Fragment f, bool front) {
+MeshPoint point_of(Fragment f, bool front) {
+  MeshPoint p = (MeshPoint)0;
+  p.position = f.position.xyz;
+  p.scale = f.position.w;
+  p.eye = unit(lerp(-f.position.xyz, -view_forward, orthographic));
+  p.side = front ? 1.0 : -1.0;
 #if defined(HAS_NORMAL)
-  return unit(f.normal) * (front ? 1.0 : -1.0);
+  p.normal = unit(f.normal) * p.side;
 #elif defined(TRIANGLES)
-  return face_normal(f);
+  p.normal = unit(cross(unit(ddy(f.position.xyz)), unit(ddx(f.position.xyz))));
 #else
-  return toward_eye(f);
+  p.normal = p.eye;
+#endif
+#ifdef TRIANGLES
+  p.normal_dx = ddx(p.normal);
+  p.normal_dy = ddy(p.normal);
+#endif
+#ifdef HAS_TANGENT
+  p.tangent = f.tangent;
+#endif
+  p.color = 1;
+#ifdef HAS_COLOR
+  p.color = f.color;
+#endif
+#if UV_SETS > 0
+  [unroll] for (int set = 0; set < UV_SETS; ++set) p.uv[set].at = f.uv[set];
+#endif
+  return p;
+}
+
+// Call it after everything that takes a derivative.
+void cut_out(float alpha) {
+#ifdef HAS_HOLES
+  if (is_hole(kOwnMaterial, alpha)) discard;
+#endif
+}
+
+// For a pass that needs nothing else of the material.
+void cut_out_holes(Fragment f) {
+#ifdef HAS_HOLES
+  cut_out(base_color(kOwnMaterial, point_of(f, true)).a);
 #endif
 }

@@ -33,12 +33,12 @@ float4 refracted(Surface s, float index) {
 // Where the scene behind is empty, the grey part of the transmittance lowers alpha, which shows any background exactly.
 // Alpha cannot tint, so the coloured rest is lit by the job's background, or by a light grey if that is transparent.
 float4 transmitted_light(Surface s, float3 transmittance) {
-  float4 behind = refracted(s, ior);
+  float4 behind = refracted(s, s.ior);
   float3 empty = 1 - behind.a;
 #ifdef DISPERSION
-  float half_spread = (ior - 1) * 0.025 * dispersion;
-  float4 red = refracted(s, max(ior - half_spread, 1));
-  float4 blue = refracted(s, ior + half_spread);
+  float half_spread = (s.ior - 1) * 0.025 * s.dispersion;
+  float4 red = refracted(s, max(s.ior - half_spread, 1));
+  float4 blue = refracted(s, s.ior + half_spread);
   behind.rb = float2(red.r, blue.b);
   empty.rb = 1 - float2(red.a, blue.a);
 #endif

@@ -1,5 +1,7 @@
 // The constants that every pass of a frame shares, as view.h fills them, and the curve that colour travels through.
 
+#include "renderer/shaders/math.hlsli"
+
 #ifndef LIGHT_SLOTS
 #define LIGHT_SLOTS 0
 #endif
@@ -28,17 +30,6 @@ cbuffer View : register(b0) {
   float4 light_data[5 * LIGHT_SLOTS];
 #endif
 };
-
-static const float kPi = 3.14159265;
-static const float kLargestHalf = 65000;
-
-float max3(float3 v) { return max(v.x, max(v.y, v.z)); }
-float min3(float3 v) { return min(v.x, min(v.y, v.z)); }
-float square(float x) { return x * x; }
-float luminance(float3 color) { return dot(color, float3(0.2126, 0.7152, 0.0722)); }
-
-// A vector of no length stays so, where normalize() would give NaN.
-float3 unit(float3 v) { return v * rsqrt(max(dot(v, v), 1e-36)); }
 
 // The point seen at a pixel, at a distance along the view axis, in the axes right, up and forward.
 float3 view_point(float2 pixel, float depth) {

@@ -233,7 +233,7 @@ class RandomGraph {
 using Graphs = GpuTest;
 
 TEST_F(Graphs, RandomOnesBreakNoRuleAndGiveThePixelsOfTheirPassesInOrder) {
-  gpu::TexturePool pool(device);
+  gpu::ResourcePool pool(device);
   gpu::FrameContext context(device);
   std::size_t compared = 0;
   for (uint32_t seed = 0; seed < 200; ++seed) {

@@ -1,6 +1,7 @@
 #include "renderer/gpu/device/command_list.h"
 
 #include "common/error.h"
+#include "renderer/gpu/device/names.h"
 #include "renderer/gpu/graph/checked_pass.h"
 #include "renderer/gpu/runtime/hresult.h"
 
@@ -60,8 +61,9 @@ void CommandList::retire() {
   trace_.reset();
 }
 
-void CommandList::begin() {
+void CommandList::begin(MissingPipelines* missing) {
   retire();
+  missing_ = missing;
   uploads_.reset();
   tables_.reset();
   // A recording that was abandoned, or that failed to close, cannot be reset.
@@ -71,6 +73,7 @@ void CommandList::begin() {
                  "CreateCommandAllocator");
     check_result(device_.native()->CreateCommandList(0, queue_.type(), allocator_.Get(), nullptr, IID_PPV_ARGS(&list_)),
                  "CreateCommandList");
+    set_name(*list_.Get(), check::kQueueNames[queue_.index()]);
   } else {
     check_result(allocator_->Reset(), "ID3D12CommandAllocator::Reset");
     check_result(list_->Reset(allocator_.Get(), nullptr), "ID3D12GraphicsCommandList::Reset");
@@ -99,7 +102,7 @@ SyncPoint CommandList::submit() {
 
 double CommandList::gpu_milliseconds() const {
   std::array<uint64_t, 2> ticks{};
-  std::memcpy(ticks.data(), ticks_.data(), sizeof ticks);
+  std::memcpy(ticks.data(), ticks_.read(sizeof ticks).get(), sizeof ticks);
   UINT64 frequency = 0;
   check_result(queue_.native()->GetTimestampFrequency(&frequency), "GetTimestampFrequency");
   return ticks[1] > ticks[0] ? 1000.0 * static_cast<double>(ticks[1] - ticks[0]) / static_cast<double>(frequency) : 0;
@@ -124,6 +127,23 @@ void CommandList::use(const View& view, D3D12_RESOURCE_STATES state) {
   descriptors_.push_back(view.descriptor);
   for (uint32_t mip = 0; mip < (trace_ ? view.mips : 1); ++mip) use(*view.resource, view.first_mip + mip, state);
 }
+
+const Pipeline* CommandList::pipeline(const GraphicsDesc& desc) { return find({desc, targets_}); }
+
+const Pipeline* CommandList::find(PipelineDesc desc) {
+  PipelineCache& cache = device_.pipelines();
+  const std::shared_ptr<const Pipeline> found = missing_ != nullptr ? cache.find(desc) : cache.build(desc);
+  if (found) return pipelines_.insert(found).first->get();
+  missing_->emplace_back([&cache, desc = std::move(desc)] { return cache.build(desc); });
+  return nullptr;
+}
+
+void CommandList::begin_marker(const std::string& name) {
+  constexpr UINT kPlainText = 1;  // PIX_EVENT_ANSI_VERSION, which needs none of PIX's libraries.
+  list_->BeginEvent(kPlainText, name.c_str(), static_cast<UINT>(name.size() + 1));
+}
+
+void CommandList::end_marker() { list_->EndEvent(); }
 
 void CommandList::barrier(const Resource& resource, D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after,
                           uint32_t mip) {
@@ -230,11 +250,11 @@ void CommandList::draw(std::span<const VertexStream> streams, const BufferRange&
   std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
   for (std::size_t i = 0; i < streams.size(); ++i) {
     use(*streams[i].range.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
-    views[i] = {streams[i].range.address(), static_cast<UINT>(streams[i].range.size), streams[i].stride};
+    views[i] = {streams[i].range.address(), streams[i].range.view_size(), streams[i].stride};
   }
   use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
-  const D3D12_INDEX_BUFFER_VIEW index_view{indices.address(), static_cast<UINT>(indices.size), DXGI_FORMAT_R32_UINT};
-  const auto count = static_cast<UINT>(indices.size / sizeof(uint32_t));
+  const D3D12_INDEX_BUFFER_VIEW index_view{indices.address(), indices.view_size(), DXGI_FORMAT_R32_UINT};
+  const auto count = static_cast<UINT>(index_view.SizeInBytes / sizeof(uint32_t));
   list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
   list_->IASetIndexBuffer(&index_view);
   list_->DrawIndexedInstanced(count, instances, 0, 0, 0);
@@ -245,14 +265,19 @@ void CommandList::draw(std::span<const VertexStream> streams, const BufferRange&
 void CommandList::draw_screen(GraphicsDesc desc, const Bindings& bindings) {
   if (trace_) trace_->inside_pass("a draw");
   desc.program.layout = bindings.layout();
-  bind(pipeline(desc), bindings);
+  const Pipeline* found = pipeline(desc);
+  if (found == nullptr) return;
+  bind(*found, bindings);
   list_->DrawInstanced(3, 1, 0, 0);
 }
 
 void CommandList::dispatch(Program program, const Bindings& bindings, uint32_t width, uint32_t height) {
   if (trace_) trace_->outside_pass("a dispatch");
   program.layout = bindings.layout();
-  bind(keep(device_.pipelines().compute(program)), bindings);
+  const Pipeline* found =
+      find({.state = {.program = std::move(program), .topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED}});
+  if (found == nullptr) return;
+  bind(*found, bindings);
   list_->Dispatch((width + kGroupSize - 1) / kGroupSize, (height + kGroupSize - 1) / kGroupSize, 1);
 }
 

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -35,6 +37,9 @@ struct VertexStream {
   uint32_t stride = 0;
 };
 
+// Each builds a pipeline that a recording lacked.
+using MissingPipelines = std::vector<std::function<std::shared_ptr<const Pipeline>()>>;
+
 class CommandList {
  public:
   CommandList(Device& device, Queue& queue);
@@ -42,8 +47,10 @@ class CommandList {
   CommandList(const CommandList&) = delete;
   CommandList& operator=(const CommandList&) = delete;
 
-  // Starts a recording, once the GPU has finished the last one.
-  void begin();
+  // Starts a recording, once the GPU has finished the last one. With `missing`, a pipeline that is not built yet is
+  // noted there and its work is left out, so that nobody waits for the compiler: such a recording must not be
+  // submitted.
+  void begin(MissingPipelines* missing = nullptr);
   SyncPoint submit();
 
   // Waits for the last submission, and lets go of the resources it used.
@@ -61,6 +68,10 @@ class CommandList {
     return upload(std::as_bytes(std::span(&value, 1)));
   }
 
+  // What lies between has this name in a debugger.
+  void begin_marker(const std::string& name);
+  void end_marker();
+
   // Equal states mean a UAV barrier.
   void barrier(const Resource& resource, D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after, uint32_t mip = 0);
 
@@ -69,8 +80,8 @@ class CommandList {
   void end_pass();
   void set_viewport(const Rect& rect);
 
-  // The pipeline that fits the open pass's attachments. It lasts until the list retires.
-  const Pipeline& pipeline(const GraphicsDesc& desc) { return keep(device_.pipelines().graphics(desc, targets_)); }
+  // The pipeline that fits the open pass's attachments, or null if it is missing. It lasts until the list retires.
+  const Pipeline* pipeline(const GraphicsDesc& desc);
   void bind(const Pipeline& pipeline, const Bindings& bindings);
   void draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances);
 
@@ -91,7 +102,7 @@ class CommandList {
 
  private:
   void keep(const Resource& resource) { resources_.try_emplace(resource.native(), resource.native()); }
-  const Pipeline& keep(const std::shared_ptr<const Pipeline>& pipeline) { return **pipelines_.insert(pipeline).first; }
+  const Pipeline* find(PipelineDesc desc);
   void use(const Resource& resource, uint32_t mip, D3D12_RESOURCE_STATES state);
   void use(const View& view, D3D12_RESOURCE_STATES state);
 
@@ -100,6 +111,7 @@ class CommandList {
   ComPtr<ID3D12CommandAllocator> allocator_;
   ComPtr<ID3D12GraphicsCommandList> list_;
   bool recording_ = false;
+  MissingPipelines* missing_ = nullptr;
   SyncPoint submitted_;
 
   UploadRing uploads_;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "renderer/gpu/device/device.h"
+#include "renderer/gpu/device/names.h"
 #include "renderer/gpu/runtime/hresult.h"
 
 namespace offstage::gpu {
@@ -34,6 +35,7 @@ DescriptorHeap::DescriptorHeap(Device& device, D3D12_DESCRIPTOR_HEAP_TYPE type, 
       .Flags = shader_visible ? D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE : D3D12_DESCRIPTOR_HEAP_FLAG_NONE};
   check_result(device.native()->CreateDescriptorHeap(&desc, IID_PPV_ARGS(&heap_)), "CreateDescriptorHeap");
   device.count_allocation();
+  set_name(*heap_.Get(), shader_visible ? "descriptor tables" : "descriptors");
   cpu_start_ = returned(heap_.Get(), &ID3D12DescriptorHeap::GetCPUDescriptorHandleForHeapStart);
   if (shader_visible) gpu_start_ = returned(heap_.Get(), &ID3D12DescriptorHeap::GetGPUDescriptorHandleForHeapStart);
 }

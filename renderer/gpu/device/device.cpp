@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "common/error.h"
 #include "renderer/gpu/device/descriptors.h"
@@ -34,11 +35,13 @@ std::vector<uint32_t> supported_sample_counts(ID3D12Device& device) {
   return counts;
 }
 
-bool claims_render_passes(ID3D12Device& device) {
+// Nothing if the runtime is older than the question, as the one that comes with most Windows machines is.
+std::optional<bool> claims_render_passes(ID3D12Device& device) {
   // D3D12_FEATURE_D3D12_OPTIONS18, whose one member is RenderPassesValid. Debian 12's headers predate it.
   constexpr auto kOptions18 = static_cast<D3D12_FEATURE>(47);
   BOOL valid = FALSE;
-  return SUCCEEDED(device.CheckFeatureSupport(kOptions18, &valid, sizeof valid)) && valid != FALSE;
+  if (FAILED(device.CheckFeatureSupport(kOptions18, &valid, sizeof valid))) return std::nullopt;
+  return valid != FALSE;
 }
 
 }  // namespace
@@ -68,18 +71,19 @@ Device::~Device() = default;
 
 void Device::choose_pass_executor(RenderPasses choice) {
   if (choice != RenderPasses::kLowered) {
-    const bool claimed = claims_render_passes(*device_.Get());
+    const std::optional<bool> claimed = claims_render_passes(*device_.Get());
     pass_executor_ = std::make_unique<NativeExecutor>();
-    info_.native_render_passes = claimed && render_passes_work(*this);
+    info_.native_render_passes = claimed != false && render_passes_work(*this);
     if (info_.native_render_passes) return;
 
-    const std::string why = fmt::format(
-        "{} {}", info_.runtime, claimed ? "drew a test render pass wrongly" : "does not report RenderPassesValid");
+    const std::string why =
+        fmt::format("{} {}", info_.runtime,
+                    claimed != false ? "did not draw a test render pass rightly" : "denies RenderPassesValid");
     if (choice == RenderPasses::kNative) {
       throw Error(Reason::kUnsupportedByAdapter,
                   fmt::format("native render passes were asked for, but {}; use --render-passes lowered or auto", why));
     }
-    if (claimed) info_.notices.push_back(why + ", so render passes are lowered");
+    if (claimed == true) info_.notices.push_back(why + ", so render passes are lowered");
   }
   pass_executor_ = std::make_unique<LoweredExecutor>();
 }

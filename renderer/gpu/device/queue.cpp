@@ -1,6 +1,7 @@
 #include "renderer/gpu/device/queue.h"
 
 #include "renderer/gpu/device/device.h"
+#include "renderer/gpu/device/names.h"
 #include "renderer/gpu/runtime/hresult.h"
 
 namespace offstage::gpu {
@@ -10,6 +11,8 @@ Queue::Queue(Device& device, uint32_t index, D3D12_COMMAND_LIST_TYPE type)
   const D3D12_COMMAND_QUEUE_DESC desc{.Type = type};
   check_result(device.native()->CreateCommandQueue(&desc, IID_PPV_ARGS(&queue_)), "CreateCommandQueue");
   check_result(device.native()->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence_)), "CreateFence");
+  set_name(*queue_.Get(), check::kQueueNames[index]);
+  set_name(*fence_.Get(), check::kQueueNames[index]);
 }
 
 void Queue::wait(SyncPoint point) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "renderer/gpu/runtime/hresult.h"
-
 namespace offstage::gpu {
 
 void Readback::record(CommandList& list, const Texture& texture, const std::optional<Rect>& area) {
@@ -20,15 +18,9 @@ void Readback::record(CommandList& list, const Texture& texture, const std::opti
   list.copy(texture, area_, {.buffer = buffer_.get(), .size = rows_.size()});
 }
 
-const void* Readback::mapped() const {
+std::shared_ptr<const std::byte> Readback::mapped() const {
   if (check::Checker* checker = device_->checker()) checker->require_idle(*buffer_->tracked(), "read");
-  // The buffer is mapped for life, but mapping a range again is what refreshes the CPU's cache where that is needed.
-  const D3D12_RANGE read{0, static_cast<SIZE_T>(rows_.size())};
-  const D3D12_RANGE written{0, 0};
-  void* data = nullptr;
-  check_result(buffer_->native()->Map(0, &read, &data), "Map", "readback");
-  buffer_->native()->Unmap(0, &written);
-  return data;
+  return buffer_->read(rows_.size());
 }
 
 }  // namespace offstage::gpu

@@ -29,7 +29,8 @@ class Readback {
     const auto append = [&](const Channel* from, std::size_t count) {
       pixels.insert(pixels.end(), from, from + count);
     };
-    const auto* row = static_cast<const Channel*>(mapped());
+    const std::shared_ptr<const std::byte> bytes = mapped();
+    const auto* row = reinterpret_cast<const Channel*>(bytes.get());
     for (uint32_t y = 0; y < whole_.height; ++y) {
       if (y < area_.y || y >= area_.y + area_.height) {
         append(blank.data(), width);
@@ -44,7 +45,7 @@ class Readback {
   }
 
  private:
-  const void* mapped() const;
+  std::shared_ptr<const std::byte> mapped() const;
 
   Device* device_ = nullptr;
   std::unique_ptr<Buffer> buffer_;

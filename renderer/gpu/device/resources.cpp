@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "renderer/gpu/device/device.h"
+#include "renderer/gpu/device/names.h"
 #include "renderer/gpu/runtime/hresult.h"
 
 namespace offstage::gpu {
@@ -76,10 +77,12 @@ void Resource::create(Device& device, const std::string& name, const D3D12_RESOU
                                                         IID_PPV_ARGS(&resource_)),
                "CreateCommittedResource", name);
   device.count_allocation();
+  set_name(*resource_.Get(), name);
   if (device.checker() != nullptr) tracked_ = check::make_resource(name, desc, heap, state);
 }
 
-Buffer::Buffer(Device& device, const std::string& name, uint64_t size, D3D12_HEAP_TYPE heap) : size_(size) {
+Buffer::Buffer(Device& device, const std::string& name, uint64_t size, D3D12_HEAP_TYPE heap, bool writable)
+    : size_(size) {
   D3D12_RESOURCE_STATES state = D3D12_RESOURCE_STATE_COMMON;
   if (heap == D3D12_HEAP_TYPE_UPLOAD) state = D3D12_RESOURCE_STATE_GENERIC_READ;
   if (heap == D3D12_HEAP_TYPE_READBACK) state = D3D12_RESOURCE_STATE_COPY_DEST;
@@ -90,14 +93,32 @@ Buffer::Buffer(Device& device, const std::string& name, uint64_t size, D3D12_HEA
           .DepthOrArraySize = 1,
           .MipLevels = 1,
           .SampleDesc = {.Count = 1},
-          .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR},
+          .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR,
+          .Flags = writable ? D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS : D3D12_RESOURCE_FLAG_NONE},
          heap, state, nullptr);
   address_ = resource_->GetGPUVirtualAddress();
-  if (heap != D3D12_HEAP_TYPE_DEFAULT) {
+  if (heap == D3D12_HEAP_TYPE_UPLOAD) {
+    const D3D12_RANGE nothing_read{0, 0};
     void* data = nullptr;
-    check_result(resource_->Map(0, nullptr, &data), "Map", name);
+    check_result(resource_->Map(0, &nothing_read, &data), "Map", name);
     data_ = static_cast<std::byte*>(data);
   }
+}
+
+std::shared_ptr<const std::byte> Buffer::read(uint64_t bytes) const {
+  const D3D12_RANGE range{0, static_cast<SIZE_T>(bytes)};
+  void* data = nullptr;
+  check_result(resource_->Map(0, &range, &data), "Map", "readback");
+  return {static_cast<const std::byte*>(data), [resource = resource_](const std::byte*) {
+            const D3D12_RANGE nothing_written{0, 0};
+            resource->Unmap(0, &nothing_written);
+          }};
+}
+
+UINT BufferRange::view_size() const {
+  if (size <= UINT32_MAX) return static_cast<UINT>(size);
+  throw Error(Reason::kLimitExceeded,
+              fmt::format("one draw needs {} bytes of a buffer, but Direct3D's limit is 4 GiB", size));
 }
 
 uint32_t bytes_per_pixel(DXGI_FORMAT format) {
@@ -155,6 +176,11 @@ Texture::Texture(Device& device, const std::string& name, const TextureDesc& des
     targets_.push_back(target_view(device, *this, mip));
     if (desc.mips > 1) mip_views_.push_back(shader_view(device, *this, mip, 1));
   }
+}
+
+View Texture::view_from(Device& device, uint32_t first_mip) const {
+  const uint32_t mips = desc_.mips - first_mip;
+  return {this, first_mip == 0 ? view_ : shader_view(device, *this, first_mip, mips), first_mip, mips};
 }
 
 Texture::Texture(Device& device, const std::string& name, ComPtr<ID3D12Resource> back_buffer) {

@@ -40,14 +40,18 @@ struct View {
   uint32_t mips = 1;
 };
 
-// One in the default heap rests in COMMON. One in an upload or readback heap stays mapped.
+// One in the default heap rests in COMMON, and with `writable` a compute shader can write it. One in an upload heap
+// stays mapped. One in a readback heap is mapped only while it is read, as the debug layer asks.
 class Buffer : public Resource {
  public:
-  Buffer(Device& device, const std::string& name, uint64_t size, D3D12_HEAP_TYPE heap);
+  Buffer(Device& device, const std::string& name, uint64_t size, D3D12_HEAP_TYPE heap, bool writable = false);
 
   uint64_t size() const { return size_; }
   D3D12_GPU_VIRTUAL_ADDRESS address() const { return address_; }
   std::byte* data() const { return data_; }
+
+  // The first bytes of a readback buffer, for as long as the result lives.
+  std::shared_ptr<const std::byte> read(uint64_t bytes) const;
 
  private:
   uint64_t size_;
@@ -62,6 +66,7 @@ struct BufferRange {
 
   D3D12_GPU_VIRTUAL_ADDRESS address() const { return buffer->address() + offset; }
   std::byte* data() const { return buffer->data() + offset; }
+  UINT view_size() const;  // Throws kLimitExceeded beyond the 32 bits that a view has.
 };
 
 enum class Usage : uint8_t { kSampled, kRenderTarget, kDepth, kStorage };
@@ -74,7 +79,7 @@ struct TextureDesc {
   Usage usage = Usage::kSampled;
   uint32_t samples = 1;
   uint32_t mips = 1;
-  bool shared = false;  // Between queues. Only for single-sample colour.
+  bool shared = false;  // Between queues. Only for single-sample colour. It decays to COMMON after each list.
 
   auto operator<=>(const TextureDesc&) const = default;
 };
@@ -105,6 +110,7 @@ class Texture : public Resource {
 
   // For shaders to read. A texture with stencil has none.
   View view() const { return {this, view_, 0, desc_.mips}; }
+  View view_from(Device& device, uint32_t first_mip) const;
   View mip_view(uint32_t mip) const { return {this, desc_.mips == 1 ? view_ : mip_views_[mip], mip, 1}; }
 
   // For a compute shader to write, or a pass to attach, as the usage says.

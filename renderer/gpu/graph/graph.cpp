@@ -39,10 +39,10 @@ TextureId Graph::create(const std::string& name, const TextureDesc& desc, const 
                           .kind = kind_of(desc),
                           .bytes = samples * bytes_per_pixel(desc.format),
                           .stencil_bytes = has_stencil(desc.format) ? samples : 0});
-    mips_.push_back({.texture = textures_.size(), .level = level});
+    mips_.push_back({.entry = entries_.size(), .level = level});
   }
   const bool whole = area == Rect{.width = desc.width, .height = desc.height};
-  textures_.push_back({.id = id, .desc = desc, .area = whole ? std::nullopt : area});
+  entries_.push_back({.id = id, .desc = desc, .area = whole ? std::nullopt : area});
   return id;
 }
 
@@ -58,9 +58,25 @@ TextureId Graph::create_resolved(const std::string& name, TextureId source, uint
 TextureId Graph::adopt(const std::string& name, const Texture& texture, SyncPoint free) {
   const TextureId id = create(name, texture.desc());
   resources_[id].exported = true;
-  textures_.back().texture = &texture;
+  entries_.back().texture = &texture;
   before_last_batch_.push_back(free);
   return id;
+}
+
+BufferId Graph::create_buffer(const std::string& name, uint64_t bytes) {
+  const auto id = static_cast<BufferId>(resources_.size());
+  resources_.push_back({.name = name, .kind = plan::Kind::kBuffer, .bytes = bytes});
+  mips_.push_back({.entry = entries_.size()});
+  entries_.push_back({.id = id});
+  return id;
+}
+
+uint64_t Graph::bytes(const plan::Plan& plan) const {
+  uint64_t sum = 0;
+  for (plan::ResourceId id = 0; id < resources_.size(); ++id) {
+    if (plan.used[id]) sum += resources_[id].bytes + resources_[id].stencil_bytes;
+  }
+  return sum;
 }
 
 void Graph::add(plan::Pass pass, Record record) {
@@ -69,7 +85,7 @@ void Graph::add(plan::Pass pass, Record record) {
 }
 
 Rect Graph::area(TextureId id) const {
-  const Entry& entry = textures_[mips_[id].texture];
+  const Entry& entry = entries_[mips_[id].entry];
   return entry.area.value_or(Rect{.width = entry.desc.width, .height = entry.desc.height});
 }
 
@@ -79,7 +95,7 @@ std::vector<TextureId> Graph::all_mips(TextureId id) const {
   return ids;
 }
 
-SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, TexturePool& pool) {
+SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, MissingPipelines* missing) {
   context.retire();
   context.active_.clear();
   std::vector<SyncPoint> ends;
@@ -87,8 +103,12 @@ SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, TexturePool&
     allocate(plan, context, pool);
     for (const plan::Batch& batch : plan.batches) {
       CommandList& list = context.next_list(batch.queue);
-      list.begin();
+      list.begin(missing);
       record(batch, list);
+    }
+    for (std::size_t i = 0; i < plan.batches.size() && (missing == nullptr || missing->empty()); ++i) {
+      const plan::Batch& batch = plan.batches[i];
+      CommandList& list = *context.active_[i];
       if (batch.wait_for) list.queue().wait(ends[*batch.wait_for]);
       if (&batch == &plan.batches.back()) {
         for (const SyncPoint point : before_last_batch_) list.queue().wait(point);
@@ -97,21 +117,25 @@ SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, TexturePool&
     }
   } catch (...) {
     pool.clear();
-    context.shared_textures_.clear();
+    context.shared_.clear();
     throw;
   }
   pool.end_frame();
-  context.shared_textures_.end_frame();
+  context.shared_.end_frame();
   return ends.empty() ? SyncPoint{} : ends.back();
 }
 
-void Graph::allocate(const plan::Plan& plan, FrameContext& context, TexturePool& pool) {
-  for (Entry& entry : textures_) {
+void Graph::allocate(const plan::Plan& plan, FrameContext& context, ResourcePool& pool) {
+  for (Entry& entry : entries_) {
     if (entry.texture != nullptr || !plan.used[entry.id]) continue;
     const plan::Resource& resource = resources_[entry.id];
     entry.desc.shared = plan.shared[entry.id];
-    entry.texture = &(entry.desc.shared ? context.shared_textures_ : pool)
-                         .acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared));
+    ResourcePool& source = entry.desc.shared ? context.shared_ : pool;
+    if (resource.kind == plan::Kind::kBuffer) {
+      entry.buffer = &source.acquire(resource.name, resource.bytes);
+    } else {
+      entry.texture = &source.acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared));
+    }
   }
 }
 
@@ -125,7 +149,11 @@ void Graph::record(const plan::Batch& batch, CommandList& list) const {
 
 void Graph::record(const plan::Step& step, CommandList& list) const {
   const auto work = [&] {
-    for (const std::size_t pass : step.passes) records_[pass](list);
+    for (const std::size_t pass : step.passes) {
+      list.begin_marker(passes_[pass].name);
+      records_[pass](list);
+      list.end_marker();
+    }
   };
   const RenderPass pass = render_pass(step);
   if (pass.colors.empty() && !pass.depth) {
@@ -141,7 +169,9 @@ void Graph::record(const plan::Step& step, CommandList& list) const {
 
 void Graph::record(const std::vector<plan::Barrier>& barriers, CommandList& list) const {
   for (const plan::Barrier& barrier : barriers) {
-    list.barrier(texture(barrier.id), barrier.before, barrier.after, mips_[barrier.id].level);
+    const Entry& entry = entries_[mips_[barrier.id].entry];
+    list.barrier(entry.buffer != nullptr ? static_cast<const Resource&>(*entry.buffer) : *entry.texture, barrier.before,
+                 barrier.after, mips_[barrier.id].level);
   }
 }
 
@@ -153,7 +183,7 @@ RenderPass Graph::render_pass(const plan::Step& step) const {
                       .preserve_source = access.preserve_source};
   };
   RenderPass pass;
-  if (!step.colors.empty()) pass.area = textures_[mips_[step.colors.front().id].texture].area;
+  if (!step.colors.empty()) pass.area = entries_[mips_[step.colors.front().id].entry].area;
   for (const plan::Access& color : step.colors) {
     pass.colors.push_back({.texture = &texture(color.id), .mip = mips_[color.id].level, .access = convert(color)});
   }

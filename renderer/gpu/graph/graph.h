@@ -1,4 +1,4 @@
-// A frame's passes and the textures between them. The planner works out the rest, and the graph records it.
+// A frame's passes and the textures and buffers between them. The planner works out the rest, and the graph records it.
 #pragma once
 
 #include <array>
@@ -7,18 +7,19 @@
 #include <vector>
 
 #include "renderer/gpu/device/command_list.h"
-#include "renderer/gpu/graph/texture_pool.h"
+#include "renderer/gpu/graph/resource_pool.h"
 #include "renderer/plan/plan.h"
 
 namespace offstage::gpu {
 
 // A texture's first mip. The others follow it: mip m is `id + m`.
 using TextureId = plan::ResourceId;
+using BufferId = plan::ResourceId;
 
 // What one frame in flight owns.
 class FrameContext {
  public:
-  explicit FrameContext(Device& device) : device_(device), shared_textures_(device) {}
+  explicit FrameContext(Device& device) : device_(device), shared_(device) {}
 
   // Waits for the frame's lists, on every queue.
   void retire();
@@ -31,7 +32,7 @@ class FrameContext {
   CommandList& next_list(plan::Queue queue);
 
   Device& device_;
-  TexturePool shared_textures_;
+  ResourcePool shared_;
   std::array<std::deque<CommandList>, 2> lists_;
   std::vector<CommandList*> active_;
 };
@@ -50,21 +51,28 @@ class Graph {
   // The caller's own shared texture, for the last batch to write once `free` has passed, and another queue to read.
   TextureId adopt(const std::string& name, const Texture& texture, SyncPoint free);
 
+  // For compute shaders to write, and any shader to read. `bytes` is a multiple of 4.
+  BufferId create_buffer(const std::string& name, uint64_t bytes);
+
   void add(plan::Pass pass, Record record);
 
-  const TextureDesc& desc(TextureId id) const { return textures_[mips_[id].texture].desc; }
+  const TextureDesc& desc(TextureId id) const { return entries_[mips_[id].entry].desc; }
   Rect area(TextureId id) const;
   std::vector<TextureId> all_mips(TextureId id) const;
 
   // For a pass's record function.
-  const Texture& texture(TextureId id) const { return *textures_[mips_[id].texture].texture; }
+  const Texture& texture(TextureId id) const { return *entries_[mips_[id].entry].texture; }
+  BufferRange buffer(BufferId id) const { return {entries_[mips_[id].entry].buffer, 0, resources_[id].bytes}; }
 
   plan::Plan plan() const { return plan::make_plan(resources_, passes_); }
   plan::Report describe(const plan::Plan& plan) const { return plan::describe(plan, resources_, passes_); }
 
+  uint64_t bytes(const plan::Plan& plan) const;  // Of all that it uses.
+
   // Records and submits, and returns the end of the last batch. Textures that stay on one queue come from `pool`, which
   // all frames in flight may share because a queue runs in order; those that cross queues belong to the context.
-  SyncPoint run(const plan::Plan& plan, FrameContext& context, TexturePool& pool);
+  // With `missing`, no pipeline is built: if any is noted there, nothing was submitted.
+  SyncPoint run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, MissingPipelines* missing = nullptr);
 
  private:
   struct Entry {
@@ -72,19 +80,20 @@ class Graph {
     TextureDesc desc;
     std::optional<Rect> area;
     const Texture* texture = nullptr;
+    const Buffer* buffer = nullptr;  // In place of the three above.
   };
   struct Mip {
-    std::size_t texture = 0;
+    std::size_t entry = 0;
     uint32_t level = 0;
   };
 
-  void allocate(const plan::Plan& plan, FrameContext& context, TexturePool& pool);
+  void allocate(const plan::Plan& plan, FrameContext& context, ResourcePool& pool);
   void record(const plan::Batch& batch, CommandList& list) const;
   void record(const plan::Step& step, CommandList& list) const;
   void record(const std::vector<plan::Barrier>& barriers, CommandList& list) const;
   RenderPass render_pass(const plan::Step& step) const;
 
-  std::vector<Entry> textures_;
+  std::vector<Entry> entries_;
   std::vector<Mip> mips_;  // One for each resource.
   std::vector<plan::Resource> resources_;
   std::vector<plan::Pass> passes_;

@@ -34,6 +34,13 @@ bool idle(const D3D12_RENDER_PASS_BEGINNING_ACCESS& access) {
   return access.Type == D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS;
 }
 
+void discard(ID3D12GraphicsCommandList& list, const std::vector<PassDescs::Subresource>& planes) {
+  for (const auto& [resource, index] : planes) {
+    const D3D12_DISCARD_REGION region{.FirstSubresource = index, .NumSubresources = 1};
+    list.DiscardResource(resource, &region);
+  }
+}
+
 ComPtr<ID3D12GraphicsCommandList4> with_passes(ID3D12GraphicsCommandList& list) {
   ComPtr<ID3D12GraphicsCommandList4> newer;
   check_result(list.QueryInterface(IID_PPV_ARGS(&newer)), "asking for ID3D12GraphicsCommandList4");
@@ -52,6 +59,7 @@ PassDescs::PassDescs(const RenderPass& pass) {
     colors_.push_back({.cpuDescriptor = *color.texture->target(color.mip).descriptor,
                        .BeginningAccess = beginning(color.access, clear),
                        .EndingAccess = ending(color.access)});
+    note_discards({color.texture->native(), color.mip}, color.access);
     if (color.access.end != plan::End::kResolve) continue;
     const Rect area = pass.area.value_or(Rect{.width = desc.width, .height = desc.height});
     resolves_.push_back({.DstX = area.x, .DstY = area.y, .SrcRect = area.native()});
@@ -71,7 +79,15 @@ PassDescs::PassDescs(const RenderPass& pass) {
               .StencilBeginningAccess = beginning(target->stencil, clear),
               .DepthEndingAccess = ending(target->depth),
               .StencilEndingAccess = ending(target->stencil)};
+    note_discards({target->texture->native(), 0}, target->depth);
+    note_discards({target->texture->native(), 1}, target->stencil);
   }
+}
+
+void PassDescs::note_discards(const Subresource& plane, const PassAccess& access) {
+  if (access.begin == plan::Begin::kDiscard) discarded_before_.push_back(plane);
+  if (access.end == plan::End::kDiscard || (access.end == plan::End::kResolve && !access.preserve_source))
+    discarded_after_.push_back(plane);
 }
 
 void NativeExecutor::begin(ID3D12GraphicsCommandList& list, const PassDescs& pass) const {
@@ -84,6 +100,7 @@ void NativeExecutor::end(ID3D12GraphicsCommandList& list, const PassDescs& /*pas
 }
 
 void LoweredExecutor::begin(ID3D12GraphicsCommandList& list, const PassDescs& pass) const {
+  discard(list, pass.discarded_before());
   const UINT rects = pass.area() != nullptr ? 1 : 0;
   std::vector<D3D12_CPU_DESCRIPTOR_HANDLE> bound;
   for (const D3D12_RENDER_PASS_RENDER_TARGET_DESC& color : pass.colors()) {
@@ -122,6 +139,7 @@ void LoweredExecutor::end(ID3D12GraphicsCommandList& list, const PassDescs& pass
     std::swap(barrier.Transition.StateBefore, barrier.Transition.StateAfter);
     list.ResourceBarrier(1, &barrier);
   }
+  discard(list, pass.discarded_after());
 }
 
 D3D12_RESOURCE_BARRIER transition_barrier(ID3D12Resource* resource, uint32_t subresource, D3D12_RESOURCE_STATES before,

@@ -53,7 +53,19 @@ class PassDescs {
   const D3D12_RENDER_PASS_DEPTH_STENCIL_DESC* depth() const { return depth_ ? &*depth_ : nullptr; }
   const D3D12_RECT* area() const { return area_ ? &*area_ : nullptr; }
 
+  // The planes whose contents nobody wants, before the pass and after it.
+  struct Subresource {
+    ID3D12Resource* resource = nullptr;
+    UINT index = 0;
+  };
+  const std::vector<Subresource>& discarded_before() const { return discarded_before_; }
+  const std::vector<Subresource>& discarded_after() const { return discarded_after_; }
+
  private:
+  void note_discards(const Subresource& plane, const PassAccess& access);
+
+  std::vector<Subresource> discarded_before_;
+  std::vector<Subresource> discarded_after_;
   std::optional<D3D12_RECT> area_;
   std::vector<D3D12_RENDER_PASS_RENDER_TARGET_DESC> colors_;
   std::optional<D3D12_RENDER_PASS_DEPTH_STENCIL_DESC> depth_;
@@ -74,7 +86,8 @@ class NativeExecutor : public PassExecutor {
   void end(ID3D12GraphicsCommandList& list, const PassDescs& pass) const override;
 };
 
-// Clears, OMSetRenderTargets and ResolveSubresource, leaving every resource in the state that a native pass would.
+// Clears, discards, OMSetRenderTargets and ResolveSubresource, leaving every resource in the state that a native pass
+// would.
 class LoweredExecutor : public PassExecutor {
  public:
   void begin(ID3D12GraphicsCommandList& list, const PassDescs& pass) const override;

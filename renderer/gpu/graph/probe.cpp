@@ -16,6 +16,8 @@ bool render_passes_work(Device& device) {
   Readback readback;
   CommandList list(device, device.direct_queue());
   list.begin();
+  if (ComPtr<ID3D12GraphicsCommandList4> newer; FAILED(list.native()->QueryInterface(IID_PPV_ARGS(&newer))))
+    return false;
   list.begin_pass({.colors = {{.texture = &source,
                                .access = {plan::Begin::kClear, plan::End::kResolve, &resolved},
                                .clear = {1, 0, 0, 1}}}});

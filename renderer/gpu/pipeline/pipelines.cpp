@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "renderer/gpu/device/device.h"
+#include "renderer/gpu/device/names.h"
 #include "renderer/gpu/pipeline/bytecode.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "renderer/gpu/runtime/runtime.h"
@@ -62,96 +63,114 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> input_elements(const std::vector<VertexInp
 
 }  // namespace
 
+D3D12_RASTERIZER_DESC rasterizer_desc(const PipelineDesc& desc) {
+  return {.FillMode = D3D12_FILL_MODE_SOLID,
+          .CullMode = desc.state.cull,
+          .FrontCounterClockwise = desc.state.clockwise ? FALSE : TRUE,
+          .SlopeScaledDepthBias = desc.state.slope_bias,
+          .DepthClipEnable = TRUE,
+          .MultisampleEnable = desc.targets.samples > 1 ? TRUE : FALSE};  // Without it, Windows draws lines aliased.
+}
+
 std::string define(std::string_view name, int value) { return fmt::format("#define {} {}\n", name, value); }
 
-std::shared_ptr<const Pipeline> PipelineCache::graphics(const GraphicsDesc& desc, const TargetFormats& targets) {
+std::shared_ptr<const Pipeline> PipelineCache::find(const PipelineDesc& desc) {
   const std::lock_guard lock(mutex_);
-  std::map<GraphicsDesc, Entry>& known = graphics_[targets];
-  if (const auto found = known.find(desc); found != known.end()) return use(found->second);
+  const auto found = entries_.find(desc);
+  if (found == entries_.end()) return nullptr;
+  found->second->last_use = ++clock_;
+  return found->second->pipeline;
+}
 
-  Pipeline pipeline{.signature = signature(desc.program.layout),
-                    .layout = desc.program.layout,
-                    .topology = desc.topology,
+std::shared_ptr<const Pipeline> PipelineCache::build(const PipelineDesc& desc) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Entry>& place = entries_[desc];
+  if (!place) place = std::make_shared<Entry>();
+  const std::shared_ptr<Entry> entry = place;
+  entry->last_use = ++clock_;
+  lock.unlock();
+
+  const std::lock_guard building(entry->building);
+  if (!entry->pipeline) {
+    const auto pipeline = std::make_shared<const Pipeline>(create(desc));
+    lock.lock();
+    entry->pipeline = pipeline;
+    trim_to(limit_);
+  }
+  return entry->pipeline;
+}
+
+void PipelineCache::clear() {
+  const std::lock_guard lock(mutex_);
+  trim_to(0);
+}
+
+Pipeline PipelineCache::create(const PipelineDesc& desc) {
+  const auto& [graphics, targets] = desc;
+  const Program& program = graphics.program;
+  Pipeline pipeline{.signature = signature(program.layout),
+                    .layout = program.layout,
+                    .topology = graphics.topology,
                     .targets = targets};
-  const std::vector<D3D12_INPUT_ELEMENT_DESC> elements = input_elements(desc.inputs);
-  D3D12_GRAPHICS_PIPELINE_STATE_DESC state{
-      .pRootSignature = pipeline.signature,
-      .VS = bytecode(desc.program, "vertex_main", "vs_5_0"),
-      .PS = desc.pixel_shader ? bytecode(desc.program, "pixel_main", "ps_5_0") : D3D12_SHADER_BYTECODE{},
-      .BlendState = blend_desc(desc.blend),
-      .SampleMask = D3D12_DEFAULT_SAMPLE_MASK,
-      .RasterizerState = {.FillMode = D3D12_FILL_MODE_SOLID,
-                          .CullMode = desc.cull,
-                          .FrontCounterClockwise = desc.clockwise ? FALSE : TRUE,
-                          .SlopeScaledDepthBias = desc.slope_bias,
-                          .DepthClipEnable = TRUE},
-      .DepthStencilState = depth_desc(desc.depth),
-      .InputLayout = {elements.data(), static_cast<UINT>(elements.size())},
-      .PrimitiveTopologyType = topology_type(desc.topology),
-      .NumRenderTargets = static_cast<UINT>(targets.colors.size()),
-      .DSVFormat = targets.depth,
-      .SampleDesc = {.Count = targets.samples}};
-  std::ranges::copy(targets.colors, std::begin(state.RTVFormats));
-  check_result(device_.native()->CreateGraphicsPipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
-               "CreateGraphicsPipelineState", desc.program.shader.name);
-  return use(known.emplace(desc, add(std::move(pipeline))).first->second);
-}
-
-std::shared_ptr<const Pipeline> PipelineCache::compute(const Program& program) {
-  const std::lock_guard lock(mutex_);
-  if (const auto found = compute_.find(program); found != compute_.end()) return use(found->second);
-
-  Pipeline pipeline{.signature = signature(program.layout), .layout = program.layout};
-  const D3D12_COMPUTE_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature,
-                                                .CS = bytecode(program, "compute_main", "cs_5_0")};
-  check_result(device_.native()->CreateComputePipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
-               "CreateComputePipelineState", program.shader.name);
-  return use(compute_.emplace(program, add(std::move(pipeline))).first->second);
-}
-
-std::shared_ptr<const Pipeline> PipelineCache::use(Entry& entry) {
-  entry.last_use = ++clock_;
-  return entry.pipeline;
-}
-
-// Makes room for the entry that it returns.
-PipelineCache::Entry PipelineCache::add(Pipeline pipeline) {
-  if (size_ >= limit_) {
-    std::vector<uint64_t> unheld;
-    const auto for_each_map = [this](const auto& visit) {
-      for (auto& [targets, known] : graphics_) visit(known);
-      visit(compute_);
-    };
-    for_each_map([&](const auto& known) {
-      for (const auto& [key, entry] : known) {
-        if (entry.pipeline.use_count() == 1) unheld.push_back(entry.last_use);
-      }
-    });
-    std::ranges::sort(unheld);
-    unheld.resize(std::min<std::size_t>(unheld.size(), size_ + 1 - limit_));
-    for_each_map([&](auto& known) {
-      std::erase_if(known, [&](const auto& item) { return std::ranges::binary_search(unheld, item.second.last_use); });
-    });
-    size_ -= static_cast<uint32_t>(unheld.size());
+  const auto view = [](const std::string& code) {
+    return D3D12_SHADER_BYTECODE{code.empty() ? nullptr : code.data(), code.size()};
+  };
+  if (pipeline.compute()) {
+    const std::string code = bytecode(program, "compute_main", "cs_5_0");
+    const D3D12_COMPUTE_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature, .CS = view(code)};
+    check_result(device_.native()->CreateComputePipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
+                 "CreateComputePipelineState", program.shader.name);
+  } else {
+    const std::string vertex = bytecode(program, "vertex_main", "vs_5_0");
+    const std::string pixel = graphics.pixel_shader ? bytecode(program, "pixel_main", "ps_5_0") : "";
+    const std::vector<D3D12_INPUT_ELEMENT_DESC> elements = input_elements(graphics.inputs);
+    D3D12_GRAPHICS_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature,
+                                             .VS = view(vertex),
+                                             .PS = view(pixel),
+                                             .BlendState = blend_desc(graphics.blend),
+                                             .SampleMask = D3D12_DEFAULT_SAMPLE_MASK,
+                                             .RasterizerState = rasterizer_desc(desc),
+                                             .DepthStencilState = depth_desc(graphics.depth),
+                                             .InputLayout = {elements.data(), static_cast<UINT>(elements.size())},
+                                             .PrimitiveTopologyType = topology_type(graphics.topology),
+                                             .NumRenderTargets = static_cast<UINT>(targets.colors.size()),
+                                             .DSVFormat = targets.depth,
+                                             .SampleDesc = {.Count = targets.samples}};
+    std::ranges::copy(targets.colors, std::begin(state.RTVFormats));
+    check_result(device_.native()->CreateGraphicsPipelineState(&state, IID_PPV_ARGS(&pipeline.state)),
+                 "CreateGraphicsPipelineState", program.shader.name);
   }
+  set_name(*pipeline.state.Get(), program.shader.name);
+  return pipeline;
+}
+
+// With the mutex held.
+void PipelineCache::trim_to(std::size_t count) {
+  std::vector<decltype(entries_)::iterator> unheld;
+  for (auto entry = entries_.begin(); entries_.size() > count && entry != entries_.end(); ++entry) {
+    if (entry->second.use_count() == 1 && entry->second->pipeline.use_count() <= 1) unheld.push_back(entry);
+  }
+  std::ranges::sort(unheld, {}, [](const auto& entry) { return entry->second->last_use; });
+  for (std::size_t i = 0; i < unheld.size() && entries_.size() > count; ++i) entries_.erase(unheld[i]);
+  size_ = static_cast<uint32_t>(entries_.size());
   // Bytecode only saves a few milliseconds when two pipelines share a shader, so it all goes at once.
-  if (bytecode_.size() > 2 * std::size_t{limit_}) bytecode_.clear();
-  ++built_;
-  ++size_;
-  return {.pipeline = std::make_shared<const Pipeline>(std::move(pipeline))};
+  if (bytecode_.size() > 2 * count) bytecode_.clear();
 }
 
-D3D12_SHADER_BYTECODE PipelineCache::bytecode(const Program& program, const char* entry, const char* profile) {
-  std::string& code = bytecode_[{program.shader, program.defines, entry}];
-  if (code.empty()) {
-    const std::string source = fmt::format("{}#line 1\n{}", program.defines, program.shader.source);
-    code = mend_bytecode(compile_hlsl(std::string(program.shader.name), source, entry, profile));
-  }
-  return {code.data(), code.size()};
+std::string PipelineCache::bytecode(const Program& program, const char* entry, const char* profile) {
+  const decltype(bytecode_)::key_type key{program.shader, program.defines, entry};
+  std::unique_lock lock(mutex_);
+  if (const auto found = bytecode_.find(key); found != bytecode_.end()) return found->second;
+  lock.unlock();
+  const std::string source = fmt::format("{}#line 1\n{}", program.defines, program.shader.source);
+  const std::string code = mend_bytecode(compile_hlsl(std::string(program.shader.name), source, entry, profile));
+  lock.lock();
+  return bytecode_[key] = code;
 }
 
 // Tables are exactly as long as the layout says, so there is never a slot to fill with a null descriptor.
 ID3D12RootSignature* PipelineCache::signature(const Layout& layout) {
+  const std::lock_guard lock(mutex_);
   ComPtr<ID3D12RootSignature>& signature = signatures_[layout];
   if (signature) return signature.Get();
 

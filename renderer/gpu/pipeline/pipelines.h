@@ -94,26 +94,40 @@ struct Pipeline {
   bool compute() const { return topology == D3D_PRIMITIVE_TOPOLOGY_UNDEFINED; }
 };
 
+// For a compute shader, the topology is undefined, and only the program counts.
+struct PipelineDesc {
+  GraphicsDesc state;
+  TargetFormats targets;
+
+  auto operator<=>(const PipelineDesc&) const = default;
+};
+
+D3D12_RASTERIZER_DESC rasterizer_desc(const PipelineDesc& desc);
+
+// Any number of threads may use it, and none waits for a pipeline that it does not want.
 class PipelineCache {
  public:
   // Beyond `limit` pipelines, those used longest ago are dropped, unless somebody holds them.
   PipelineCache(Device& device, uint32_t limit) : device_(device), limit_(limit) {}
 
-  std::shared_ptr<const Pipeline> graphics(const GraphicsDesc& desc, const TargetFormats& targets);
-  std::shared_ptr<const Pipeline> compute(const Program& program);
+  std::shared_ptr<const Pipeline> find(const PipelineDesc& desc);  // Null unless it is built.
+  std::shared_ptr<const Pipeline> build(const PipelineDesc& desc);
 
-  uint64_t built() const { return built_; }
+  // Drops those that nobody holds.
+  void clear();
+
   uint32_t size() const { return size_; }
 
  private:
   struct Entry {
+    std::mutex building;
     std::shared_ptr<const Pipeline> pipeline;
     uint64_t last_use = 0;
   };
 
-  std::shared_ptr<const Pipeline> use(Entry& entry);
-  Entry add(Pipeline pipeline);
-  D3D12_SHADER_BYTECODE bytecode(const Program& program, const char* entry, const char* profile);
+  Pipeline create(const PipelineDesc& desc);
+  void trim_to(std::size_t count);
+  std::string bytecode(const Program& program, const char* entry, const char* profile);
   ID3D12RootSignature* signature(const Layout& layout);
 
   Device& device_;
@@ -121,11 +135,9 @@ class PipelineCache {
   std::mutex mutex_;
   uint64_t clock_ = 0;
   std::atomic<uint32_t> size_ = 0;
-  std::atomic<uint64_t> built_ = 0;
   std::map<std::tuple<Shader, std::string, std::string_view>, std::string> bytecode_;
   std::map<Layout, ComPtr<ID3D12RootSignature>> signatures_;
-  std::map<TargetFormats, std::map<GraphicsDesc, Entry>> graphics_;
-  std::map<Program, Entry> compute_;
+  std::map<PipelineDesc, std::shared_ptr<Entry>> entries_;
 };
 
 }  // namespace offstage::gpu

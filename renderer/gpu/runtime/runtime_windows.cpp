@@ -84,10 +84,12 @@ class DebugLayer {
     if (FAILED(device.QueryInterface(IID_PPV_ARGS(&messages_)))) return false;
     D3D12_MESSAGE_SEVERITY chatter[] = {D3D12_MESSAGE_SEVERITY_INFO, D3D12_MESSAGE_SEVERITY_MESSAGE};
     // Checked mode poisons discarded targets by clearing them, on purpose, to a value that they were not made for.
-    D3D12_MESSAGE_ID poison[] = {D3D12_MESSAGE_ID_CLEARRENDERTARGETVIEW_MISMATCHINGCLEARVALUE,
-                                 D3D12_MESSAGE_ID_CLEARDEPTHSTENCILVIEW_MISMATCHINGCLEARVALUE};
+    // The layer also remarks on pass markers that are not made through PIX's library.
+    D3D12_MESSAGE_ID meant[] = {D3D12_MESSAGE_ID_CLEARRENDERTARGETVIEW_MISMATCHINGCLEARVALUE,
+                                D3D12_MESSAGE_ID_CLEARDEPTHSTENCILVIEW_MISMATCHINGCLEARVALUE,
+                                D3D12_MESSAGE_ID_BEGIN_EVENT, D3D12_MESSAGE_ID_END_EVENT};
     D3D12_INFO_QUEUE_FILTER filter{
-        .DenyList = {.NumSeverities = 2, .pSeverityList = chatter, .NumIDs = 2, .pIDList = poison}};
+        .DenyList = {.NumSeverities = 2, .pSeverityList = chatter, .NumIDs = 4, .pIDList = meant}};
     check_result(messages_->AddStorageFilterEntries(&filter), "AddStorageFilterEntries");
     return true;
   }

@@ -1,0 +1,114 @@
+#include "renderer/draw/mesh_drawer.h"
+
+#include <string_view>
+
+#include "renderer/materials/record.h"
+
+namespace offstage::passes {
+namespace {
+
+using materials::Detail;
+
+struct AttributeFormat {
+  std::string_view flag;
+  std::string_view semantic;
+  DXGI_FORMAT format;
+  uint32_t stride;
+};
+
+// In the order of residency::Attribute.
+constexpr std::array<AttributeFormat, 4> kAttributes{{
+    {"HAS_POSITION", "POSITION", DXGI_FORMAT_R32G32B32_FLOAT, 12},
+    {"HAS_NORMAL", "NORMAL", DXGI_FORMAT_R32G32B32_FLOAT, 12},
+    {"HAS_TANGENT", "TANGENT", DXGI_FORMAT_R32G32B32A32_FLOAT, 16},
+    {"HAS_COLOR", "COLOR", DXGI_FORMAT_R32G32B32A32_FLOAT, 16},
+}};
+
+// In the order of scene::Topology.
+constexpr std::array kTopologies{D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST, D3D_PRIMITIVE_TOPOLOGY_LINELIST,
+                                 D3D_PRIMITIVE_TOPOLOGY_POINTLIST};
+
+gpu::BufferRange part_of(const gpu::BufferRange& range, uint64_t first, uint64_t count, uint64_t stride) {
+  return {range.buffer, range.offset + first * stride, count * stride};
+}
+
+}  // namespace
+
+DrawStyle DrawStyle::coverage(const Batch& batch) {
+  const scene::Material& material = batch.material();
+  return {.detail = material.alpha_mode == scene::AlphaMode::kOpaque ? Detail::kSolid : Detail::kCoverage,
+          .cull = material.double_sided ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK};
+}
+
+void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style) {
+  Draw draw{.instances = style.out_of_view ? batch.instances : batch.in_view};
+  if (draw.instances == 0) return;
+  Key key{.pass = &pass,
+          .material = materials::key_of(batch.material(), *batch.primitive, style.detail),
+          .style = style,
+          .topology = batch.primitive->topology,
+          .mirrored = batch.mirrored};
+
+  const residency::Geometry& vertices = scene_.geometry(list_, *batch.piece);
+  draw.indices = vertices.indices;
+  draw.streams.push_back(
+      {part_of(scene_.instances(list_), batch.first_instance, draw.instances, sizeof(Instance)), sizeof(Instance)});
+  const std::array wanted{true, style.normals, key.material.tangents, style.detail != Detail::kSolid};
+  for (std::size_t i = 0; i < kAttributes.size(); ++i) {
+    key.attributes[i] = wanted[i] && vertices.attributes[i].size > 0;
+    if (key.attributes[i]) draw.streams.push_back({vertices.attributes[i], kAttributes[i].stride});
+  }
+  for (uint8_t i = 0; i < key.material.uv_count; ++i) {
+    draw.streams.push_back({vertices.attributes[kAttributes.size() + key.material.uv_sets[i]], sizeof(glm::vec2)});
+  }
+
+  draw.bindings = pass.bindings;
+  scene_.bind(key.material, batch, draw.bindings);
+  if (style.detail != Detail::kSolid) {
+    draw.bindings.constants[1] = part_of(scene_.materials(list_), batch.material_index, 1, sizeof(materials::Record));
+  }
+
+  const auto [known, is_new] = pipelines_.try_emplace(key);
+  if (is_new) known->second = list_.pipeline(describe(key, draw.bindings.layout()));
+  draw.pipeline = known->second;
+  if (draw.pipeline != nullptr) draws_.push_back(std::move(draw));
+}
+
+void MeshDrawer::draw(const View& view) {
+  const gpu::BufferRange constants = view.upload(list_);
+  for (Draw& draw : draws_) {
+    draw.bindings.constants[0] = constants;
+    list_.bind(*draw.pipeline, draw.bindings);
+    list_.draw(draw.streams, draw.indices, draw.instances);
+  }
+}
+
+gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout) {
+  gpu::GraphicsDesc desc{.program = {key.pass->shader, key.pass->defines, layout},
+                         .pixel_shader = key.style.pixel_shader,
+                         .inputs = {{"ROW", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
+                                    {"ROW", 1, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
+                                    {"ROW", 2, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
+                                    {"ID", 0, DXGI_FORMAT_R32_UINT, 0, true},
+                                    {"PIECE", 0, DXGI_FORMAT_R32_UINT, 0, true}},
+                         .topology = kTopologies[static_cast<std::size_t>(key.topology)],
+                         .cull = key.style.cull,
+                         .clockwise = key.mirrored,
+                         .depth = key.style.depth,
+                         .slope_bias = key.style.slope_bias,
+                         .blend = key.style.blend};
+  std::string& defines = desc.program.defines;
+  if (key.topology == scene::Topology::kTriangles) defines += gpu::define("TRIANGLES");
+  uint32_t stream = 1;
+  for (std::size_t i = 0; i < kAttributes.size(); ++i) {
+    if (!key.attributes[i]) continue;
+    defines += gpu::define(kAttributes[i].flag);
+    desc.inputs.push_back({kAttributes[i].semantic, 0, kAttributes[i].format, stream++});
+  }
+  for (uint32_t i = 0; i < key.material.uv_count; ++i)
+    desc.inputs.push_back({"TEXCOORD", i, DXGI_FORMAT_R32G32_FLOAT, stream++});
+  defines += materials::macros_of(key.material, key.pass->bindings.layout());
+  return desc;
+}
+
+}  // namespace offstage::passes

@@ -1,0 +1,69 @@
+// Draws batches in an open render pass.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "renderer/draw/resident_scene.h"
+#include "renderer/gpu/pipeline/variant.h"
+
+namespace offstage::passes {
+
+// How a pass draws one batch.
+struct DrawStyle {
+  materials::Detail detail = materials::Detail::kSolid;
+  bool normals = false;
+  bool out_of_view = false;  // Instances that the camera cannot see are drawn too.
+  bool pixel_shader = true;
+  D3D12_CULL_MODE cull = D3D12_CULL_MODE_NONE;
+  gpu::Depth depth = gpu::Depth::kTestAndWrite;
+  float slope_bias = 0;
+  gpu::Blend blend = gpu::Blend::kNone;
+
+  // For a pass that wants only where the surface is.
+  static DrawStyle coverage(const Batch& batch);
+
+  auto operator<=>(const DrawStyle&) const = default;
+};
+
+class MeshDrawer {
+ public:
+  MeshDrawer(ResidentScene& scene, gpu::CommandList& list) : scene_(scene), list_(list) {}
+
+  // Nothing is drawn yet. `pass` is the shader with what the pass binds, and must outlive the drawer.
+  void add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style);
+
+  // All that was added, in that order. It may be called again for another view.
+  void draw(const View& view);
+
+ private:
+  // All that decides a pipeline. Text is made only for the first draw that has one of these.
+  struct Key {
+    const gpu::Variant* pass = nullptr;
+    materials::Key material;
+    DrawStyle style;
+    scene::Topology topology = scene::Topology::kTriangles;
+    bool mirrored = false;
+    std::array<bool, static_cast<std::size_t>(residency::Attribute::kUv0)> attributes{};
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  struct Draw {
+    const gpu::Pipeline* pipeline = nullptr;
+    gpu::Bindings bindings;
+    std::vector<gpu::VertexStream> streams;
+    gpu::BufferRange indices;
+    uint32_t instances = 0;
+  };
+
+  static gpu::GraphicsDesc describe(const Key& key, const gpu::Layout& layout);
+
+  ResidentScene& scene_;
+  gpu::CommandList& list_;
+  std::map<Key, const gpu::Pipeline*> pipelines_;
+  std::vector<Draw> draws_;
+};
+
+}  // namespace offstage::passes

@@ -1,0 +1,83 @@
+#include "renderer/draw/texture_levels.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace offstage::passes {
+namespace {
+
+using materials::Detail;
+
+// A sampler goes by the longer of a footprint's two sides, as measured along an axis. Each step can lose a root of 2.
+constexpr double kSamplerError = 2;
+
+// Skins and morphs stretch some triangles more than they do the whole.
+constexpr double kDeformation = 2;
+
+// The least length, in the mesh's units, that a pixel spans anywhere on a piece.
+double least_span(const scene::Piece& piece, const scene::Primitive& primitive, const scene::Camera& camera) {
+  double metres = 1 / std::max(camera.focal.x, camera.focal.y);
+  if (!camera.orthographic) {
+    const glm::dvec3 forward = -camera.world_from_camera[2];
+    const glm::dvec3 half = (piece.bounds.max - piece.bounds.min) / 2.0;
+    const double nearest =
+        glm::dot(piece.bounds.center() - eye_of(camera), forward) - glm::dot(half, glm::abs(forward));
+    // Pixels far from the axis see less of what faces the eye.
+    const glm::dvec2 corner =
+        glm::max(glm::abs(camera.principal), glm::abs(glm::dvec2(camera.width, camera.height) - camera.principal)) /
+        camera.focal;
+    metres *= std::max(nearest, camera.clip_near) / std::sqrt(1 + glm::dot(corner, corner));
+  }
+
+  const glm::dmat3 axes(piece.world_from_mesh);
+  double scale = std::max({glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])});
+  if (piece.deformed) scale = kDeformation * std::max(scale, piece.bounds.radius() / primitive.bounds.radius());
+  return metres / scale;
+}
+
+uint32_t level_for(const scene::Image& image, const scene::TextureRef& ref, double uv_per_pixel, float bias) {
+  const double texels =
+      uv_per_pixel * std::min(image.width, image.height) * std::min(std::abs(ref.scale.x), std::abs(ref.scale.y));
+  const double level = std::log2(texels / kSamplerError) + bias;
+  if (!(level > 0) || ref.sampler.mip == scene::MipFilter::kNone) return 0;
+  return static_cast<uint32_t>(std::min<double>(level, std::bit_width(std::max(image.width, image.height)) - 1));
+}
+
+}  // namespace
+
+TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera& camera, const View& view,
+                             const DrawList& draws, Detail detail) {
+  TextureLevels levels;
+  for (const Batch& batch : draws.all()) {
+    const scene::Material& material = batch.material();
+    const std::vector<scene::Image>& images = scene.models[batch.piece->model]->images;
+    const auto large = [&](const scene::TextureRef& ref) { return ref.present() && images[ref.image].large(); };
+    if (std::ranges::none_of(material.textures, large)) continue;
+
+    // Holes matter out of view too, in shadows.
+    const bool holes = material.alpha_mode != scene::AlphaMode::kOpaque;
+    const Detail read =
+        std::max(batch.in_view > 0 ? detail : Detail::kSolid, holes ? Detail::kCoverage : Detail::kSolid);
+    double span = std::numeric_limits<double>::max();
+    for (const Instance& instance :
+         draws.instances().subspan(batch.first_instance, holes ? batch.instances : batch.in_view)) {
+      span = std::min(span, least_span(scene.pieces[instance.piece], *batch.primitive, camera));
+    }
+
+    const materials::Key key = materials::key_of(material, *batch.primitive, read);
+    for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
+      const scene::TextureRef& ref = material.textures[slot];
+      if (key.maps[slot].texture == materials::Key::kNone || !large(ref)) continue;
+      const uint32_t level =
+          level_for(images[ref.image], ref, span * batch.primitive->uv_density[ref.uv_set], view.constants.mip_bias);
+      uint32_t& finest =
+          levels.try_emplace({batch.piece->model, {ref.image, scene::kSlots[slot].srgb}}, level).first->second;
+      finest = std::min(finest, level);
+    }
+  }
+  return levels;
+}
+
+}  // namespace offstage::passes

@@ -1,0 +1,56 @@
+// A frame with its scene on the GPU and its passes planned: all that can be done before its turn to record.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "renderer/frame/output_reader.h"
+#include "renderer/frame/request.h"
+
+namespace offstage::frame {
+
+// A texture of the caller's that takes the colour, once `free` has passed. Nothing is then read back.
+struct WindowTarget {
+  gpu::Texture& texture;
+  gpu::SyncPoint free;
+};
+
+class PreparedFrame {
+ public:
+  // The request must outlive it.
+  PreparedFrame(gpu::Device& device, residency::Cache& cache, const residency::User& user, const gpu::View& brdf_table,
+                const Request& request, const WindowTarget* window);
+  PreparedFrame(const PreparedFrame&) = delete;
+  PreparedFrame& operator=(const PreparedFrame&) = delete;
+
+  // Main memory that drawing it takes, and that its outputs take on their way to being files.
+  uint64_t bytes_to_draw(const gpu::AdapterInfo& adapter) const;
+  uint64_t bytes_of_outputs() const;
+
+  // As Graph::run().
+  gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool,
+                     gpu::MissingPipelines& missing);
+
+  plan::Plan& plan() { return plan_; }
+  plan::Report report() const { return graph_.describe(plan_); }
+  uint32_t culled() const { return draws_.culled(); }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  const Request& request_;
+  const Outputs wanted_;
+  const scene::Look look_;
+  passes::View view_;
+  const passes::DrawList draws_;
+  passes::ResidentScene resident_;
+  const std::shared_ptr<const residency::ResidentImage> atlas_;
+  const std::shared_ptr<const residency::ResidentImage> sky_;
+  std::vector<std::string> warnings_;
+  gpu::Graph graph_;
+  const passes::PassContext context_;
+  plan::Plan plan_;
+  OutputReader* reader_ = nullptr;  // While it runs.
+};
+
+}  // namespace offstage::frame

@@ -1,0 +1,149 @@
+#include "renderer/materials/key.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "common/error.h"
+#include "renderer/materials/record.h"
+
+namespace offstage::materials {
+namespace {
+
+using scene::Layer;
+using scene::Material;
+using scene::Slot;
+
+#define OFFSTAGE_NAME(layer, name, ...) #name,
+constexpr std::array kLayerNames{OFFSTAGE_MATERIAL_LAYERS(OFFSTAGE_NAME)};
+#undef OFFSTAGE_NAME
+
+constexpr uint32_t bit(Layer layer) { return 1U << static_cast<uint32_t>(layer); }
+
+uint32_t layers_of(const Material& m) {
+  uint32_t layers = 0;
+#define OFFSTAGE_TEST(layer, name, models, present) \
+  if (includes(scene::Models::models, m.shading) && (present)) layers |= bit(Layer::layer);
+  OFFSTAGE_MATERIAL_LAYERS(OFFSTAGE_TEST)
+#undef OFFSTAGE_TEST
+  return layers;
+}
+
+bool reads(const Key& key, Slot slot) {
+  if (slot == Slot::kBaseColor || slot == Slot::kEmissive) return true;
+  if (key.unlit || key.detail == Detail::kCoverage) return false;
+  return key.detail == Detail::kShaded || slot == Slot::kMetallicRoughness || slot == Slot::kSpecularGlossiness;
+}
+
+// The place of a value among the first `count` of a list, to which it is added if it is new.
+template <typename List>
+uint8_t number(const typename List::value_type& value, List& list, uint8_t& count) {
+  const auto place = static_cast<uint8_t>(std::find(list.begin(), list.begin() + count, value) - list.begin());
+  if (place == count) list[count++] = value;
+  return place;
+}
+
+gpu::Sampler sampler_of(const scene::Sampler& sampler) {
+  constexpr std::array kModes{D3D12_TEXTURE_ADDRESS_MODE_WRAP, D3D12_TEXTURE_ADDRESS_MODE_CLAMP,
+                              D3D12_TEXTURE_ADDRESS_MODE_MIRROR};
+  const auto type = [](bool linear) { return linear ? D3D12_FILTER_TYPE_LINEAR : D3D12_FILTER_TYPE_POINT; };
+  return {.filter = D3D12_ENCODE_BASIC_FILTER(
+              type(sampler.minify == scene::Filter::kLinear), type(sampler.magnify == scene::Filter::kLinear),
+              type(sampler.mip == scene::MipFilter::kLinear), D3D12_FILTER_REDUCTION_TYPE_STANDARD),
+          .address_u = kModes[static_cast<std::size_t>(sampler.wrap_u)],
+          .address_v = kModes[static_cast<std::size_t>(sampler.wrap_v)],
+          .mips = sampler.mip != scene::MipFilter::kNone};
+}
+
+// Calls `visit` with each slot that has a texture, and whether it is the first to use that texture, and that sampler.
+template <typename Visit>
+void for_each_map(const Key& key, const Visit& visit) {
+  uint8_t textures = 0;
+  uint8_t samplers = 0;
+  for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
+    const Key::Map& map = key.maps[slot];
+    if (map.texture == Key::kNone) continue;
+    visit(slot, map.texture == textures, map.sampler == samplers);
+    textures = std::max<uint8_t>(textures, map.texture + 1);
+    samplers = std::max<uint8_t>(samplers, map.sampler + 1);
+  }
+}
+
+}  // namespace
+
+bool has_layer(const Material& material, Layer layer) { return (layers_of(material) & bit(layer)) != 0; }
+
+bool is_unlit(const Material& material, const scene::Primitive& primitive) {
+  return material.shading == scene::Shading::kUnlit ||
+         (primitive.topology != scene::Topology::kTriangles && primitive.shape.normals.empty());
+}
+
+Key key_of(const Material& material, const scene::Primitive& primitive, Detail detail) {
+  if (detail == Detail::kSolid) return {};
+  Key key{.detail = detail, .alpha_mode = material.alpha_mode, .layers = bit(Layer::kBase)};
+  if (detail != Detail::kCoverage) {
+    key.unlit = is_unlit(material, primitive);
+    const bool plain = key.unlit || detail == Detail::kColor;
+    key.layers |= layers_of(material) & (plain ? bit(Layer::kEmissive) | bit(Layer::kGlossiness) : ~0U);
+  }
+  key.tangents = (key.layers & bit(Layer::kAnisotropy)) != 0;
+
+  std::array<residency::ImageUse, scene::kSlotCount> images;
+  std::array<scene::Sampler, scene::kSlotCount> samplers;
+  uint8_t image_count = 0;
+  uint8_t sampler_count = 0;
+  for (std::size_t i = 0; i < scene::kSlotCount; ++i) {
+    const scene::TextureRef& ref = material.textures[i];
+    const scene::SlotRow& row = scene::kSlots[i];
+    const auto slot = static_cast<Slot>(i);
+    if (!ref.present() || (key.layers & bit(row.layer)) == 0 || !includes(row.models, material.shading) ||
+        !reads(key, slot))
+      continue;
+    key.maps[i] = {.texture = number({ref.image, row.srgb}, images, image_count),
+                   .sampler = number(ref.sampler, samplers, sampler_count),
+                   .uv = primitive.uvs[ref.uv_set].empty()
+                             ? Key::kNone
+                             : number(static_cast<uint8_t>(ref.uv_set), key.uv_sets, key.uv_count),
+                   .moved = ref.offset != glm::vec2(0) || ref.rotation != 0 || ref.scale != glm::vec2(1)};
+    key.tangents = key.tangents || slot == Slot::kNormal || slot == Slot::kClearcoatNormal;
+  }
+  return key;
+}
+
+std::string macros_of(const Key& key, const gpu::Layout& before) {
+  std::string text = gpu::define("UV_SETS", key.uv_count);
+  const auto flag = [&](std::string_view name, bool condition) { text += condition ? gpu::define(name) : ""; };
+  flag("UNLIT", key.unlit);
+  flag("MASKED", key.alpha_mode == scene::AlphaMode::kMask);
+  flag("BLENDED", key.alpha_mode == scene::AlphaMode::kBlend);
+  for (std::size_t layer = 0; layer < kLayerNames.size(); ++layer)
+    flag(kLayerNames[layer], ((key.layers >> layer) & 1U) != 0);
+
+  for_each_map(key, [&](std::size_t slot, bool new_texture, bool new_sampler) {
+    const Key::Map& map = key.maps[slot];
+    const uint32_t texture = before.textures + map.texture;
+    const uint32_t sampler = before.samplers + map.sampler;
+    if (sampler >= D3D12_COMMONSHADER_SAMPLER_SLOT_COUNT) {
+      throw Error(Reason::kLimitExceeded, fmt::format("a material has more than {} different samplers", map.sampler));
+    }
+    if (new_texture) text += fmt::format("Texture2D map{0} : register(t{0});\n", texture);
+    if (new_sampler) text += fmt::format("SamplerState filter{0} : register(s{0});\n", sampler);
+    std::string at = map.uv == Key::kNone ? "no_coordinates()" : fmt::format("p.uv[{}]", map.uv);
+    if (map.moved) at = fmt::format("MOVED(material, {}, {})", slot, at);
+    text += fmt::format("#define {}_MAP(material, p) TAP(map{}, filter{}, {})\n", scene::kSlots[slot].name, texture,
+                        sampler, at);
+  });
+  return text + record_macros();
+}
+
+void bind(const Key& key, const Material& material, const std::function<gpu::View(const residency::ImageUse&)>& view_of,
+          gpu::Bindings& bindings) {
+  for_each_map(key, [&](std::size_t slot, bool new_texture, bool new_sampler) {
+    const scene::TextureRef& ref = material.textures[slot];
+    if (new_texture) bindings.textures.push_back(view_of({ref.image, scene::kSlots[slot].srgb}));
+    if (new_sampler) bindings.samplers.push_back(sampler_of(ref.sampler));
+  });
+}
+
+}  // namespace offstage::materials

@@ -1,0 +1,63 @@
+// A place on a mesh, as a material is given it. The rasteriser supplies one to a fragment (mesh.hlsli), and a triangle
+// with barycentrics gives one to anybody (triangle.hlsli).
+#include "renderer/shaders/math.hlsli"
+
+// Texture coordinates, and how they change from one pixel to the next.
+struct Coordinates {
+  float2 at;
+  float2 dx;
+  float2 dy;
+};
+
+Coordinates no_coordinates() { return (Coordinates)0; }
+
+struct MeshPoint {
+  float3 position;
+  float scale;    // Of the mesh's units, in metres.
+  float3 eye;     // Towards it.
+  float side;     // 1 on the front, and -1 on the back.
+  float3 normal;  // On the side that is seen.
+  float3 normal_dx;
+  float3 normal_dy;
+  float4 tangent;
+  float4 color;
+#if UV_SETS > 0
+  Coordinates uv[UV_SETS];
+#endif
+};
+
+// How an instance moves its mesh's vertices into the world.
+struct Placement {
+  float4 row0;
+  float4 row1;
+  float4 row2;
+  float3x3 cofactors;  // They carry normals as the inverse transpose does, up to the determinant's sign and size.
+  float scale;
+  float handedness;
+};
+
+Placement placement_of(float4 row0, float4 row1, float4 row2) {
+  Placement place;
+  place.row0 = row0;
+  place.row1 = row1;
+  place.row2 = row2;
+  place.scale = sqrt((dot(row0.xyz, row0.xyz) + dot(row1.xyz, row1.xyz) + dot(row2.xyz, row2.xyz)) / 3);
+  float3 x = row0.xyz / place.scale;
+  float3 y = row1.xyz / place.scale;
+  float3 z = row2.xyz / place.scale;
+  place.cofactors = float3x3(cross(y, z), cross(z, x), cross(x, y));
+  place.handedness = dot(x, cross(y, z)) < 0 ? -1.0 : 1.0;
+  return place;
+}
+
+float3 place_position(Placement place, float3 position) {
+  float4 local = float4(position, 1);
+  return float3(dot(place.row0, local), dot(place.row1, local), dot(place.row2, local));
+}
+
+float3 place_normal(Placement place, float3 normal) { return unit(mul(place.cofactors, normal)) * place.handedness; }
+
+float4 place_tangent(Placement place, float4 tangent) {
+  float3x3 linear_part = float3x3(place.row0.xyz, place.row1.xyz, place.row2.xyz);
+  return float4(unit(mul(linear_part, tangent.xyz)), tangent.w * place.handedness);
+}
