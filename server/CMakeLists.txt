@@ -2,11 +2,12 @@
 offstage_library(jobs
   SOURCES
     assets/asset_cache.cpp assets/environment_disk.cpp assets/importers.cpp assets/intake.cpp
-    job/field.cpp job/job.cpp job/limit_settings.cpp job/objects.cpp job/settings.cpp job/validate.cpp job/workload.cpp
+    job/camera.cpp job/field.cpp job/job.cpp job/keys.cpp job/limit_settings.cpp job/objects.cpp job/outputs.cpp
+    job/settings.cpp job/validate.cpp job/workload.cpp
     load/admission.cpp load/fair_pool.cpp
     observe/log.cpp
     run/frame_message.cpp run/frame_queue.cpp
-  PUBLIC offstage_wire offstage_sandbox offstage_scene
+  PUBLIC offstage_wire offstage_outputs offstage_sandbox offstage_scene
   PRIVATE offstage_encode deps::spdlog)
 target_compile_definitions(offstage_jobs PUBLIC OFFSTAGE_VERSION="${PROJECT_VERSION}")
 
@@ -23,7 +24,7 @@ offstage_library(service
     observe/call_record.cpp observe/info.cpp observe/metrics.cpp
     preview/camera.cpp preview/outbox.cpp preview/scene.cpp preview/window.cpp
     rpc/preview_service.cpp rpc/render_service.cpp
-    run/batch.cpp
+    run/batch.cpp run/gpu_access.cpp
   PUBLIC offstage_jobs offstage_frame
   PRIVATE offstage_encode offstage_present deps::prometheus)
 

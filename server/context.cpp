@@ -1,5 +1,7 @@
 #include "server/context.h"
 
+#include "server/assets/importers.h"
+
 namespace offstage::server {
 namespace {
 
@@ -8,14 +10,33 @@ unsigned encoder_share(const Options& options) {
   return std::thread::hardware_concurrency() + options.renderer.frames_in_flight;
 }
 
+frame::RendererOptions connected(frame::RendererOptions options, AssetStore& assets) {
+  options.residency.decode = std::bind_front(make_texture, std::ref(assets));
+  options.residency.memory = &assets.memory;
+  return options;
+}
+
 }  // namespace
 
 Context::Context(const Options& options)
     : options_(options),
+      memory_([this] { return memory(); }, [this] { relieve(); }),
       admission_(options.load.max_jobs, options.load.job_bytes, options.limits.job.held_bytes),
-      assets_(options.cache_bytes, options.cache_folder, options.disk_cache_bytes, options.limits,
+      assets_(memory_, options.cache, options.cache_folder, options.limits,
               options.load.max_imports),
-      gpu_(options.renderer, options.host),
+      gpu_(connected(options.renderer, assets_), options.host),
       encoders_(encoder_share(options) + 1, encoder_share(options)) {}
+
+MemoryState Context::memory() const {
+  MemoryState state = measure_memory();
+  state.bound(options_.memory_bytes, resident_bytes());
+  return state;
+}
+
+void Context::relieve() {
+  assets_.cache.drop_idle();
+  gpu_.empty_caches();
+  release_free_memory();
+}
 
 }  // namespace offstage::server

@@ -28,8 +28,8 @@ struct Options {
   RendererHost::Options host;
   LoadOptions load;
   LimitSettings limits;
-  uint64_t disk_cache_bytes = EnvironmentDisk::kDefaultBudget;
-  uint64_t cache_bytes = uint64_t{2} << 30;
+  AssetStore::Budgets cache;
+  uint64_t memory_bytes = UINT64_MAX;  // For this process, besides what the system allows.
   std::filesystem::path cache_folder;  // Empty for no disk cache.
 };
 
@@ -45,6 +45,7 @@ class Context {
   // Returns at once: the device opens on another thread, while the first job uploads and imports.
   explicit Context(const Options& options);
 
+  MemoryState memory() const;
   const Options& options() const { return options_; }
   AssetStore& assets() { return assets_; }
   Admission& admission() { return admission_; }
@@ -54,8 +55,11 @@ class Context {
   JobCounters& counters() { return counters_; }
 
  private:
+  void relieve();
+
   Options options_;
   JobCounters counters_;
+  MemoryGate memory_;
   Admission admission_;
   AssetStore assets_;
   Quarantine quarantine_;

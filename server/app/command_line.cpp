@@ -39,8 +39,6 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   std::string cache_folder = to_utf8(default_cache_folder());
   bool no_disk_cache = false;
   std::vector<std::string> limits;
-  uint32_t cache_mib = out.options.cache_bytes >> 20;
-  uint32_t gpu_cache_mib = out.options.renderer.residency_budget >> 20;
 
   CLI::App app("Renders 3D models to pictures with Direct3D 12, over gRPC.", "offstage-server");
   app.option_defaults()->always_capture_default();
@@ -56,8 +54,6 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   app.add_flag("--checked", device.checked, "Enforce Direct3D 12's rules, and poison discarded attachments");
   app.add_option("--cache-dir", cache_folder, "Where prefiltered environments are kept")->type_name("DIR");
   app.add_flag("--no-disk-cache", no_disk_cache, "Keep nothing on disk");
-  app.add_option("--cache-size", cache_mib, "Memory for assets that no call is using")->type_name("MIB");
-  app.add_option("--gpu-cache-size", gpu_cache_mib, "GPU memory for assets between frames")->type_name("MIB");
   app.add_option("--limit", limits, "One that \"offstage info\" lists, such as upload_bytes=2GiB; repeatable")
       ->type_name("NAME=VALUE")
       ->default_str("");
@@ -75,6 +71,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;
   }
 
+  fit_to_memory(app, out.options);
   if (out.exit_with_stdin) use_private_defaults(app, out.options.load);
   if (out.exit_with_stdin && app.count("--keepalive") == 0) out.access.keepalive = {};
   if (log_format == "json") out.log_format = LogFormat::kJson;
@@ -82,8 +79,6 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   if (passes == "lowered") device.render_passes = gpu::RenderPasses::kLowered;
   device.d3d12_library = path_from_utf8(library);
   if (!no_disk_cache) out.options.cache_folder = path_from_utf8(cache_folder);
-  out.options.cache_bytes = uint64_t{cache_mib} << 20;
-  out.options.renderer.residency_budget = uint64_t{gpu_cache_mib} << 20;
   return out;
 }
 

@@ -12,6 +12,7 @@ using std::chrono::seconds;
 constexpr uint32_t kMaxSeconds = 365 * 24 * 3600;
 constexpr uint32_t kMaxCount = 1'000'000;
 constexpr uint32_t kMaxImports = 4096;  // Each has a thread.
+constexpr uint64_t kOnceUsedBytes = uint64_t{64} << 20;
 
 void inject(Options& options, const std::string& text) {
   if (text == "no-rebuild") {
@@ -43,7 +44,7 @@ void add_load_options(CLI::App& app, Options& options) {
   };
   const auto size = [&](const char* name, uint64_t& bytes, const char* help) {
     const auto set = [&bytes](uint32_t mib) { bytes = uint64_t{mib} << 20; };
-    app.add_option_function<uint32_t>(name, set, help)
+    return app.add_option_function<uint32_t>(name, set, help)
         ->type_name("MIB")
         ->default_str(std::to_string(bytes >> 20))
         ->take_last();
@@ -59,11 +60,14 @@ void add_load_options(CLI::App& app, Options& options) {
 
   LoadOptions& load = options.load;
   gpu::DeviceOptions& device = options.renderer.device;
-  size("--disk-cache-size", options.disk_cache_bytes, "Disk space for prefiltered environments");
+  size("--memory-limit", options.memory_bytes, "Main memory for the server, if less than the system allows")->default_str("");
+  size("--cache-size", options.cache.memory, "Memory for assets that no call is using; by default at most an eighth of all");
+  size("--gpu-cache-size", options.renderer.residency.budget, "GPU memory for assets between frames; likewise");
+  size("--disk-cache-size", options.cache.disk, "Disk space for prefiltered environments");
   count("--max-pipelines", device.max_pipelines, "Compiled pipeline states that are kept");
   count("--max-jobs", load.max_jobs, "Jobs and previews at once; more get QUEUE_FULL");
   count("--max-imports", load.max_imports, "Models and environments that are decoded at once", kMaxImports);
-  size("--job-memory", load.job_bytes, "Memory for the uploads, assets, poses and frames of running jobs");
+  size("--job-memory", load.job_bytes, "Memory for the uploads, assets, poses and frames of running jobs; by default at most half");
   duration("--stall-timeout", load.stall, "For a client to send or read; 0 is for ever");
   duration("--idle-timeout", load.idle, "For a client's next view; 0 is for ever");
   duration("--drain-timeout", load.drain, "For running jobs, once the server is asked to stop");
@@ -75,6 +79,18 @@ void add_load_options(CLI::App& app, Options& options) {
                                                     "Make frames of one width fail, as a rehearsal")
       ->type_name("KIND:WIDTH");
   options.host.on_give_up = request_stop;
+}
+
+void fit_to_memory(const CLI::App& app, Options& options) {
+  const uint64_t allowed = std::min(measure_memory().allowed, options.memory_bytes);
+  const auto fit_cache = [&](const char* name, uint64_t& budget, uint64_t& once_used) {
+    if (app.count(name) > 0) return;
+    budget = std::min(budget, allowed / 8);
+    once_used = kOnceUsedBytes;
+  };
+  fit_cache("--cache-size", options.cache.memory, options.cache.once_used);
+  fit_cache("--gpu-cache-size", options.renderer.residency.budget, options.renderer.residency.once_used_budget);
+  if (app.count("--job-memory") == 0) options.load.job_bytes = std::min(options.load.job_bytes, allowed / 2);
 }
 
 void use_private_defaults(const CLI::App& app, LoadOptions& load) {

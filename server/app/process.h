@@ -18,9 +18,6 @@ void request_stop();
 // Ends the process whatever its threads are doing.
 [[noreturn]] void exit_at_once(int status);
 
-// This process's share of main memory.
-uint64_t resident_bytes();
-
 // Offstage's folder within the user's cache folder. Empty if the user has none.
 std::filesystem::path default_cache_folder();
 

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <system_error>
 
 #include "server/app/process.h"
@@ -66,13 +65,6 @@ void wait_for_stop(bool watch_stdin) {
 void request_stop() { kill(getpid(), SIGTERM); }
 
 void exit_at_once(int status) { std::_Exit(status); }
-
-uint64_t resident_bytes() {
-  uint64_t mapped_pages = 0;
-  uint64_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-  return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-}
 
 std::filesystem::path default_cache_folder() {
   const char* cache = std::getenv("XDG_CACHE_HOME");

@@ -5,9 +5,6 @@
 #include "common/handle_windows.h"
 #include "server/app/process.h"
 
-// It needs windows.h first.
-#include <psapi.h>
-
 namespace offstage::server {
 namespace {
 
@@ -53,12 +50,6 @@ void request_stop() { SetEvent(stop_event()); }
 void exit_at_once(int status) {
   TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
   std::abort();
-}
-
-uint64_t resident_bytes() {
-  PROCESS_MEMORY_COUNTERS counters{};
-  K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
-  return counters.WorkingSetSize;
 }
 
 std::filesystem::path default_cache_folder() {

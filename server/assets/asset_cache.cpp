@@ -9,6 +9,7 @@ namespace {
 
 // Stands for an entry's own bookkeeping, so that many tiny ones are bounded too.
 constexpr uint64_t kEntryBytes = 1024;
+constexpr std::size_t kRememberedKeys = 65'536;
 
 }  // namespace
 
@@ -21,12 +22,13 @@ struct AssetCache::Entry {
   std::size_t pins = 0;  // Until the entry is filled, whoever fills it holds one.
   Make make;             // Until its turn.
   bool forgotten = false;
-  std::optional<std::list<std::shared_ptr<Entry>>::iterator> idle;
+  bool reused = false;
+  std::optional<Entries::iterator> idle;
 };
 
 // One client may use just under half of the threads. It takes three with slow imports to make a fourth wait.
-AssetCache::AssetCache(uint64_t budget, uint32_t threads)
-    : budget_(budget), threads_(threads), workers_(threads, std::max((threads - 1) / 2, 1U)) {}
+AssetCache::AssetCache(uint64_t budget, uint32_t threads, uint64_t once_used_budget)
+    : budget_(budget), once_used_budget_(once_used_budget), threads_(threads), workers_(threads, std::max((threads - 1) / 2, 1U)) {}
 
 // Enough for one client to use every core.
 uint32_t AssetCache::default_threads() { return (2 * std::max(std::thread::hardware_concurrency(), 2U)) + 2; }
@@ -37,6 +39,7 @@ AssetCache::Pin AssetCache::find(const std::string& key, uint64_t client) {
   if (found == entries_.end()) return nullptr;
   const std::shared_ptr<Entry> entry = found->second;
   Pin result = pin(entry);
+  entry->reused = true;
   const bool queued = static_cast<bool>(entry->make);
   lock.unlock();
   if (queued) workers_.submit(client, [this, entry] { fill(entry); });
@@ -70,6 +73,14 @@ AssetCache::Pin AssetCache::make(const std::string& key, uint64_t client, Make m
   return result;
 }
 
+void AssetCache::drop_idle() {
+  Entries dropped;  // Freed once the mutex is released.
+  const std::lock_guard lock(mutex_);
+  for (Idle* idle : {&once_used_, &reused_}) {
+    while (!idle->entries.empty()) drop_oldest(*idle, dropped);
+  }
+}
+
 uint64_t AssetCache::bytes() const {
   const std::lock_guard lock(mutex_);
   return bytes_;
@@ -84,6 +95,7 @@ std::pair<std::shared_ptr<AssetCache::Entry>, bool> AssetCache::find_or_add(cons
   if (const auto found = entries_.find(key); found != entries_.end()) return {found->second, false};
   auto entry = std::make_shared<Entry>();
   entry->key = key;
+  entry->reused = once_used_budget_ >= budget_ || dropped_keys_.contains(std::hash<std::string>()(key));
   entries_.emplace(key, entry);
   return {entry, true};
 }
@@ -99,15 +111,16 @@ AssetCache::Pin AssetCache::pin(const std::shared_ptr<Entry>& entry) {
   const auto holder = std::make_shared<Holder>(this, entry);
   ++entry->pins;
   if (entry->idle) {
-    idle_.erase(*entry->idle);
+    Idle& idle = idle_of(*entry);
+    idle.entries.erase(*entry->idle);
+    idle.bytes -= entry->bytes;
     entry->idle.reset();
-    idle_bytes_ -= entry->bytes;
   }
   return {holder, &entry->value};
 }
 
 void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
-  std::list<std::shared_ptr<Entry>> dropped;  // Freed once the mutex is released.
+  Entries dropped;  // Freed once the mutex is released.
   Make unwanted;                              // Likewise: it holds the pins of the files that it would have read.
   const std::lock_guard lock(mutex_);
   if (--entry->pins == 1 && entry->make) {
@@ -116,16 +129,27 @@ void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
   }
   if (entry->pins > 0 || entry->forgotten) return;
   // One that could never fit goes first, so that it does not push out all the others on its way.
-  entry->idle = idle_.insert(entry->bytes > budget_ ? idle_.begin() : idle_.end(), entry);
-  idle_bytes_ += entry->bytes;
-  while (idle_bytes_ > budget_) {
-    const Entry& oldest = *idle_.front();
-    idle_bytes_ -= oldest.bytes;
-    bytes_ -= oldest.bytes;
-    entries_.erase(oldest.key);
-    ++evictions_;
-    dropped.splice(dropped.end(), idle_, idle_.begin());
+  Idle& idle = idle_of(*entry);
+  entry->idle = idle.entries.insert(entry->bytes > budget_ ? idle.entries.begin() : idle.entries.end(), entry);
+  idle.bytes += entry->bytes;
+  if (entry->bytes > budget_) drop_oldest(idle, dropped);
+  while (once_used_.bytes > once_used_budget_ && once_used_.entries.size() > 1) drop_oldest(once_used_, dropped);
+  while (reused_.bytes + once_used_.bytes > budget_) {
+    drop_oldest(once_used_.entries.size() > 1 || reused_.entries.empty() ? once_used_ : reused_, dropped);
   }
+}
+
+AssetCache::Idle& AssetCache::idle_of(const Entry& entry) { return entry.reused ? reused_ : once_used_; }
+
+void AssetCache::drop_oldest(Idle& idle, Entries& dropped) {
+  const Entry& oldest = *idle.entries.front();
+  idle.bytes -= oldest.bytes;
+  bytes_ -= oldest.bytes;
+  if (dropped_keys_.size() == kRememberedKeys) dropped_keys_.clear();
+  dropped_keys_.insert(std::hash<std::string>()(oldest.key));
+  entries_.erase(oldest.key);
+  ++evictions_;
+  dropped.splice(dropped.end(), idle.entries, idle.entries.begin());
 }
 
 // Of the turns that an entry waits for, the first fills it.

@@ -33,18 +33,6 @@ uint64_t bytes_of(const Values&... values) {
   return owned.bytes;
 }
 
-template <typename Read>
-auto without_name(const std::string& name, Read read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    const std::string prefix = name + ": ";
-    const std::string_view message = error.what();
-    if (!message.starts_with(prefix)) throw;
-    throw Error(error.reason(), std::string(message.substr(prefix.size())));
-  }
-}
-
 AssetCache::Value prefiltered(AssetStore& store, const std::string& sha256,
                               const std::function<scene::Panorama()>& panorama) {
   std::optional<scene::Environment> loaded = store.disk.load(sha256);
@@ -61,8 +49,11 @@ AssetCache::Value prefiltered(AssetStore& store, const std::string& sha256,
 AssetCache::Value make_model(AssetStore& store, const std::string& name, const import::Files& files,
                              bool placeholder_textures, const std::function<bool()>& abandoned) {
   const import::Options options{.limits = store.limits.model, .placeholder_textures = placeholder_textures};
-  const auto model = std::make_shared<const scene::Model>(
-      without_name(name, [&] { return store.decoder.model(name, files, options, abandoned); }));
+  uint64_t bytes = 0;
+  for (const auto& [path, file] : files) bytes += file.size();
+  // The decoder's copy of the files, what it makes of them, and the server's copy of that.
+  const MemoryGate::Reservation room = store.memory.reserve(3 * bytes, "decoding it", abandoned);
+  const auto model = std::make_shared<const scene::Model>(store.decoder.model(name, files, options, abandoned));
   ++store.counters.model_imports;
   return {model, bytes_of(*model)};
 }
@@ -70,8 +61,20 @@ AssetCache::Value make_model(AssetStore& store, const std::string& name, const i
 AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,
                                    const std::function<bool()>& abandoned) {
   return prefiltered(store, sha256, [&] {
-    const std::string name = "environment";
-    return without_name(name, [&] { return store.decoder.environment(name, bytes, store.limits.model, abandoned); });
+    // Floats take at least this much more than their file.
+    const MemoryGate::Reservation room = store.memory.reserve(6 * bytes.size(), "decoding it", abandoned);
+    return store.decoder.environment(bytes, store.limits.model, abandoned);
+  });
+}
+
+scene::Image make_texture(AssetStore& store, const scene::Image& image, uint32_t level, bool srgb,
+                          const std::function<bool()>& abandoned) {
+  // The whole picture, half as much for the decoder's work, and our copy of the level.
+  const uint64_t whole = uint64_t{4} * image.width * image.height;
+  const uint64_t bytes = image.encoded.size() + whole + (whole / 2) + (whole >> (2 * level));
+  return within(image.label, [&] {
+    const MemoryGate::Reservation room = store.memory.reserve(bytes, "decoding it", abandoned);
+    return store.decoder.texture(image, level, srgb, abandoned);
   });
 }
 

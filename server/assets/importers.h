@@ -17,4 +17,8 @@ AssetCache::Value make_environment(AssetStore& store, const std::string& sha256,
                                    const std::function<bool()>& abandoned);
 AssetCache::Value make_studio(AssetStore& store, uint32_t version);
 
+// A residency::DecodeTexture.
+scene::Image make_texture(AssetStore& store, const scene::Image& image, uint32_t level, bool srgb,
+                          const std::function<bool()>& abandoned);
+
 }  // namespace offstage::server

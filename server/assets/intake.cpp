@@ -6,6 +6,7 @@
 #include <chrono>
 #include <set>
 
+#include "common/cancellation.h"
 #include "common/error.h"
 #include "offstage/v1/service.pb.h"
 #include "proto/sha256.h"
@@ -14,7 +15,6 @@
 #include "server/job/limits.h"
 #include "server/job/settings.h"
 #include "server/job/workload.h"
-#include "server/load/cancellation.h"
 
 namespace offstage::server {
 namespace {
@@ -208,12 +208,6 @@ std::vector<std::string> AssetIntake::missing() const {
   return hashes;
 }
 
-std::string AssetIntake::identity() const {
-  std::string text;
-  for (const Import& entry : imports_) text += fmt::format("{} {}{}\n", entry.name.size(), entry.name, entry.key);
-  return text;
-}
-
 // Of an awaited file.
 std::string AssetIntake::describe(const std::string& sha256) const {
   const Import& entry = imports_[awaited_.at(sha256).front()];
@@ -234,6 +228,7 @@ void AssetIntake::receive(const v1::FileChunk& chunk, std::chrono::seconds patie
     arriving_size_ = chunk.size();
     count_upload(arriving_size_, describe(hash));
     uploads_->check(arriving_size_);
+    store_.memory.require(arriving_size_, describe(hash));
     arriving_.reserve(arriving_size_);
   }
   if (hash != arriving_hash_) {
@@ -247,6 +242,7 @@ void AssetIntake::receive(const v1::FileChunk& chunk, std::chrono::seconds patie
                             describe(hash), arriving_.size() + chunk.data().size(), arriving_size_, chunk.size()));
   }
   uploads_->add(chunk.data().size());
+  store_.memory.require(chunk.data().size(), "the upload");
   const std::size_t before = arriving_.size();
   arriving_ += chunk.data();
 
@@ -273,18 +269,17 @@ JobAssets AssetIntake::finish(const std::function<bool()>& cancelled) {
   }
   files_.clear();  // Each import holds those that it reads.
 
-  JobAssets assets{.limits = store_.limits.job, .hold = [lease = imported_](uint64_t bytes) { lease->add(bytes); }};
+  JobAssets assets{.limits = store_.limits.job, .hold = [lease = imported_, &memory = store_.memory](uint64_t bytes) {
+lease->add(bytes);
+memory.require(bytes, "posing the scene");
+}};
   for (const Import& entry : imports_) {
     for (advance(); !is_ready(entry.result); advance()) {
       if (cancelled()) throw cancellation();
       imports_[running_.front()].result->wait_for(kCancellationCheck);
     }
-    std::shared_ptr<const void> data;
-    try {
-      data = entry.result->get().data;
-    } catch (const Error& error) {
-      throw Error(error.reason(), fmt::format("{}: {}", entry.name, error.what()));
-    }
+    const std::shared_ptr<const void> data = within(entry.name, [&] { return entry.result->get().data; });
+    assets.contents[entry.name] = entry.key;
     assets.pins.push_back(entry.result);
     if (entry.kind == Kind::kModel) {
       const auto& model = assets.models[entry.name] = std::static_pointer_cast<const scene::Model>(data);

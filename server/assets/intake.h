@@ -17,6 +17,7 @@
 #include "server/job/job_assets.h"
 #include "server/job/limit_settings.h"
 #include "server/load/admission.h"
+#include "common/memory_gate.h"
 
 namespace offstage::v1 {
 class FileChunk;
@@ -37,10 +38,17 @@ struct AssetCounters {
 
 // What all calls share.
 struct AssetStore {
-  AssetStore(uint64_t budget, const std::filesystem::path& cache_folder, uint64_t disk_budget,
-             const LimitSettings& settings, uint32_t import_threads)
-      : limits(settings), disk(cache_folder, disk_budget), cache(budget, import_threads) {}
+  struct Budgets {
+    uint64_t memory = uint64_t{2} << 30;
+    uint64_t once_used = UINT64_MAX;
+    uint64_t disk = EnvironmentDisk::kDefaultBudget;
+  };
 
+  AssetStore(MemoryGate& gate, const Budgets& budgets, const std::filesystem::path& cache_folder,
+             const LimitSettings& settings, uint32_t import_threads)
+      : memory(gate), limits(settings), disk(cache_folder, budgets.disk), cache(budgets.memory, import_threads, budgets.once_used) {}
+
+  MemoryGate& memory;
   LimitSettings limits;
   sandbox::Decoder decoder{limits.decoder};
   AssetCounters counters;
@@ -60,9 +68,6 @@ class AssetIntake {
   // The hashes of the files that are still to come.
   std::vector<std::string> missing() const;
   bool complete() const { return awaited_.empty(); }
-
-  // Equal for two jobs whose assets have the same names and content.
-  std::string identity() const;
 
   // Throws for a chunk that was not asked for or is out of order, and for a file that does not match its hash. Throws
   // kStalled if neither 64 KiB nor the end of a file has come in `patience`, unless that is 0.

@@ -58,6 +58,13 @@ const gpu::DeviceInfo& RendererHost::info() const {
   return *info_;
 }
 
+void RendererHost::empty_caches() {
+  Lock lock(mutex_);
+  const std::shared_ptr<frame::Renderer> renderer = usable() ? current_ : nullptr;
+  lock.unlock();
+  if (renderer) renderer->empty_caches();
+}
+
 frame::Counters RendererHost::counters() const {
   const Lock lock(mutex_);
   frame::Counters sum = freed_;
@@ -126,6 +133,7 @@ void RendererHost::watch(Lock& lock) {
     if (busy) continue;
     lock.unlock();
     current_->rest();  // Only this thread changes the pointer.
+    release_free_memory();
     lock.lock();
   }
 }

@@ -36,6 +36,7 @@ class RendererHost {
   const gpu::DeviceInfo& info() const;
 
   // These never wait for a device.
+  void empty_caches();
   frame::Counters counters() const;
   uint64_t rebuilds() const;
   bool gave_up() const;

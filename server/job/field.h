@@ -63,6 +63,13 @@ class Field {
     return numbers(list, {3}, "x, y and z");
   }
 
+  // The vector at unit length. `problem` is for one that has none.
+  glm::dvec3 direction(const glm::dvec3& vector,
+                       std::string_view problem = "is 0, 0, 0, but must be a direction") const {
+    if (!(glm::length(vector) > 0)) fail(problem);
+    return glm::normalize(vector);
+  }
+
   // Sixteen numbers, row by row, whose last row is 0, 0, 0, 1.
   template <typename List>
   glm::dmat4 matrix(const List& list) const {

@@ -6,28 +6,15 @@
 #include <cmath>
 #include <glm/matrix.hpp>
 
+#include "common/cancellation.h"
 #include "proto/utf8.h"
 #include "server/job/limits.h"
-#include "server/load/cancellation.h"
+#include "server/job/keys.h"
 
 namespace offstage::server {
 namespace {
 
 const glm::dmat4 kUnturned(1);
-
-frame::Outputs wanted_outputs(const std::vector<OutputSpec>& outputs, v1::RenderJob::Translucency translucency) {
-  const auto has = [&](v1::Output::Kind kind) {
-    return std::ranges::find(outputs, kind, &OutputSpec::kind) != outputs.end();
-  };
-  frame::Outputs wanted{.color = has(v1::Output::COLOR),
-                        .linear_color = has(v1::Output::LINEAR_COLOR),
-                        .depth = has(v1::Output::DEPTH),
-                        .normal = has(v1::Output::NORMAL),
-                        .id = has(v1::Output::ID)};
-  if (translucency == v1::RenderJob::SOLID) wanted.translucency = frame::Translucency::kSolid;
-  if (translucency == v1::RenderJob::IGNORED) wanted.translucency = frame::Translucency::kIgnored;
-  return wanted;
-}
 
 // 0 if it has no animation.
 double clip_duration(const scene::Object& object) {
@@ -44,6 +31,7 @@ bool changes_scene(const v1::View& view) {
 Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> cancelled)
     : assets_(std::move(assets)),
       cancelled_(std::move(cancelled)),
+      key_(job_key(spec, assets_.contents)),
       settings_(read_settings(spec)),
       outputs_(read_outputs(spec)),
       wanted_(wanted_outputs(outputs_, spec.translucency())),
@@ -60,8 +48,9 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> canc
   pose_bytes_ = cost_.check(*objects_);
   assets_.hold(pose_bytes_);
   start_ = pose(*objects_, settings_, 0, kUnturned);
+  if (!start_->ids.empty()) check_highest_id(outputs_, std::ranges::max(start_->ids, {}, &scene::IdEntry::id).id);
   checked_settings(v1::View::default_instance(), root);
-  for (int i = 0; i < spec.views_size(); ++i) check(spec.views(i), i);
+  for (int i = 0; i < spec.views_size(); ++i) check(spec.views(i), root.item("views", i));
 }
 
 void Job::stop_if_cancelled() const {
@@ -129,9 +118,7 @@ Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   return settings;
 }
 
-void Job::check(const v1::View& view, uint32_t index) const {
-  const Field root;
-  const Field view_at = root.item("views", index);
+void Job::check(const v1::View& view, const Field& view_at) const {
   stop_if_cancelled();
   checked_settings(view, view_at);
   uint64_t changed = 0;
@@ -231,7 +218,8 @@ PlannedFrame FramedView::frame_at(double elapsed, double degrees) const {
                        .target = framing_.target,
                        .axes = settings_.axes,
                        .time = settings_.time ? std::optional(*settings_.time + elapsed) : std::nullopt,
-                       .turn = degrees};
+                       .turn = degrees,
+.far_given = settings_.camera.clip_far.has_value()};
   if (planned.posed != job_->start_) planned.pose_bytes = job_->pose_bytes_;
   frame::Request& request = planned.request;
   request.scene = planned.posed->scene;

@@ -26,6 +26,7 @@ struct PlannedFrame {
   v1::Camera::Axes axes = v1::Camera::OPENCV;
   std::optional<double> time;
   double turn = 0;
+  bool far_given = false;  // The job chose the far plane.
 };
 
 class Job;
@@ -33,9 +34,6 @@ class Job;
 // One view of a job, framed once for its whole turntable or animation. The job must outlive it.
 class FramedView {
  public:
-  const Settings& settings() const { return settings_; }
-  const scene::Framing& framing() const { return framing_; }
-
   // `step` is below Job::frames_per_view(). The result depends on nothing but the job, the view and the step.
   PlannedFrame frame(uint32_t step) const;
 
@@ -67,12 +65,13 @@ class Job {
   Job& operator=(const Job&) = delete;
 
   uint32_t frames_per_view() const { return frames_per_view_; }
+  const std::string& key() const { return key_; }  // See job_key().
   const JobLimits& limits() const { return assets_.limits; }
   const std::vector<OutputSpec>& outputs() const { return outputs_; }
   const std::vector<std::string>& warnings() const { return assets_.warnings; }
 
   // Throws if the view is wrong, at a small part of the cost of framing it.
-  void check(const v1::View& view, uint32_t index) const;
+  void check(const v1::View& view, const Field& at) const;
 
   // Any view, the job's own or not; an empty one changes nothing. `index` is for messages. Throws if the view is wrong.
   FramedView framed(const v1::View& view, uint32_t index = 0) const;
@@ -94,6 +93,7 @@ class Job {
   JobAssets assets_;
   std::function<bool()> cancelled_;
   FrameCost cost_{assets_.limits};
+  std::string key_;
   Settings settings_;
   std::vector<OutputSpec> outputs_;
   frame::Outputs wanted_;

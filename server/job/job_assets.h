@@ -18,6 +18,7 @@ namespace offstage::server {
 struct JobAssets {
   std::map<std::string, std::shared_ptr<const scene::Model>> models;
   std::map<std::string, std::shared_ptr<const scene::Environment>> environments;
+  std::map<std::string, std::string> contents;  // Equal for assets that hold the same.
   std::vector<std::string> warnings;
   std::vector<std::shared_ptr<const void>> pins;  // Keep them in the server's cache.
   JobLimits limits;                               // Of the server that took them in.

@@ -1,7 +1,6 @@
 #include "server/job/settings.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +8,8 @@
 #include <glm/trigonometric.hpp>
 
 #include "renderer/encode/encode.h"
-#include "server/job/limits.h"
+#include "server/job/camera.h"
+#include "proto/merge.h"
 
 namespace offstage::server {
 namespace {
@@ -17,90 +17,13 @@ namespace {
 // Far beyond any real light, and low enough that shading stays finite.
 constexpr Interval kBrightness{.min = 0, .max = 1e12};
 
-uint32_t side(uint32_t pixels, const Field& at) {
-  if (pixels == 0 || pixels > frame::kMaxSize) {
-    at.fail(fmt::format("is {}, but must be from 1 to {} pixels", pixels, frame::kMaxSize),
-            pixels == 0 ? Reason::kInvalidJob : Reason::kLimitExceeded);
-  }
-  return pixels;
-}
-
-glm::dvec3 direction(const glm::dvec3& vector, const Field& at, std::string_view problem) {
-  if (!(glm::length(vector) > 0)) at.fail(problem);
-  return glm::normalize(vector);
-}
-
-void apply_placement(Settings& settings, const v1::Camera& camera, const Field& at) {
-  std::vector<std::string_view> given;
-  if (camera.has_orbit()) given.emplace_back("orbit");
-  if (!camera.eye().empty()) given.emplace_back("eye");
-  if (!camera.world_from_camera().empty()) given.emplace_back("world_from_camera");
-  if (!camera.from_model().empty()) given.emplace_back("from_model");
-  if (given.size() > 1) at.fail(fmt::format("has {}, but only one can place it", fmt::join(given, " and ")));
-  if (given.empty()) return;
-
-  scene::CameraSettings& out = settings.camera;
-  out.eye.reset();
-  out.world_from_camera.reset();
-  (at / "from_model").text(camera.from_model());
+void apply_camera(Settings& settings, const v1::Camera& change, const Field& at) {
+  merge(settings.given_camera, change);
+  const v1::Camera& camera = settings.given_camera;
+  settings.camera = read_camera(camera, at);
   settings.model_camera = camera.from_model();
-  if (!camera.eye().empty()) out.eye = (at / "eye").vector(camera.eye());
-  if (!camera.world_from_camera().empty()) {
-    if (!settings.axes_named) {
-      (at / "axes")
-          .fail(
-              "is missing, but world_from_camera needs it: OPENCV (+Y down, +Z forward) or GLTF (+Y up, -Z "
-              "forward)");
-    }
-    const glm::dmat4 pose = (at / "world_from_camera").matrix(camera.world_from_camera());
-    out.world_from_camera = settings.axes == v1::Camera::OPENCV ? scene::flip_camera_axes(pose) : pose;
-  }
-  const v1::Orbit& orbit = camera.orbit();
-  const Field orbit_at = at / "orbit";
-  if (orbit.has_theta()) out.theta = (orbit_at / "theta").number(orbit.theta());
-  if (orbit.has_phi()) out.phi = (orbit_at / "phi").number(orbit.phi());
-  if (orbit.has_distance()) out.distance = (orbit_at / "distance").number(orbit.distance(), kNotNegative);
-}
-
-void apply_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
-  if (camera.lens_case() == v1::Camera::LENS_NOT_SET) return;
-  out.fov.reset();
-  out.ortho_height.reset();
-  out.intrinsics.reset();
-  if (camera.has_fov()) {
-    out.fov = (at / "fov").number(camera.fov(), {.min = 0, .max = 180, .open_min = true, .open_max = true});
-  } else if (camera.has_ortho_height()) {
-    out.ortho_height = (at / "ortho_height").number(camera.ortho_height(), kNotNegative);
-  } else {
-    const v1::Intrinsics& given = camera.intrinsics();
-    const Field in = at / "intrinsics";
-    out.intrinsics = {.focal = {(in / "fx").number(given.fx(), kPositive), (in / "fy").number(given.fy(), kPositive)},
-                      .principal = {(in / "cx").number(given.cx()), (in / "cy").number(given.cy())}};
-  }
-}
-
-void apply_camera(Settings& settings, const v1::Camera& camera, const Field& at) {
-  scene::CameraSettings& out = settings.camera;
-  if (camera.has_width()) out.width = side(camera.width(), at / "width");
-  if (camera.has_height()) out.height = side(camera.height(), at / "height");
-  (at / "axes").choice(camera.axes(), v1::Camera::Axes_MAX);
-  if (camera.axes() != v1::Camera::AXES_UNSPECIFIED) {
-    settings.axes = camera.axes();
-    settings.axes_named = true;
-  }
-  apply_placement(settings, camera, at);
-  apply_lens(out, camera, at);
-  if (!camera.target().empty()) out.target = (at / "target").vector(camera.target());
-  if (!camera.up().empty()) {
-    out.up = direction((at / "up").vector(camera.up()), at / "up", "is 0, 0, 0, but must be a direction");
-  }
-  if (camera.has_clip_near()) out.clip_near = (at / "clip_near").number(camera.clip_near(), kNotNegative);
-  if (camera.has_clip_far()) out.clip_far = (at / "clip_far").number(camera.clip_far(), kPositive);
-  if (camera.has_margin()) {
-    out.margin = (at / "margin").number(camera.margin(), {.min = 0, .max = 0.5, .open_max = true});
-  }
-  (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);
-  if (camera.fit() != v1::Camera::FIT_UNSPECIFIED) settings.fit_job = camera.fit() == v1::Camera::JOB;
+  settings.axes = camera.axes() == v1::Camera::GLTF ? v1::Camera::GLTF : v1::Camera::OPENCV;
+  settings.fit_job = camera.fit() == v1::Camera::JOB;
 }
 
 void apply_environment(Settings& settings, const v1::Environment& environment, const Field& at) {
@@ -172,10 +95,10 @@ scene::Light read_light(const v1::Light& light, const Field& at) {
     at.fail("has direction and target, but only one can aim it");
   if (!light.direction().empty()) {
     const Field field = at / "direction";
-    out.direction = direction(field.vector(light.direction()), field, "is 0, 0, 0, but must be a direction");
+    out.direction = field.direction(field.vector(light.direction()));
   } else if (!light.target().empty()) {
     const Field field = at / "target";
-    out.direction = direction(field.vector(light.target()) - out.position, field, "must differ from position");
+    out.direction = field.direction(field.vector(light.target()) - out.position, "must differ from position");
   } else if (directional && !light.position().empty()) {
     at.fail("has a position, but is directional: add a target for it to shine at, or make its type POINT or SPOT");
   }
@@ -203,40 +126,6 @@ void apply(Settings& settings, const Message& message, const Field& at) {
   }
 }
 
-std::vector<v1::Output::Format> formats_of(v1::Output::Kind kind) {
-  using v1::Output;
-  if (kind == Output::COLOR) return {Output::PNG, Output::JPEG, Output::WEBP, Output::NPY};
-  if (kind == Output::LINEAR_COLOR) return {Output::NPY, Output::EXR};
-  return {Output::NPY, Output::EXR, Output::PNG};
-}
-
-OutputSpec read_output(const v1::Output& output, const Field& at) {
-  using v1::Output;
-  (at / "kind").choice(output.kind(), Output::Kind_MAX);
-  (at / "format").choice(output.format(), Output::Format_MAX);
-  OutputSpec out;
-  if (output.kind() != Output::KIND_UNSPECIFIED) out.kind = output.kind();
-  const std::vector<Output::Format> formats = formats_of(out.kind);
-  out.format = output.format() == Output::FORMAT_UNSPECIFIED ? formats.front() : output.format();
-  if (std::ranges::find(formats, out.format) == formats.end()) {
-    std::vector<std::string> names(formats.size());
-    std::ranges::transform(formats, names.begin(), [](Output::Format format) { return Output::Format_Name(format); });
-    (at / "format")
-        .fail(fmt::format("is {}, but {} must be one of {}", Output::Format_Name(out.format),
-                          Output::Kind_Name(out.kind), fmt::join(names, ", ")));
-  }
-  if (output.has_quality()) {
-    if (out.format != Output::JPEG && out.format != Output::WEBP) (at / "quality").fail("is only for JPEG and WEBP");
-    (at / "quality").number(static_cast<double>(output.quality()), {.min = 1, .max = 100});
-    out.quality = static_cast<int>(output.quality());
-  }
-  if (output.has_depth_scale()) {
-    if (out.kind != Output::DEPTH || out.format != Output::PNG) (at / "depth_scale").fail("is only for DEPTH as PNG");
-    out.depth_scale = (at / "depth_scale").number(output.depth_scale(), kPositive);
-  }
-  return out;
-}
-
 }  // namespace
 
 Settings read_settings(const v1::RenderJob& job) {
@@ -249,14 +138,6 @@ Settings read_view(Settings base, const v1::View& view, const Field& at) {
   (at / "name").text(view.name());
   apply(base, view, at);
   return base;
-}
-
-std::vector<OutputSpec> read_outputs(const v1::RenderJob& job) {
-  const Field root;
-  (root / "outputs").count(job.outputs_size(), kMaxOutputs, "outputs");
-  std::vector<OutputSpec> outputs(std::max(job.outputs_size(), 1));
-  for (int i = 0; i < job.outputs_size(); ++i) outputs[i] = read_output(job.outputs(i), root.item("outputs", i));
-  return outputs;
 }
 
 void check_together(const Settings& settings, std::span<const OutputSpec> outputs, const Field& at) {

@@ -11,6 +11,7 @@
 #include "renderer/frame/request.h"
 #include "renderer/scene/framing.h"
 #include "server/job/field.h"
+#include "server/job/outputs.h"
 
 namespace offstage::server {
 
@@ -18,10 +19,10 @@ inline constexpr const char* kStudio = "studio";
 
 // All that a view can change but the objects. It starts with the defaults of job version 1.
 struct Settings {
+  v1::Camera given_camera;  // The next four are read from it.
   scene::CameraSettings camera;
   std::string model_camera;  // Its name or index, if the camera is a model's.
   v1::Camera::Axes axes = v1::Camera::OPENCV;
-  bool axes_named = false;
   bool fit_job = false;
 
   std::string environment = kStudio;
@@ -33,16 +34,6 @@ struct Settings {
 
 Settings read_settings(const v1::RenderJob& job);
 Settings read_view(Settings base, const v1::View& view, const Field& at);
-
-// An output with its defaults filled in.
-struct OutputSpec {
-  v1::Output::Kind kind = v1::Output::COLOR;
-  v1::Output::Format format = v1::Output::PNG;
-  int quality = 90;
-  double depth_scale = 1000;
-};
-
-std::vector<OutputSpec> read_outputs(const v1::RenderJob& job);
 
 // Throws for values that are each right but do not go together, such as a far plane before the near one.
 void check_together(const Settings& settings, std::span<const OutputSpec> outputs, const Field& at);

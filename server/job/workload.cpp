@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "renderer/scene/framing.h"
+#include "proto/merge.h"
 
 namespace offstage::server {
 namespace {
@@ -39,9 +40,10 @@ void check_output_size(const v1::Camera& camera, const Field& at, const JobLimit
 
 Workload::Workload(const v1::RenderJob& job, uint32_t frames_per_view, const JobLimits& limits)
     : limits_(limits),
-      width_(job.camera().has_width() ? job.camera().width() : scene::CameraSettings().width),
-      height_(job.camera().has_height() ? job.camera().height() : scene::CameraSettings().height),
       frames_per_view_(frames_per_view) {
+  camera_.set_width(scene::CameraSettings().width);
+  camera_.set_height(scene::CameraSettings().height);
+  merge(camera_, job.camera());
   check_output_size(job.camera(), Field(), limits_);
   for (const v1::View& view : job.views()) add(view);
   // With no views the job itself is one, unless others are sent later.
@@ -50,9 +52,8 @@ Workload::Workload(const v1::RenderJob& job, uint32_t frames_per_view, const Job
 
 void Workload::add(const v1::View& view) {
   const Field root;
-  v1::Camera size;
-  size.set_width(view.camera().has_width() ? view.camera().width() : width_);
-  size.set_height(view.camera().has_height() ? view.camera().height() : height_);
+  v1::Camera size = camera_;
+  merge(size, view.camera());
   check_output_size(size, &view == &v1::View::default_instance() ? root : root.item("views", views_), limits_);
 
   const Field job = root / "the job";

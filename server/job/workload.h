@@ -29,8 +29,7 @@ class Workload {
 
  private:
   JobLimits limits_;
-  uint32_t width_;
-  uint32_t height_;
+  v1::Camera camera_;
   uint32_t frames_per_view_;
   uint64_t views_ = 0;
   uint64_t pixels_ = 0;

@@ -5,6 +5,13 @@
 #include <algorithm>
 
 namespace offstage::server {
+namespace {
+
+constexpr std::chrono::seconds kIdleAfter{1};
+constexpr std::chrono::seconds kMemoryKeptFor{10};
+constexpr std::size_t kCallsPerPlace = 8;  // Each has a thread or two.
+
+}  // namespace
 
 void Admission::close() {
   const std::lock_guard lock(mutex_);
@@ -48,8 +55,22 @@ void Admission::require_room(const Account& account, uint64_t more) {
   require_within_limit(account, more);
   if (account.bytes + more <= share() || bytes_ + more <= max_bytes_) return;
   if (large_.empty() || large_.front() == &account) return;
+  end_longest_idle(kMemoryKeptFor, share() + 1, "another job needs its memory");  // It is free when the client retries.
   refuse(fmt::format("its jobs hold {} bytes and this one needs {} more, but --job-memory allows {}", bytes_, more,
                      max_bytes_));
+}
+
+void Admission::end_longest_idle(Clock::duration at_least, uint64_t holding, const std::string& why) {
+  const Ticket* longest = nullptr;
+  for (const Ticket* ticket : tickets_) {
+    const Clock::duration idle = ticket->idle_for();
+    if (idle < at_least || ticket->account_->bytes < holding) continue;
+    at_least = idle;
+    longest = ticket;
+  }
+  if (longest == nullptr) return;
+  longest->abort_({Reason::kStalled, fmt::format("the server waited {} s for the client, and {}",
+                                                 at_least / std::chrono::seconds(1), why)});
 }
 
 void Admission::set_bytes(Account& account, uint64_t bytes) {
@@ -63,18 +84,30 @@ void Admission::refuse(const std::string& why) {
   throw Error(Reason::kQueueFull, fmt::format("the server is full: {}; try again later", why));
 }
 
-Ticket::Ticket(Admission& admission, uint64_t client, std::function<void(const Error&)> abort)
-    : admission_(admission), client_(client), abort_(std::move(abort)) {
+Ticket::Ticket(Admission& admission, uint64_t client, std::function<void(const Error&)> abort, IdleSince idle_since)
+    : admission_(admission), client_(client), abort_(std::move(abort)), idle_since_(std::move(idle_since)) {
   const std::lock_guard lock(admission.mutex_);
   if (admission.closed_) throw Error(Reason::kUnavailable, "the server is stopping");
-  const std::size_t jobs = admission.tickets_.size();
+  std::vector<uint64_t> busy;  // Their clients.
+  for (const Ticket* ticket : admission.tickets_) {
+    if (ticket->idle_for() < kIdleAfter) busy.push_back(ticket->client_);
+  }
+  const std::size_t jobs = busy.size();
   const uint32_t limit = admission.max_jobs_;
   if (jobs >= limit) admission.refuse(fmt::format("it has the {} jobs that --max-jobs allows", limit));
-  if (jobs >= limit - (limit / 4) && std::ranges::count(admission.tickets_, client, &Ticket::client) > 0) {
+  if (jobs >= limit - (limit / 4) && std::ranges::count(busy, client) > 0) {
     admission.refuse(fmt::format(
         "it has {} of the {} jobs that --max-jobs allows, and keeps the rest for other clients", jobs, limit));
   }
+  if (admission.tickets_.size() >= kCallsPerPlace * limit) {
+    admission.end_longest_idle(kIdleAfter, 0, "has too many idle calls");
+  }
   admission.tickets_.push_back(this);
+}
+
+Admission::Clock::duration Ticket::idle_for() const {
+  const auto since = idle_since_ ? idle_since_(work_.use_count() > 1) : std::nullopt;
+  return since ? Admission::Clock::now() - *since : Admission::Clock::duration::zero();
 }
 
 Ticket::~Ticket() {

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <string>
 #include <vector>
+#include <optional>
 
 #include "common/error.h"
 
@@ -20,8 +21,13 @@ class Ticket;
 
 // There is no waiting room: every job that is admitted takes turns with the others, and the rest get kQueueFull.
 // It must outlive its tickets and leases.
+//
+// A call that has waited a second for its client is idle, and takes no place. Idle calls end, the longest idle first,
+// once there are seven for each place, and after ten seconds when they hold memory that another job needs.
 class Admission {
  public:
+  using Clock = std::chrono::steady_clock;
+
   Admission(uint32_t max_jobs, uint64_t max_bytes, uint64_t max_bytes_each = UINT64_MAX)
       : max_jobs_(max_jobs), max_bytes_(max_bytes), max_bytes_each_(max_bytes_each) {}
 
@@ -51,6 +57,7 @@ class Admission {
   uint64_t share() const { return max_bytes_ / max_jobs_; }
   void require_within_limit(const Account& account, uint64_t more) const;
   void require_room(const Account& account, uint64_t more);
+  void end_longest_idle(Clock::duration at_least, uint64_t holding, const std::string& why);
   void set_bytes(Account& account, uint64_t bytes);
   [[noreturn]] void refuse(const std::string& why);
 
@@ -70,21 +77,30 @@ class Admission {
 // A job's place. The last quarter of the places is kept for clients that have none.
 class Ticket {
  public:
-  // `abort` ends the job's call with an error. Any thread may call it until the ticket is gone.
-  Ticket(Admission& admission, uint64_t client, std::function<void(const Error&)> abort);
+  // Since when the call has waited for its client, if it does. `working` is whether any Work exists.
+  using IdleSince = std::function<std::optional<Admission::Clock::time_point>(bool working)>;
+  using Work = std::shared_ptr<const void>;
+
+  // `abort` ends the job's call with an error. Any thread may call these two until the ticket is gone.
+  Ticket(Admission& admission, uint64_t client, std::function<void(const Error&)> abort, IdleSince idle_since = {});
   ~Ticket();
   Ticket(const Ticket&) = delete;
   Ticket& operator=(const Ticket&) = delete;
 
   uint64_t client() const { return client_; }
+  Work work() const { return work_; }  // Held by whatever the server is still doing for the call.
 
  private:
   friend class Admission;
   friend class Lease;
 
+  Admission::Clock::duration idle_for() const;
+
   Admission& admission_;
   uint64_t client_;
   std::function<void(const Error&)> abort_;
+  IdleSince idle_since_;
+  Work work_ = std::make_shared<char>();
   std::shared_ptr<Admission::Account> account_ = std::make_shared<Admission::Account>();
 };
 

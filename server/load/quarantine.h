@@ -1,39 +1,46 @@
 // Views that hung the GPU, so that sending one again does not hang it again. Any number of threads may use it.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
-#include <deque>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace offstage::server {
 
-// A driver's reset looks like a hang, so the blame may be wrong and is not kept for ever.
+// A driver's reset looks like a hang, so one may be no fault of the view's: it is kept out only long enough to stop a
+// client's retries. A second within a day keeps it out for a day.
 class Quarantine {
  public:
-  void add(std::string key) {
+  using Clock = std::chrono::steady_clock;
+
+  void add(const std::string& key, Clock::time_point now = Clock::now()) {
     const std::lock_guard lock(mutex_);
-    entries_.push_back({std::move(key), Clock::now() + kTerm});
+    std::erase_if(entries_, [&](const auto& entry) { return entry.second.hung + kLongTerm < now; });
+    const bool again = entries_.contains(key);
+    entries_[key] = {.hung = now, .until = now + (again ? kLongTerm : kShortTerm)};
   }
 
-  bool contains(const std::string& key) {
+  // How much longer it is kept out, if it is.
+  std::optional<std::chrono::seconds> left(const std::string& key, Clock::time_point now = Clock::now()) const {
     const std::lock_guard lock(mutex_);
-    while (!entries_.empty() && entries_.front().until < Clock::now()) entries_.pop_front();
-    return std::ranges::find(entries_, key, &Entry::key) != entries_.end();
+    const auto found = entries_.find(key);
+    if (found == entries_.end() || found->second.until <= now) return std::nullopt;
+    return std::chrono::ceil<std::chrono::seconds>(found->second.until - now);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::hours kTerm{24};
+  static constexpr std::chrono::seconds kShortTerm = std::chrono::minutes(1);
+  static constexpr std::chrono::seconds kLongTerm = std::chrono::hours(24);
 
   struct Entry {
-    std::string key;
+    Clock::time_point hung;
     Clock::time_point until;
   };
 
-  std::mutex mutex_;
-  std::deque<Entry> entries_;  // Oldest first. Each cost a hang, so there are few.
+  mutable std::mutex mutex_;
+  std::map<std::string, Entry> entries_;  // Each cost a hang, so there are few.
 };
 
 }  // namespace offstage::server

@@ -18,8 +18,8 @@ void add_limits(v1::Limits& out, const AssetStore& assets) {
 }
 
 void add_load_limits(v1::Limits& out, const Options& options, const gpu::DeviceInfo& device) {
-  out.set_gpu_cache_bytes(options.renderer.residency_budget);
-  out.set_disk_cache_bytes(options.cache_folder.empty() ? 0 : options.disk_cache_bytes);
+  out.set_gpu_cache_bytes(options.renderer.residency.budget);
+  out.set_disk_cache_bytes(options.cache_folder.empty() ? 0 : options.cache.disk);
   out.set_pipelines(options.renderer.device.max_pipelines);
   out.set_jobs(options.load.max_jobs);
   out.set_job_bytes(options.load.job_bytes);
@@ -79,6 +79,7 @@ v1::ServerInfo describe_server(Context& context) {
   for (const std::string& notice : device.notices) info.add_notices(valid_utf8(notice));
   add_limits(*info.mutable_limits(), context.assets());
   add_load_limits(*info.mutable_limits(), context.options(), device);
+  info.mutable_limits()->set_memory_bytes(context.memory().allowed);
   *info.mutable_counters() = describe_counters(context);
   return info;
 }

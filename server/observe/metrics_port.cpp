@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "server/app/process.h"
+#include "common/memory.h"
 #include "server/observe/info.h"
 
 namespace offstage::server {
@@ -70,7 +70,7 @@ class State final : public prometheus::Collectable {
                {{"jobs", now.job_bytes()}, {"cache", now.cached_bytes()}, {"gpu", now.gpu_resident_bytes()}}),
         family("offstage_memory_budget_bytes", "The budget of each pool.", "pool",
                {{"jobs", options.load.job_bytes},
-                {"cache", options.cache_bytes},
+                {"cache", options.cache.memory},
                 {"gpu", options.renderer.residency_budget}}),
         family("offstage_pipelines", "Compiled pipeline states.", now.pipelines()),
         family("offstage_device_rebuilds_total", "Times that the device was opened again.", now.device_rebuilds()),

@@ -27,7 +27,7 @@ class PreviewOutbox {
   void send(v1::PreviewResponse response);
   void send_problem(const Error& error, uint64_t serial);
   // It is rendered when its turn comes.
-  void send_picture(frame::Renderer& renderer, frame::Request request, uint64_t serial);
+  void send_picture(frame::Renderer& renderer, frame::Request request, frame::Caller caller, uint64_t serial);
   // In place of one that has not gone yet.
   void send_report(v1::PreviewReport report);
 

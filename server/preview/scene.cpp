@@ -1,66 +1,21 @@
 #include "server/preview/scene.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "server/preview/camera.h"
+#include "proto/merge.h"
+#include "server/job/keys.h"
 
 namespace offstage::server {
 namespace {
 
-using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
-
 constexpr double kStepsPerSecond = 30;  // Of a turntable with no frame_rate.
 
-// Protobuf's own merge would lengthen a vector, and mix two transforms or two sets of intrinsics.
-void clear_replaced(Message& base, const Message& change) {
-  const google::protobuf::Reflection& fields = *change.GetReflection();
-  std::vector<const FieldDescriptor*> given;
-  fields.ListFields(change, &given);
-  for (const FieldDescriptor* field : given) {
-    const auto* type = field->message_type();
-    if (field->is_repeated() || type == v1::Transform::descriptor() || type == v1::Intrinsics::descriptor()) {
-      fields.ClearField(&base, field);
-    } else if (type != nullptr) {
-      clear_replaced(*fields.MutableMessage(&base, field), fields.GetMessage(change, field));
-    }
-  }
-}
-
-void merge(Message& base, const Message& change) {
-  clear_replaced(base, change);
-  base.MergeFrom(change);
-}
-
-bool has_placement(const v1::Camera& camera) {
-  return camera.has_orbit() || !camera.eye().empty() || !camera.world_from_camera().empty() ||
-         !camera.from_model().empty();
-}
-
-// `change` has no objects.
 v1::View merged(v1::View base, const v1::View& change) {
-  if (has_placement(change.camera())) {
-    v1::Camera& camera = *base.mutable_camera();
-    if (!change.camera().has_orbit()) camera.clear_orbit();
-    camera.clear_eye();
-    camera.clear_world_from_camera();
-    camera.clear_from_model();
-  }
   merge(base, change);
   return base;
-}
-
-void check_samples(const v1::Look& look, const Field& at, const gpu::DeviceInfo& device) {
-  if (!look.has_msaa() || std::ranges::count(device.sample_counts, look.msaa()) > 0) return;
-  (at / "look.msaa")
-      .fail(fmt::format("is {}, but {} supports only {} samples", look.msaa(), device.adapter().name,
-                        fmt::join(device.sample_counts, ", ")),
-            Reason::kUnsupportedByAdapter);
 }
 
 }  // namespace
@@ -91,9 +46,7 @@ struct PreviewScene::Loaded {
 PreviewScene::PreviewScene(const v1::RenderJob& spec, JobAssets assets, const gpu::DeviceInfo& device,
                            std::function<bool()> cancelled)
     : loaded_(std::make_shared<const Loaded>(spec, std::move(assets), device, std::move(cancelled))) {
-  const Field root;
-  check_samples(spec.look(), root, device);
-  for (int i = 0; i < spec.views_size(); ++i) check_samples(spec.views(i).look(), root.item("views", i), device);
+  check_samples(spec, device);
 }
 
 const Job& PreviewScene::job() const { return loaded_->job; }
@@ -105,29 +58,17 @@ bool PreviewScene::has_camera_of(const PreviewScene& other) const {
          own_view().camera().SerializeAsString() == other.own_view().camera().SerializeAsString();
 }
 
-void PreviewScene::check(const v1::View& view) const {
-  try {
-    job().check(view, 0);
-  } catch (const Error& error) {
-    // A job knows a change only as one of its views.
-    constexpr std::string_view kView = "views[0]";
-    const std::string_view message = error.what();
-    if (!message.starts_with(kView)) throw;
-    throw Error(error.reason(), fmt::format("change{}", message.substr(kView.size())));
-  }
-}
-
 void PreviewScene::change(const v1::View& change) {
   v1::View rest = change;
   v1::View of_objects;
   of_objects.mutable_objects()->Swap(rest.mutable_objects());
-  check(of_objects);
+  const Field root;
+  job().check(of_objects, root / "change");
   v1::View changes = merged(changes_, rest);
   v1::View whole = merged(own_view(), changes);
   whole.clear_objects();
-  check(whole);
-  const Field root;
-  check_samples(change.look(), root / "change", loaded_->device);
+  job().check(whole, root / "change");
+  check_samples(change, root / "change", loaded_->device);
 
   changes_ = std::move(changes);
   for (const v1::ObjectChange& object : change.objects()) {
@@ -147,16 +88,20 @@ std::shared_ptr<const PreviewClip> PreviewScene::clip(std::optional<bool> stretc
 
 bool places_camera(const v1::View& change) {
   const v1::Camera& camera = change.camera();
-  return has_placement(camera) || !camera.target().empty() || camera.has_ortho_height();
+  return !placements(camera).empty() || !camera.target().empty() || camera.has_ortho_height();
 }
 
 PreviewClip::PreviewClip(PreviewScene scene, v1::View view, std::optional<bool> stretched)
-    : scene_(std::move(scene)), view_(std::move(view)), settings_(read_view(scene_.loaded_->settings, view_, Field())) {
+    : scene_(std::move(scene)), view_(std::move(view)), key_(view_key(scene_.job().key(), view_)), settings_(read_view(scene_.loaded_->settings, view_, Field())) {
   moment = [this](present::Size size, uint32_t step) { return moment_at(size, step); };
   // Intrinsics are in pixels, so they hold at one size alone.
   if (stretched.value_or(settings_.camera.intrinsics.has_value())) stretch = camera_size();
   steps = scene_.job().frames_per_view();
   steps_per_second = scene_.loaded_->frame_rate.value_or(kStepsPerSecond);
+}
+
+frame::Caller PreviewClip::caller(const GpuAccess& access) const {
+  return access.caller(scene_.loaded_, key_, scene_.view_index());
 }
 
 present::Moment PreviewClip::moment_at(present::Size size, uint32_t step) {

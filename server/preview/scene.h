@@ -10,6 +10,7 @@
 #include "offstage/v1/preview.pb.h"
 #include "renderer/present/viewer.h"
 #include "server/job/job.h"
+#include "server/run/gpu_access.h"
 
 namespace offstage::server {
 
@@ -40,7 +41,6 @@ class PreviewScene {
   struct Loaded;
 
   const v1::View& own_view() const;
-  void check(const v1::View& view) const;
 
   std::shared_ptr<const Loaded> loaded_;
   uint32_t view_index_ = 0;
@@ -64,6 +64,8 @@ class PreviewClip : public present::Clip {
   const PreviewScene& scene() const { return scene_; }
   present::Size camera_size() const { return {settings_.camera.width, settings_.camera.height}; }
 
+  frame::Caller caller(const GpuAccess& access) const;
+
   // How a job asks for this frame of the clip.
   v1::KeptView keep(const present::Shown& shown) const;
 
@@ -72,6 +74,7 @@ class PreviewClip : public present::Clip {
 
   PreviewScene scene_;
   v1::View view_;
+  std::string key_;  // Whatever the window's size.
   Settings settings_;
   std::optional<FramedView> framed_;  // At the size last asked for.
 };

@@ -24,8 +24,8 @@ void check_request(const v1::PreviewRequest& request, uint32_t view_count);
 
 class PreviewWindow {
  public:
-  PreviewWindow(PreviewOutbox& outbox, std::function<bool()> cancelled)
-      : outbox_(outbox), cancelled_(std::move(cancelled)) {}
+  PreviewWindow(PreviewOutbox& outbox, GpuAccess access, std::function<bool()> cancelled)
+      : outbox_(outbox), access_(std::move(access)), cancelled_(std::move(cancelled)) {}
 
   // Opens the window once there is a scene, and returns when it has closed or the call is cancelled.
   void run(frame::Renderer& renderer);
@@ -71,6 +71,7 @@ class PreviewWindow {
   void step_view(bool forwards);
 
   PreviewOutbox& outbox_;
+  GpuAccess access_;
   std::function<bool()> cancelled_;
 
   mutable std::mutex mutex_;

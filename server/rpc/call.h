@@ -30,8 +30,8 @@ inline uint64_t client_of(const grpc::CallbackServerContext& rpc) {
 }
 
 // One thread may read while another writes. A patience of 0 is for ever.
-template <typename Request, typename Response, typename Reactor = grpc::ServerBidiReactor<Request, Response>>
-class Call final : public Reactor {
+template <typename Request, typename Response>
+class Call final : public grpc::ServerBidiReactor<Request, Response> {
  public:
   // Return this from the service's method. The call ends when `body` does, with the status of any exception, and then
   // deletes itself. `body` must join the threads that it lets use the call.
@@ -53,7 +53,7 @@ class Call final : public Reactor {
   // Runs `work` with a ticket. If abort() is what stops it, that error is thrown in place of kCancelled.
   template <typename Work>
   auto admit(Admission& admission, const Work& work) {
-    const Ticket ticket(admission, client_, [this](const Error& error) { abort(error); });
+    const Ticket ticket(admission, client_, [this](const Error& error) { abort(error); }, [this](bool working) { return idle_since(working); });
     try {
       return work(ticket);
     } catch (const Error& error) {
@@ -68,6 +68,7 @@ class Call final : public Reactor {
     std::unique_lock lock(mutex_);
     if (!readable_) return std::nullopt;
     reading_ = true;
+    if (!writing_) waiting_since_ = Admission::Clock::now();
     lock.unlock();
     this->StartRead(&incoming_);
     lock.lock();
@@ -88,6 +89,7 @@ class Call final : public Reactor {
     std::unique_lock lock(mutex_);
     if (cancelled_) return false;
     writing_ = true;
+    waiting_since_ = Admission::Clock::now();
     outgoing_ = std::move(response);
     lock.unlock();
     this->StartWrite(&outgoing_);
@@ -118,6 +120,12 @@ class Call final : public Reactor {
 
   Call(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience)
       : rpc_(rpc), client_(client_of(rpc)), write_patience_(write_patience) {}
+
+  std::optional<Admission::Clock::time_point> idle_since(bool working) const {
+    const std::lock_guard lock(mutex_);
+    if (cancelled_ || !(writing_ || (reading_ && !working))) return std::nullopt;
+    return waiting_since_;
+  }
 
   grpc::Status run(const std::function<void(Call&)>& body) {
     try {
@@ -157,8 +165,7 @@ class Call final : public Reactor {
     changed_.notify_all();
   }
 
-  // NOLINTNEXTLINE(modernize-use-override): a reactor that only writes has none to override.
-  void OnReadDone(bool ok) {
+  void OnReadDone(bool ok) override {
     // OnCancel() may come later, and until then a client that has gone would pass for one that has sent everything.
     const bool gone = !ok && rpc_.IsCancelled();
     update([&] {
@@ -171,6 +178,7 @@ class Call final : public Reactor {
   void OnWriteDone(bool ok) override {
     update([&] {
       writing_ = false;
+      waiting_since_ = Admission::Clock::now();
       if (!ok) cancel(std::nullopt);
     });
   }
@@ -190,6 +198,7 @@ class Call final : public Reactor {
   Request incoming_;
   Response outgoing_;
   std::optional<Error> aborted_;
+  Admission::Clock::time_point waiting_since_;
   bool readable_ = true;
   bool reading_ = false;
   bool writing_ = false;

@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "common/cancellation.h"
 #include "offstage/v1/preview.grpc.pb.h"
 #include "renderer/present/window_thread.h"
-#include "server/load/cancellation.h"
 #include "server/preview/window.h"
 #include "server/rpc/call.h"
 
@@ -149,6 +149,7 @@ class RequestReader {
     const uint64_t serial = upload_->rest.request.serial();
     held_.insert(held_.begin() + static_cast<std::ptrdiff_t>(overtaken_), std::move(upload_->rest));
     upload_.reset();
+    showing_ = ticket_.work();
     window_.load(std::move(scene), serial, take_held());
   }
 
@@ -158,6 +159,7 @@ class RequestReader {
   PreviewOutbox& outbox_;
   PreviewWindow& window_;
 
+  Ticket::Work showing_;  // An open window is never idle.
   std::unique_ptr<Upload> upload_;
   std::vector<ArrivedRequest> held_;
   std::optional<Lease> held_memory_;
@@ -177,7 +179,7 @@ void preview(Context& context, PreviewCall& call, const Ticket& ticket) {
     return call.cancelled();
   };
   PreviewOutbox outbox([&](const v1::PreviewResponse& response) { return call.write(response); });
-  PreviewWindow window(outbox, ended);
+  PreviewWindow window(outbox, {context.quarantine(), ticket.client(), [&call] { return call.cancelled(); }}, ended);
   const std::jthread reading([&](const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [&] {
       window.close();

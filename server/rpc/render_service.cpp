@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "common/cancellation.h"
 #include "offstage/v1/service.grpc.pb.h"
-#include "proto/sha256.h"
-#include "server/load/cancellation.h"
 #include "server/observe/info.h"
 #include "server/rpc/call.h"
 #include "server/run/batch.h"
@@ -16,7 +15,8 @@ namespace offstage::server {
 namespace {
 
 using StreamCall = Call<v1::RenderRequest, v1::RenderResponse>;
-using PlainCall = Call<v1::RenderJob, v1::RenderResponse, grpc::ServerWriteReactor<v1::RenderResponse>>;
+using PlainCall = Call<v1::RenderJob, v1::RenderResponse>;
+using InfoCall = Call<v1::InfoRequest, v1::ServerInfo>;
 
 // Admits, counts and logs a job.
 template <typename AnyCall, typename Body>
@@ -70,19 +70,6 @@ void upload(AssetIntake& intake, StreamCall& call, std::chrono::seconds stall, M
   if (needed) metrics.observe(Phase::kUpload, std::chrono::steady_clock::now() - start);
 }
 
-// Of a job whose assets have been taken out.
-std::string identity_of(v1::RenderJob& spec, const AssetIntake& intake) {
-  v1::RenderJob aside;
-  const auto swap = [&] {
-    aside.mutable_views()->Swap(spec.mutable_views());
-    aside.mutable_frames()->Swap(spec.mutable_frames());
-  };
-  swap();
-  std::string identity = sha256(intake.identity() + spec.SerializeAsString());
-  swap();
-  return identity;
-}
-
 // `receive_files` is for those that are not inline.
 void render_job(Context& context, v1::RenderJob& spec, const ClientStream& client,
                 const std::function<void(AssetIntake&)>& receive_files) {
@@ -96,7 +83,7 @@ void render_job(Context& context, v1::RenderJob& spec, const ClientStream& clien
   const auto job = client.record.metrics().timed(Phase::kImport, [&] {
     return std::make_shared<const Job>(spec, intake.finish(client.cancelled), client.cancelled);
   });
-  render_batch(context, spec, job, identity_of(spec, intake), client);
+  render_batch(context, spec, job, client);
 }
 
 template <typename AnyCall>
@@ -127,47 +114,59 @@ void render_stream(Context& context, StreamCall& call, CallRecord& record, const
              [&](AssetIntake& intake) { upload(intake, call, load.stall, record.metrics()); });
 }
 
-template <typename Body>
-grpc::Status status_of(Body body) {
-  try {
-    body();
-    return grpc::Status::OK;
-  } catch (...) {
-    return to_status(to_error(std::current_exception()));
-  }
+template <typename Request, typename Response>
+Request only_request(Call<Request, Response>& call, std::chrono::seconds patience) {
+  std::optional<Request> request = call.read(patience, "the request");
+  if (call.cancelled()) throw cancellation();
+  if (!request) throw Error(Reason::kInvalidJob, "the call has no request, or one that cannot be read");
+  return std::move(*request);
 }
 
-using ServiceBase = v1::RenderService::WithCallbackMethod_Render<
-    v1::RenderService::WithCallbackMethod_RenderStream<v1::RenderService::Service>>;
-
-class RenderService final : public ServiceBase {
+// gRPC reads the whole request of a method that has only one before the method runs, and so before the token is
+// checked. On the wire such a method is a stream of one message, so every method is served as a stream.
+class RenderService final : public grpc::Service {
  public:
-  RenderService(Context& context, CallRecorder& recorder) : context_(context), recorder_(recorder) {}
-
-  grpc::ServerWriteReactor<v1::RenderResponse>* Render(grpc::CallbackServerContext* rpc,
-                                                       const v1::RenderJob* job) override {
-    // The request is this call's own, and taking it lets its inline assets go before the call ends.
-    const auto spec = std::make_shared<v1::RenderJob>(std::move(*const_cast<v1::RenderJob*>(job)));
-    return PlainCall::start(*rpc, context_.options().load.stall, [this, rpc, spec](PlainCall& call) {
-      run_job(context_, CallRecord(recorder_, *rpc, "job"), call, [&](CallRecord& record, const Ticket& ticket) {
-        render_job(context_, *spec, client_of(call, record, ticket), [](AssetIntake&) {});
-      });
-    });
-  }
-
-  grpc::ServerBidiReactor<v1::RenderRequest, v1::RenderResponse>* RenderStream(
-      grpc::CallbackServerContext* rpc) override {
-    return StreamCall::start(*rpc, context_.options().load.stall, [this, rpc](StreamCall& call) {
-      run_job(context_, CallRecord(recorder_, *rpc, "job"), call,
-              [&](CallRecord& record, const Ticket& ticket) { render_stream(context_, call, record, ticket); });
-    });
-  }
-
-  grpc::Status GetInfo(grpc::ServerContext* rpc, const v1::InfoRequest* /*request*/, v1::ServerInfo* info) override {
-    return status_of([&] { CallRecord(recorder_, *rpc, "info").run([&] { *info = describe_server(context_); }); });
+  RenderService(Context& context, CallRecorder& recorder) : context_(context), recorder_(recorder) {
+    add("/offstage.v1.RenderService/Render", &RenderService::render);
+    add("/offstage.v1.RenderService/RenderStream", &RenderService::stream);
+    add("/offstage.v1.RenderService/GetInfo", &RenderService::info);
   }
 
  private:
+  using Rpc = grpc::CallbackServerContext;
+
+  template <typename Request, typename Response>
+  void add(const char* name, void (RenderService::*body)(Rpc&, Call<Request, Response>&)) {
+    using AnyCall = Call<Request, Response>;
+    const auto start = [this, body](Rpc* rpc) {
+      return AnyCall::start(*rpc, stall(), [this, body, rpc](AnyCall& call) { (this->*body)(*rpc, call); });
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(name, grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
+    MarkMethodCallback(methods_added_++, new grpc::internal::CallbackBidiHandler<Request, Response>(start));
+  }
+
+  void render(Rpc& rpc, PlainCall& call) {
+    run_job(context_, CallRecord(recorder_, rpc, "job"), call, [&](CallRecord& record, const Ticket& ticket) {
+      v1::RenderJob spec = only_request(call, stall());
+      render_job(context_, spec, client_of(call, record, ticket), [](AssetIntake&) {});
+    });
+  }
+
+  void stream(Rpc& rpc, StreamCall& call) {
+    run_job(context_, CallRecord(recorder_, rpc, "job"), call,
+            [&](CallRecord& record, const Ticket& ticket) { render_stream(context_, call, record, ticket); });
+  }
+
+  void info(Rpc& rpc, InfoCall& call) {
+    CallRecord(recorder_, rpc, "info").run([&] {
+      only_request(call, stall());
+      call.write(describe_server(context_));
+    });
+  }
+
+  std::chrono::seconds stall() const { return context_.options().load.stall; }
+
+  int methods_added_ = 0;
   Context& context_;
   CallRecorder& recorder_;
 };

@@ -1,18 +1,18 @@
 #include "server/run/batch.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
 
-#include "proto/sha256.h"
+#include "common/cancellation.h"
 #include "server/job/limits.h"
-#include "server/load/cancellation.h"
 #include "server/run/frame_message.h"
 #include "server/run/frame_queue.h"
+#include "server/job/keys.h"
+#include "server/run/gpu_access.h"
 
 namespace offstage::server {
 namespace {
@@ -50,35 +50,17 @@ std::vector<Span> selected_spans(const v1::RenderJob& spec, std::optional<uint64
 // At most, while it is both pixels and files.
 uint64_t frame_bytes(const PlannedFrame& planned, const std::vector<OutputSpec>& outputs) {
   uint64_t a_pixel = 0;
-  for (const OutputSpec& output : outputs) {
-    a_pixel += output.kind == v1::Output::LINEAR_COLOR ? 16 : output.kind == v1::Output::NORMAL ? 12 : 4;
-  }
+  for (const OutputSpec& output : outputs) a_pixel += output.row().pixel_bytes();
   const scene::Camera& camera = planned.request.camera;
   return (2 * a_pixel * camera.width * camera.height) + (planned.posed->ids.size() * kIdEntryBytes) +
          planned.pose_bytes;
 }
 
-void check_samples(uint32_t samples, const Field& at, const gpu::DeviceInfo& device) {
-  if (std::ranges::find(device.sample_counts, samples) != device.sample_counts.end()) return;
-  const Field look = at / "look";
-  (look / "msaa")
-      .fail(fmt::format("is {}, but {} supports only {} samples", samples, device.adapter().name,
-                        fmt::join(device.sample_counts, ", ")),
-            Reason::kUnsupportedByAdapter);
-}
-
-void check_samples(const v1::View& view, uint32_t index, const gpu::DeviceInfo& device) {
-  const Field root;
-  if (view.look().has_msaa()) check_samples(view.look().msaa(), root.item("views", index), device);
-}
-
-// It runs even after the client has gone, which is likely by the time that a hang shows.
-frame::Result collect(Context& context, std::future<frame::Result> result, uint32_t index, const std::string& key) {
+frame::Result collect(std::future<frame::Result> result, uint32_t index) {
   try {
     return result.get();
   } catch (const Error& error) {
     if (error.reason() != Reason::kDeviceHung) throw;
-    context.quarantine().add(key);
     throw Error(error.reason(),
                 fmt::format("frame {} hung the GPU, so its view is not tried again: {}", index, error.what()));
   }
@@ -87,12 +69,11 @@ frame::Result collect(Context& context, std::future<frame::Result> result, uint3
 // Poses and submits each frame, and hands it to the encoders.
 class Drawer {
  public:
-  Drawer(Context& context, std::shared_ptr<const Job> job, std::string identity, std::vector<Span> spans,
+  Drawer(Context& context, std::shared_ptr<const Job> job, std::vector<Span> spans,
          const ClientStream& client, FrameQueue& queue)
       : context_(context),
         device_(context.gpu().info()),
         job_(std::move(job)),
-        identity_(std::move(identity)),
         spans_(std::move(spans)),
         client_(client),
         queue_(queue) {}
@@ -111,8 +92,9 @@ class Drawer {
     Workload workload(spec, job_->frames_per_view(), job_->limits());
     while (const std::optional<v1::View> view = client_.next_view()) {
       workload.add(*view);
-      job_->check(*view, view_index_);
-      check_samples(*view, view_index_, device_);
+      const Field root;
+      job_->check(*view, root.item("views", view_index_));
+      check_samples(*view, root.item("views", view_index_), device_);
       draw_view(*view);
     }
   }
@@ -132,7 +114,7 @@ class Drawer {
       const Clock::time_point start = Clock::now();
       if (!framed) {
         framed = job_->framed(view, view_index_);
-        view_key_ = sha256(identity_ + view.SerializeAsString());
+        view_key_ = view_key(job_->key(), view);
       }
       v1::Frame frame;
       frame.set_index(static_cast<uint32_t>(index));
@@ -155,11 +137,12 @@ class Drawer {
     std::future<frame::Result> result =
         client_.record.metrics().timed(Phase::kSubmit, [&] { return submit(planned.request); });
     // The task may outlive the call, so it owns what it uses. It lets go of that as it ends, not when it is collected.
-    auto encode = [&context = context_, &device = device_, job = job_, key = view_key_, abandoned = abandoned_,
+    auto encode = [&device = device_, job = job_, work = client_.ticket.work(), abandoned = abandoned_,
                    frame = std::move(frame), planned = std::move(planned), result = std::move(result)]() mutable {
       const std::shared_ptr<const Job> own_job = std::move(job);
+      const Ticket::Work own_work = std::move(work);
       const PlannedFrame own_plan = std::move(planned);
-      const frame::Result pixels = collect(context, std::move(result), frame.index(), key);
+      const frame::Result pixels = collect(std::move(result), frame.index());
       if (*abandoned) return FrameQueue::Responses();
       complete_frame(frame, *own_job, own_plan, pixels, device);
       return split_frame(std::move(frame));
@@ -169,10 +152,11 @@ class Drawer {
 
   // A frame that finds the device lost has had no part in that, and goes to the next one.
   std::future<frame::Result> submit(const frame::Request& request) {
-    const frame::Caller caller{client_.ticket.client(), [this] { return *abandoned_ || client_.cancelled(); }};
+    const GpuAccess access{context_.quarantine(), client_.ticket.client(), [this] { return *abandoned_ || client_.cancelled(); }};
     for (bool again = false;; again = true) {
       try {
-        return renderer()->render(request, caller);
+        const std::shared_ptr<frame::Renderer> current = renderer();
+return current->render(request, access.caller(job_, view_key_, view_index_));
       } catch (const Error& error) {
         if (again || error.reason() != Reason::kDeviceLost) throw;
       }
@@ -187,17 +171,12 @@ class Drawer {
       if (!queue_.wait_until_sent()) throw cancellation();
       current = context_.gpu().get();
     }
-    if (context_.quarantine().contains(view_key_)) {
-      throw Error(Reason::kDeviceHung,
-                  fmt::format("view {} of this job hung the GPU before, so it is not tried again", view_index_));
-    }
     return current;
   }
 
   Context& context_;
   const gpu::DeviceInfo& device_;
   std::shared_ptr<const Job> job_;
-  std::string identity_;
   std::vector<Span> spans_;
   const ClientStream& client_;
   FrameQueue& queue_;
@@ -244,19 +223,18 @@ v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const 
 }  // namespace
 
 void render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                  const std::string& identity, const ClientStream& client) {
+                  const ClientStream& client) {
   std::optional<uint64_t> total;
   if (!client.next_view) total = uint64_t{job->frames_per_view()} * std::max(spec.views_size(), 1);
   const std::vector<Span> spans = selected_spans(spec, total);
 
   const gpu::DeviceInfo& device = context.gpu().info();
-  if (spec.look().has_msaa()) check_samples(spec.look().msaa(), Field(), device);
-  for (int i = 0; i < spec.views_size(); ++i) check_samples(spec.views(i), i, device);
+  check_samples(spec, device);
   send(client, started(*job, total, spans));
 
   // Enough for every encoder to have a frame while another is being sent.
   FrameQueue queue(client.ticket, context.encoders().share() + 2, kQueuedBytes);
-  Drawer drawer(context, job, identity, spans, client, queue);
+  Drawer drawer(context, job, spans, client, queue);
   const std::jthread drawing([&] {
     try {
       drawer.run(spec);

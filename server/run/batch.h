@@ -23,8 +23,8 @@ struct ClientStream {
   std::function<void()> stop_reading;
 };
 
-// Sends `started` and then the frames. `identity` stands for all that decides the frames but their views.
+// Sends `started` and then the frames.
 void render_batch(Context& context, const v1::RenderJob& spec, const std::shared_ptr<const Job>& job,
-                  const std::string& identity, const ClientStream& client);
+                  const ClientStream& client);
 
 }  // namespace offstage::server

@@ -21,61 +21,9 @@ constexpr std::size_t kMaxWarningBytes = 2000;
 // A list entry's tag and length.
 constexpr std::size_t kEntryOverhead = 4;
 
-template <typename Value>
-encode::Pixels<Value> pixels(const frame::Result& result, const std::vector<Value>& values, uint32_t channels) {
-  return {.width = result.width, .height = result.height, .channels = channels, .values = values};
-}
-
-struct Encoded {
-  std::string bytes;
-  uint64_t overflowed = 0;
-};
-
-template <typename Value>
-Encoded encode_array(const encode::Pixels<Value>& array, Output::Format format) {
-  return {format == Output::EXR ? encode::exr(array) : encode::npy(array)};
-}
-
-Encoded from_png16(encode::Png16 png) { return {std::move(png.bytes), png.overflowed}; }
-
-Encoded encode_output(const OutputSpec& output, const frame::Result& result) {
-  const bool png = output.format == Output::PNG;
-  switch (output.kind) {
-    case Output::LINEAR_COLOR:
-      return encode_array(pixels(result, result.linear_color, 4), output.format);
-    case Output::DEPTH: {
-      const auto depth = pixels(result, result.depth, 1);
-      return png ? from_png16(encode::depth_png(depth, output.depth_scale)) : encode_array(depth, output.format);
-    }
-    case Output::NORMAL: {
-      const auto normals = pixels(result, result.normal, 3);
-      return png ? Encoded{encode::normal_png(normals)} : encode_array(normals, output.format);
-    }
-    case Output::ID: {
-      const auto ids = pixels(result, result.id, 1);
-      return png ? from_png16(encode::id_png(ids)) : encode_array(ids, output.format);
-    }
-    default: {
-      const auto color = pixels(result, result.color, 4);
-      if (output.format == Output::JPEG) return {encode::jpeg(color, output.quality)};
-      if (output.format == Output::WEBP) return {encode::webp(color, output.quality)};
-      return {png ? encode::png(color) : encode::npy(color)};
-    }
-  }
-}
-
-std::string overflow_warning(const OutputSpec& output, uint64_t count) {
-  if (output.kind == Output::ID) {
-    return fmt::format("{} pixels have an id above 65535 and are written as 0 in the PNG: use NPY or EXR", count);
-  }
-  return fmt::format(
-      "{} pixels are deeper than {:g} m and are written as 0 in the depth PNG: lower depth_scale, or use NPY or EXR",
-      count, 65535 / output.depth_scale);
-}
-
-void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const frame::Result& result) {
-  std::vector<Encoded> encoded(outputs.size());
-  parallel_for(outputs.size(), [&](std::size_t i) { encoded[i] = encode_output(outputs[i], result); });
+void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const frame::Result& result, bool far_given) {
+  std::vector<OutputFile> encoded(outputs.size());
+  parallel_for(outputs.size(), [&](std::size_t i) { encoded[i] = encode_output(outputs[i], result, far_given); });
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const OutputSpec& output = outputs[i];
     v1::OutputData& data = *frame.add_outputs();
@@ -84,7 +32,7 @@ void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const
     data.set_size(encoded[i].bytes.size());
     data.set_data(std::move(encoded[i].bytes));
     if (output.kind == Output::DEPTH && output.format == Output::PNG) data.set_depth_scale(output.depth_scale);
-    if (encoded[i].overflowed > 0) frame.add_warnings(overflow_warning(output, encoded[i].overflowed));
+    if (!encoded[i].warning.empty()) frame.add_warnings(encoded[i].warning);
   }
 }
 
@@ -99,7 +47,7 @@ glm::dmat4 in_axes(const glm::dmat4& world_from_camera, v1::Camera::Axes axes) {
 }
 
 void add_ids(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result) {
-  const std::vector<encode::IdRegion> regions = encode::id_regions(pixels(result, result.id, 1));
+  const std::vector<encode::IdRegion> regions = encode::id_regions(result.pixels(result.id, outputs::kId));
   const glm::dmat4 camera_from_world = glm::inverse(in_axes(planned.request.camera.world_from_camera, planned.axes));
   for (const scene::IdEntry& id : planned.posed->ids) {
     v1::IdEntry& entry = *frame.add_ids();
@@ -173,7 +121,10 @@ std::optional<std::string> emptiness(const frame::Request& request, const frame:
   const bool no_color = request.lighting.skybox && colored ? result.statistics.pieces_culled >= pieces
                                                            : only_background(result.color, request.look.background) &&
                                                                  all_zero(result.linear_color, 3, 4);
-  if (!no_color || !all_zero(result.depth) || !all_zero(result.normal) || !all_zero(result.id)) return std::nullopt;
+  const auto hit = [&](const outputs::Row& row) {
+    return !row.kind.value.empty() && std::visit([&](auto values) { return !all_zero(result.*values); }, row.values);
+  };
+  if (!no_color || std::ranges::any_of(outputs::kRows, hit)) return std::nullopt;
 
   const scene::Bounds& bounds = request.scene->bounds;
   const glm::dvec4& eye = request.camera.world_from_camera[3];
@@ -235,7 +186,7 @@ void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planne
   google::protobuf::RepeatedPtrField<std::string> earlier;
   earlier.Swap(frame.mutable_warnings());
   if (auto warning = emptiness(planned.request, result)) frame.add_warnings(std::move(*warning));
-  add_outputs(frame, job.outputs(), result);
+  add_outputs(frame, job.outputs(), result, planned.far_given);
   if (planned.request.outputs.id) add_ids(frame, job, planned, result);
   for (const std::string& warning : result.warnings) frame.add_warnings(warning);
   frame.mutable_warnings()->MergeFrom(earlier);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "server/load/cancellation.h"
+#include "common/cancellation.h"
 
 namespace offstage::server {
 

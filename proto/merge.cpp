@@ -1,0 +1,63 @@
+#include "proto/merge.h"
+
+namespace offstage {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+void make_way(v1::Camera& base, const v1::Camera& change) {
+  if (!placements(change).empty()) {
+    const v1::Orbit orbit = base.orbit();
+    clear_placement(base);
+    if (change.has_orbit()) *base.mutable_orbit() = orbit;
+  } else if (change.axes() != v1::Camera::AXES_UNSPECIFIED && change.axes() != base.axes()) {
+    // The two kinds of axes differ in the signs of Y and Z, which are the second and third columns.
+    for (int i = 0; i < base.world_from_camera_size(); ++i) {
+      if (i % 4 == 1 || i % 4 == 2) base.set_world_from_camera(i, -base.world_from_camera(i));
+    }
+  }
+}
+
+// Protobuf's own merge would lengthen a vector, and mix two transforms or two sets of intrinsics.
+void clear_replaced(Message& base, const Message& change) {
+  if (base.GetDescriptor() == v1::Camera::descriptor()) {
+    make_way(static_cast<v1::Camera&>(base), static_cast<const v1::Camera&>(change));
+  }
+  const google::protobuf::Reflection& fields = *change.GetReflection();
+  std::vector<const FieldDescriptor*> given;
+  fields.ListFields(change, &given);
+  for (const FieldDescriptor* field : given) {
+    const auto* type = field->message_type();
+    if (field->is_repeated() || type == v1::Transform::descriptor() || type == v1::Intrinsics::descriptor()) {
+      fields.ClearField(&base, field);
+    } else if (type != nullptr) {
+      clear_replaced(*fields.MutableMessage(&base, field), fields.GetMessage(change, field));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> placements(const v1::Camera& camera) {
+  std::vector<std::string_view> given;
+  if (camera.has_orbit()) given.emplace_back("orbit");
+  if (!camera.eye().empty()) given.emplace_back("eye");
+  if (!camera.world_from_camera().empty()) given.emplace_back("world_from_camera");
+  if (!camera.from_model().empty()) given.emplace_back("from_model");
+  return given;
+}
+
+void clear_placement(v1::Camera& camera) {
+  camera.clear_orbit();
+  camera.clear_eye();
+  camera.clear_world_from_camera();
+  camera.clear_from_model();
+}
+
+void merge(Message& base, const Message& change) {
+  clear_replaced(base, change);
+  base.MergeFrom(change);
+}
+
+}  // namespace offstage

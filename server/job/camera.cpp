@@ -1,0 +1,74 @@
+#include "server/job/camera.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "proto/merge.h"
+#include "renderer/frame/request.h"
+
+namespace offstage::server {
+namespace {
+
+uint32_t side(uint32_t pixels, const Field& at) {
+  if (pixels == 0 || pixels > frame::kMaxSize) {
+    at.fail(fmt::format("is {}, but must be from 1 to {} pixels", pixels, frame::kMaxSize),
+            pixels == 0 ? Reason::kInvalidJob : Reason::kLimitExceeded);
+  }
+  return pixels;
+}
+
+void read_placement(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
+  const std::vector<std::string_view> given = placements(camera);
+  if (given.size() > 1) at.fail(fmt::format("has {}, but only one can place it", fmt::join(given, " and ")));
+
+  (at / "from_model").text(camera.from_model());
+  if (!camera.eye().empty()) out.eye = (at / "eye").vector(camera.eye());
+  if (!camera.world_from_camera().empty()) {
+    if (camera.axes() == v1::Camera::AXES_UNSPECIFIED) {
+      (at / "axes")
+          .fail("is missing, but world_from_camera needs it: OPENCV (+Y down, +Z forward) or GLTF (+Y up, -Z forward)");
+    }
+    const glm::dmat4 pose = (at / "world_from_camera").matrix(camera.world_from_camera());
+    out.world_from_camera = camera.axes() == v1::Camera::OPENCV ? scene::flip_camera_axes(pose) : pose;
+  }
+  const v1::Orbit& orbit = camera.orbit();
+  const Field orbit_at = at / "orbit";
+  if (orbit.has_theta()) out.theta = (orbit_at / "theta").number(orbit.theta());
+  if (orbit.has_phi()) out.phi = (orbit_at / "phi").number(orbit.phi());
+  if (orbit.has_distance()) out.distance = (orbit_at / "distance").number(orbit.distance(), kNotNegative);
+}
+
+void read_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
+  if (camera.has_fov()) {
+    out.fov = (at / "fov").number(camera.fov(), {.min = 0, .max = 180, .open_min = true, .open_max = true});
+  } else if (camera.has_ortho_height()) {
+    out.ortho_height = (at / "ortho_height").number(camera.ortho_height(), kNotNegative);
+  } else if (camera.has_intrinsics()) {
+    const v1::Intrinsics& given = camera.intrinsics();
+    const Field in = at / "intrinsics";
+    out.intrinsics = {.focal = {(in / "fx").number(given.fx(), kPositive), (in / "fy").number(given.fy(), kPositive)},
+                      .principal = {(in / "cx").number(given.cx()), (in / "cy").number(given.cy())}};
+  }
+}
+
+}  // namespace
+
+scene::CameraSettings read_camera(const v1::Camera& camera, const Field& at) {
+  scene::CameraSettings out;
+  if (camera.has_width()) out.width = side(camera.width(), at / "width");
+  if (camera.has_height()) out.height = side(camera.height(), at / "height");
+  (at / "axes").choice(camera.axes(), v1::Camera::Axes_MAX);
+  read_placement(out, camera, at);
+  read_lens(out, camera, at);
+  if (!camera.target().empty()) out.target = (at / "target").vector(camera.target());
+  if (!camera.up().empty()) out.up = (at / "up").direction((at / "up").vector(camera.up()));
+  if (camera.has_clip_near()) out.clip_near = (at / "clip_near").number(camera.clip_near(), kNotNegative);
+  if (camera.has_clip_far()) out.clip_far = (at / "clip_far").number(camera.clip_far(), kPositive);
+  if (camera.has_margin()) {
+    out.margin = (at / "margin").number(camera.margin(), {.min = 0, .max = 0.5, .open_max = true});
+  }
+  (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);
+  return out;
+}
+
+}  // namespace offstage::server
