@@ -1,7 +1,8 @@
 # Run by `cmake --install`: installs the client's headers, and all that they include, as <offstage/NAME.h>.
 # In the repository they include each other by names such as "common/error.h", which another project may have too.
 
-set(pending client/lib/client.h client/lib/job_file.h client/lib/json.h client/lib/preview.h common/files.h)
+set(pending client/lib/client.h client/lib/job_file.h client/lib/json.h client/lib/preview.h common/files.h
+  common/text.h)
 set(own_header "#include \"(client/lib|common|proto)/([a-z0-9_]+\\.h)\"")
 set(staged "")
 while(pending)

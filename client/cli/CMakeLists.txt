@@ -2,6 +2,7 @@
 offstage_library(cli
   SOURCES
     animated_webp.cpp
+    check_cases.cpp
     check_command.cpp
     compare_command.cpp
     console.cpp
@@ -9,7 +10,10 @@ offstage_library(cli
     info_command.cpp
     inputs.cpp
     job_options.cpp
+    journal.cpp
+    leftovers.cpp
     output_files.cpp
+    output_kinds.cpp
     overwrite_guard.cpp
     preview_command.cpp
     preview_session.cpp
@@ -19,7 +23,7 @@ offstage_library(cli
     server_options.cpp
     terminal_${OFFSTAGE_OS}.cpp
     values.cpp
-  PUBLIC offstage_client offstage_golden PRIVATE deps::webp)
+  PUBLIC offstage_client offstage_golden_report PRIVATE deps::webp nlohmann_json::nlohmann_json)
 
 add_executable(offstage main.cpp)
 target_link_libraries(offstage PRIVATE offstage_options offstage_cli deps::cli11)

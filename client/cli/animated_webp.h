@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
-
-struct WebPMux;
+#include <vector>
 
 namespace offstage::cli {
 
@@ -15,13 +13,18 @@ class AnimatedWebp {
  public:
   explicit AnimatedWebp(double frames_per_second);
 
+  // Browsers show a frame of 10 ms or less for 100 ms. To keep its speed, a faster animation holds one frame in this
+  // many, each for as long as they all would have taken.
+  static uint32_t stride(double frames_per_second);
+
   void add(std::string_view still);
-  std::string finish();
+  std::string finish() const;
 
  private:
-  std::unique_ptr<WebPMux, void (*)(WebPMux*)> mux_;
   double frame_ms_;
+  uint32_t stride_;
   uint32_t frames_ = 0;
+  std::vector<std::string> stills_;
 };
 
 }  // namespace offstage::cli

@@ -17,15 +17,7 @@ struct State {
   std::filesystem::path difference;
 };
 
-golden::Picture read_picture(Text name) {
-  const std::string bytes = read_file(path_from_utf8(name));
-  golden::Picture picture = golden::decode_picture(name, bytes);
-  constexpr std::size_t kPngBitDepth = 24;  // In the header, which has just been found whole.
-  if (bytes.starts_with("\x89PNG") && bytes[kPngBitDepth] == 16) {
-    print_warning(fmt::format("\"{}\" has 16 bits a channel, and only the upper 8 are compared", name));
-  }
-  return picture;
-}
+golden::Samples read_picture(Text name) { return golden::decode_samples(name, read_file(path_from_utf8(name))); }
 
 int run(const State& state, Text expected_name, Text actual_name) {
   OverwriteGuard guard;
@@ -34,10 +26,14 @@ int run(const State& state, Text expected_name, Text actual_name) {
   state.reports.claim_outputs(guard);
   if (!state.difference.empty()) guard.add_output(state.difference);
 
-  const golden::Picture expected = read_picture(expected_name);
-  const golden::Picture actual = read_picture(actual_name);
+  const golden::Samples expected = read_picture(expected_name);
+  const golden::Samples actual = read_picture(actual_name);
+  if (state.tolerance.channel > UINT8_MAX && expected.type == golden::Samples::Type::kLevels8 &&
+      actual.type == expected.type) {
+    throw UsageError(fmt::format("--channel is {}, but these pictures' levels end at 255", state.tolerance.channel));
+  }
   const golden::CaseResult result = golden::compare_case(actual_name, expected, actual, state.tolerance);
-  print_result(golden::describe(result));
+  print_results(golden::describe(result));
   if (!state.difference.empty() && result.comparison.same_size) {
     save(state.difference, golden::encode_png(golden::difference_picture(expected, actual, state.tolerance)));
   }
@@ -57,8 +53,12 @@ Command compare_command() {
                        state->difference = path_from_utf8(text);
                      }});
   const std::vector<Option> limits{
-      {"--channel", "N", fmt::format("How far R, G, B or A may differ, out of 255 ({})", tolerance->channel),
-       [=](Text text) { tolerance->channel = parse_whole(text, 0, 255); }},
+      {"--channel", "N",
+       fmt::format("How far R, G, B or A may differ, out of 255 or, with 16 bits, 65535 ({})", tolerance->channel),
+       [=](Text text) { tolerance->channel = parse_whole(text, 0, UINT16_MAX); }},
+      {"--relative", "SHARE",
+       fmt::format("The same for floating-point numbers, as a share of their size ({})", tolerance->relative),
+       [=](Text text) { tolerance->relative = parse_number(text, 0, 1); }},
       {"--failing-share", "SHARE",
        fmt::format("The share of pixels that may differ by more ({})", tolerance->failing_share),
        [=](Text text) { tolerance->failing_share = parse_number(text, 0, 1); }},

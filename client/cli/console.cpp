@@ -8,8 +8,8 @@
 #include <cstdio>
 
 #include "client/cli/terminal.h"
-#include "common/error.h"
 #include "common/files.h"
+#include "common/text.h"
 
 namespace offstage::cli {
 namespace {
@@ -34,39 +34,63 @@ bool put(std::FILE* stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
-bool put_line(std::FILE* stream, std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
-  return put(stream, text + "\n");
+bool put_line(std::FILE* stream, std::string_view text) { return put(stream, printable(text) + "\n"); }
+
+template <typename Print>
+void for_each_line(std::string_view text, Print print) {
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    print(text.substr(start, end - start));
+    start = end + 1;
+  }
 }
 
 }  // namespace
 
 void print_result(std::string_view text) {
-  if (!put_line(stdout, std::string(text))) throw Error(Reason::kFileAccess, "cannot write to standard output");
+  if (!put_line(stdout, text)) throw Error(Reason::kFileAccess, "cannot write to standard output");
 }
 
-void print_note(std::string_view text) { put_line(stderr, std::string(text)); }
+void print_note(std::string_view text) { put_line(stderr, text); }
 void print_warning(std::string_view text) { put_line(stderr, fmt::format("offstage: warning: {}", text)); }
 void print_error(std::string_view text) { put_line(stderr, fmt::format("offstage: error: {}", text)); }
+
+void print_error(const Error& error) {
+  const std::string_view text = error.what();
+  const std::size_t end = error.reason() == Reason::kUnavailable ? text.find('\n') : std::string_view::npos;
+  print_error(text.substr(0, end));
+  if (end == std::string_view::npos) return;
+  for_each_line(text.substr(end + 1), [](std::string_view line) { print_note(fmt::format("  {}", line)); });
+}
+
+void print_results(std::string_view lines) { for_each_line(lines, print_result); }
+void print_notes(std::string_view lines) { for_each_line(lines, print_note); }
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 void catch_interrupts() {
-  for (const int number : {SIGINT, SIGTERM}) {
+  survive_file_size_limit();
+  for (const int number : ending_signals()) {
     if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);  // As in a shell's background job.
   }
 }
 
+Saving::Saving() {
+  // A handler on another thread may have found none under way just now, and be about to end the program.
+  if (saves_under_way++ > 0 || pending_signal == 0) return;
+  --saves_under_way;
+  end_if_interrupted();
+}
+
+Saving::~Saving() {
+  --saves_under_way;
+  end_if_interrupted();
+}
+
 void save(const std::filesystem::path& path, std::string_view bytes) {
-  struct Saving {
-    Saving() { ++saves_under_way; }
-    ~Saving() {
-      --saves_under_way;
-      end_if_interrupted();
-    }
-  } const saving;
+  const Saving saving;
   write_file(path, bytes);
 }
 

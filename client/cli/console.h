@@ -7,19 +7,36 @@
 #include <string>
 #include <string_view>
 
+#include "common/error.h"
+
 namespace offstage::cli {
 
-// Each adds a line end. A file's name may hold anything, so control codes other than line ends are shown as '?'.
+// Each prints one line. A name from a file may hold anything, so the text goes through printable().
 void print_result(std::string_view text);
 void print_note(std::string_view text);
 void print_warning(std::string_view text);
 void print_error(std::string_view text);
 
+// What a private server printed last keeps its lines, indented so that none passes for a message of its own.
+void print_error(const Error& error);
+
+// For text of our own that has several lines, and none from a file.
+void print_results(std::string_view lines);
+void print_notes(std::string_view lines);
+
 // "1 frame", "2 frames".
 std::string counted(uint64_t count, std::string_view noun);
 
-// After this, Ctrl+C and SIGTERM wait for save() to finish before they end the program.
+// After this, Ctrl+C and the other signals that end the program wait until no Saving is left.
 void catch_interrupts();
+
+class Saving {
+ public:
+  Saving();
+  ~Saving();
+  Saving(const Saving&) = delete;
+  Saving& operator=(const Saving&) = delete;
+};
 
 // Writes a file atomically, and leaves no temporary file behind when interrupted.
 void save(const std::filesystem::path& path, std::string_view bytes);

@@ -5,6 +5,7 @@
 #include "client/cli/console.h"
 #include "client/cli/server_options.h"
 #include "client/lib/json.h"
+#include "common/text.h"
 
 namespace offstage::cli {
 namespace {
@@ -33,10 +34,10 @@ std::string as_text(const v1::ServerInfo& info, bool with_counters) {
   std::string text = fmt::format("Server:         offstage-server {}, job version {}{}\n", info.version(),
                                  info.job_version(), info.checked() ? ", checked mode" : "");
   text += fmt::format("Adapter:        {}\n", describe(info.adapter()));
-  text += fmt::format("Runtime:        {} {}\n", info.runtime(), info.d3d12_library());
+  text += fmt::format("Runtime:        {} {}\n", info.runtime(), printable(info.d3d12_library()));
   text += fmt::format("Render passes:  {}\n", info.native_render_passes() ? "native" : "lowered");
   text += fmt::format("MSAA:           {}\n", fmt::join(info.sample_counts(), ", "));
-  for (const std::string& notice : info.notices()) text += fmt::format("Notice:         {}\n", notice);
+  for (const std::string& notice : info.notices()) text += fmt::format("Notice:         {}\n", printable(notice));
   text += "Adapters:\n";
   for (const v1::Adapter& adapter : info.adapters()) {
     text += fmt::format("  {}  {}; driver {}\n", adapter.index(), describe(adapter), adapter.driver());
@@ -55,8 +56,8 @@ Command info_command() {
           .groups = {{"Output", {json}}, state->server.options()},
           .run = [state](const std::vector<std::string>&) {
             const v1::ServerInfo info = state->server.connect().info();
-            print_result(state->json ? client::to_json(info, client::JsonStyle::kLine)
-                                     : as_text(info, !state->server.is_private()));
+            print_results(state->json ? client::to_json(info, client::JsonStyle::kLine)
+                                      : as_text(info, !state->server.is_private()));
             return 0;
           }};
 }

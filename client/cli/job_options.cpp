@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "client/cli/output_kinds.h"
 #include "client/cli/values.h"
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
@@ -124,10 +125,13 @@ void set_outputs(Job& job, Text text) {
     const std::vector<std::string> parts = split(item, ':');
     if (parts.size() > 2) refuse_value(item, "KIND or KIND:FORMAT");
     v1::Output& output = *job.add_outputs();
-    output.set_kind(parse_enum<v1::Output::Kind>(parts[0], "color|linear|depth|normal|id"));
+    const auto kind = kind_named(parts[0]);
+    if (!kind) refuse_choice(parts[0], kind_choices());
+    output.set_kind(*kind);
     if (parts.size() == 1) continue;
-    output.set_format(
-        parse_enum<v1::Output::Format>(lower_case(parts[1]) == "jpeg" ? "jpg" : parts[1], "png|jpg|webp|npy|exr"));
+    const auto format = format_named(parts[1]);
+    if (!format) refuse_choice(parts[1], format_choices());
+    output.set_format(*format);
   }
 }
 
@@ -245,7 +249,7 @@ Edits time_edits() {
 
 Edits output_edits() {
   return {
-      {"--outputs", "KIND[:FORMAT],...", "Any of color, linear, depth, normal and id (color)", set_outputs},
+      {"--outputs", "KIND[:FORMAT],...", "Any of " + kind_choices() + " (color)", set_outputs},
       {"--ids", "object|node", "What the id output tells apart (object)",
        [](Job& job, Text text) { job.set_id_mode(parse_enum<Job::IdMode>(text, "object|node")); }},
       {"--translucency", "threshold|solid|ignored", "Whether glass is in depth, normals and ids (threshold)",

@@ -29,7 +29,7 @@ class JobOptions {
   struct Edit {
     const char* names;
     const char* value;
-    const char* help;
+    std::string help;
     void (*apply)(v1::RenderJob& job, const std::string& text);
     const char* decides = "";  // Two options that decide the same thing cannot be given together.
   };

@@ -131,6 +131,9 @@ int main(int argc, char** argv) {
   } catch (const offstage::cli::UsageError& error) {
     offstage::cli::print_error(error.what());
     return 2;
+  } catch (const offstage::Error& error) {
+    offstage::cli::print_error(error);
+    return 1;
   } catch (const std::exception& error) {
     offstage::cli::print_error(error.what());
     return 1;

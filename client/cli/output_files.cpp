@@ -1,11 +1,14 @@
 #include "client/cli/output_files.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "client/cli/command.h"
+#include "client/cli/output_kinds.h"
 #include "client/cli/values.h"
 #include "common/files.h"
 
@@ -17,22 +20,13 @@ using v1::Output;
 std::string extension_of(const std::string& pattern) { return to_utf8(path_from_utf8(pattern).extension()); }
 
 Output::Format format_of(const std::string& pattern) {
-  const std::string extension = lower_case(extension_of(pattern));
-  if (extension == ".png") return Output::PNG;
-  if (extension == ".jpg" || extension == ".jpeg") return Output::JPEG;
-  if (extension == ".webp") return Output::WEBP;
-  if (extension == ".npy") return Output::NPY;
-  return extension == ".exr" ? Output::EXR : Output::FORMAT_UNSPECIFIED;
+  return format_named(extension_of(pattern).erase(0, 1)).value_or(Output::FORMAT_UNSPECIFIED);
 }
 
 // The kind of output that a file of this format holds when its name has no suffix.
 Output::Kind main_kind(Output::Format format) { return format == Output::EXR ? Output::LINEAR_COLOR : Output::COLOR; }
 
-std::string suffix(const Output& output) {
-  return fmt::format(".{}.{}",
-                     output.kind() == Output::LINEAR_COLOR ? "linear" : lower_case(Output::Kind_Name(output.kind())),
-                     output.format() == Output::JPEG ? "jpg" : lower_case(Output::Format_Name(output.format())));
-}
+std::string six_digits(uint32_t number) { return fmt::format("{:06}", number); }
 
 // Replaces each {word} in one pass, so what a model's name holds is never taken for a placeholder.
 std::string substitute(const std::string& pattern, const std::function<std::string(const std::string&)>& value) {
@@ -105,14 +99,12 @@ void settle_outputs(v1::RenderJob& job, const OutputOptions& options) {
     }
   }
   // With no colour to take the name, OUT.exr still says what format is wanted.
-  const auto is_color = [](const Output& output) {
-    return output.kind() == Output::COLOR || output.kind() == Output::LINEAR_COLOR;
-  };
+  const auto is_color = [](const Output& output) { return kind_of(output.kind()).is_color; };
   const bool as_exr = format_of(options.pattern) == Output::EXR && std::ranges::none_of(outputs, is_color);
   bool lossy = false, scaled = false;
   for (Output& output : outputs) {
     if (output.format() == Output::FORMAT_UNSPECIFIED) {
-      output.set_format(output.kind() == Output::COLOR ? Output::PNG : as_exr ? Output::EXR : Output::NPY);
+      output.set_format(as_exr ? Output::EXR : kind_of(output.kind()).format);
     }
     if (options.quality && (output.format() == Output::JPEG || output.format() == Output::WEBP)) {
       output.set_quality(*options.quality);
@@ -138,6 +130,15 @@ void require_same_formats(const v1::RenderJob& job, const std::string& pattern) 
   }
 }
 
+std::filesystem::path output_folder(const std::string& pattern) {
+  const std::string marked = substitute(pattern, [](const std::string&) { return std::string(1, '\0'); });
+  return path_from_utf8(marked.substr(0, marked.find('\0'))).parent_path();
+}
+
+std::filesystem::path NumberedName::with(uint32_t number) const {
+  return path_from_utf8(fmt::format("{}", fmt::join(parts, six_digits(number))));
+}
+
 OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job,
                          uint32_t frames_per_view)
     : extension_(extension_of(options.pattern)),
@@ -153,10 +154,9 @@ OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const
   const Output::Format format = format_of(options.pattern);
   for (const Output& output : job.outputs()) {
     if (!main_ && output.format() == format && output.kind() == main_kind(format)) main_ = suffixes_.size();
-    suffixes_.push_back(suffix(output));
-    meta_ |= output.kind() == Output::DEPTH || output.kind() == Output::NORMAL || output.kind() == Output::ID;
+    suffixes_.push_back("." + name_of(output));
+    meta_ |= !kind_of(output.kind()).is_color;
   }
-  const auto has = [&](const char* word) { return stem_.find(word) != std::string::npos; };
   const bool sequence = job.turntable() > 0 || job.has_frame_rate();
   animated_ = sequence && main_ && format == Output::WEBP && !has("{frame}");
   const bool views_share_a_name = job.views_size() > 1 && !has("{view}");
@@ -164,26 +164,66 @@ OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const
   numbered_ = !has("{frame}") && (sequence || views_share_a_name);
 }
 
-std::string OutputFiles::expand(uint32_t index) const {
-  return substitute(stem_, [&](const std::string& word) {
+std::string OutputFiles::view_name(uint32_t view) const {
+  return view < view_names_.size() && !view_names_[view].empty() ? view_names_[view] : six_digits(view);
+}
+
+std::vector<std::string> OutputFiles::names(const std::string& view, const std::string& frame) const {
+  const std::string whole = substitute(stem_, [&](const std::string& word) {
     if (word == "model") return model_;
     if (word == "file") return file_;
     if (word == "folder") return folder_;
-    if (word == "frame") return fmt::format("{:06}", index);
-    const uint32_t view = index / frames_per_view_;
-    return view < view_names_.size() && !view_names_[view].empty() ? view_names_[view] : fmt::format("{:06}", view);
+    return word == "frame" ? frame : view;
   });
+  const std::string stem = numbered_ ? whole + "-" + frame : whole;
+  std::vector<std::string> all;
+  for (std::size_t i = 0; i < suffixes_.size(); ++i) {
+    all.push_back(i == main_ ? (animated_ ? whole : stem) + extension_ : stem + suffixes_[i]);
+  }
+  if (meta_) all.push_back(stem + ".meta.json");
+  return all;
 }
 
 FrameFiles OutputFiles::of_frame(uint32_t index) const {
-  const std::string whole = expand(index);
-  const std::string stem = numbered_ ? fmt::format("{}-{:06}", whole, index) : whole;
   FrameFiles files;
-  for (std::size_t i = 0; i < suffixes_.size(); ++i) {
-    files.outputs.push_back(path_from_utf8(i == main_ ? (animated_ ? whole : stem) + extension_ : stem + suffixes_[i]));
+  for (const std::string& name : names(view_name(index / frames_per_view_), six_digits(index))) {
+    (files.outputs.size() < suffixes_.size() ? files.outputs.emplace_back() : files.meta) = path_from_utf8(name);
   }
-  if (meta_) files.meta = path_from_utf8(stem + ".meta.json");
   return files;
+}
+
+std::vector<NumberedName> OutputFiles::numbered_names(uint32_t frame_count) const {
+  const std::string mark(1, '\0');  // No name holds it.
+  std::vector<NumberedName> found;
+  const auto add = [&](const std::string& view, uint32_t frames_per_number) {
+    for (const std::string& name : names(view, mark)) {
+      NumberedName numbered{{""}, frames_per_number};
+      for (const char letter : name) {
+        if (letter == mark[0]) {
+          numbered.parts.emplace_back();
+        } else {
+          numbered.parts.back() += letter;
+        }
+      }
+      if (numbered.parts.size() > 1) found.push_back(std::move(numbered));
+    }
+  };
+  if (!has("{view}") || (!numbered_ && !has("{frame}"))) {
+    add(mark, has("{view}") ? frames_per_view_ : 1);
+    return found;
+  }
+  std::set<std::string> views;
+  for (uint32_t view = 0; view < frame_count / frames_per_view_; ++view) views.insert(view_name(view));
+  for (const std::string& view : views) add(view, 1);
+  return found;
+}
+
+bool OutputFiles::is_own(const NumberedName& name, uint32_t number, uint32_t frame_count) const {
+  if (uint64_t{number} * name.frames_per_number >= frame_count) return false;
+  if (!has("{view}")) return true;
+  const FrameFiles own = of_frame(number * name.frames_per_number);
+  const std::filesystem::path path = name.with(number);
+  return path == own.meta || std::ranges::find(own.outputs, path) != own.outputs.end();
 }
 
 }  // namespace offstage::cli

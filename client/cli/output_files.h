@@ -29,9 +29,20 @@ void settle_outputs(v1::RenderJob& job, const OutputOptions& options);
 // Throws UsageError if that would change a format that the job names.
 void require_same_formats(const v1::RenderJob& job, const std::string& pattern);
 
+// The folder that all the pattern's files are in or below. Empty for the current one.
+std::filesystem::path output_folder(const std::string& pattern);
+
 struct FrameFiles {
   std::vector<std::filesystem::path> outputs;  // In the order of the job's.
   std::filesystem::path meta;                  // Empty if none is written.
+};
+
+// The name of a file of any frame: its parts, with the frame's or the view's number between them.
+struct NumberedName {
+  std::vector<std::string> parts;
+  uint32_t frames_per_number = 1;
+
+  std::filesystem::path with(uint32_t number) const;
 };
 
 class OutputFiles {
@@ -41,11 +52,18 @@ class OutputFiles {
 
   FrameFiles of_frame(uint32_t index) const;
 
+  // Those that a longer sequence would go on with. None if the names hold no number.
+  std::vector<NumberedName> numbered_names(uint32_t frame_count) const;
+  bool is_own(const NumberedName& name, uint32_t number, uint32_t frame_count) const;
+
   // The output whose frames all go into one animated WebP for each view.
   std::optional<std::size_t> animated_output() const { return animated_ ? main_ : std::nullopt; }
 
  private:
-  std::string expand(uint32_t index) const;
+  bool has(const char* placeholder) const { return stem_.find(placeholder) != std::string::npos; }
+  std::string view_name(uint32_t view) const;
+  // The outputs' and then, if one is written, the metadata's.
+  std::vector<std::string> names(const std::string& view, const std::string& frame) const;
 
   std::string stem_;  // The pattern without its extension.
   std::string extension_;

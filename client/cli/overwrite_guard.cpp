@@ -23,6 +23,8 @@ std::size_t identity(const fs::path& path) {
 
 void OverwriteGuard::add_input(const fs::path& path) { inputs_.insert(identity(path)); }
 
+bool OverwriteGuard::is_input(const fs::path& path) const { return inputs_.contains(identity(path)); }
+
 void OverwriteGuard::add_output(const fs::path& path, std::string_view advice) {
   const auto refuse = [&](std::string_view why) {
     throw UsageError(fmt::format("the output \"{}\" {}", to_utf8(path), why));

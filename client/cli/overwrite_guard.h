@@ -12,6 +12,8 @@ class OverwriteGuard {
  public:
   void add_input(const std::filesystem::path& path);
 
+  bool is_input(const std::filesystem::path& path) const;
+
   // Throws UsageError. `advice` says how to keep two outputs apart.
   void add_output(const std::filesystem::path& path, std::string_view advice = "give each its own name");
 

@@ -56,7 +56,8 @@ class Session {
 
   void run() {
     load();
-    note(fmt::format("previewing {} on {}\n{}", to_utf8(input_), describe(preview_->loaded().adapter()), kKeys));
+    note(fmt::format("previewing {} on {}", to_utf8(input_), describe(preview_->loaded().adapter())));
+    if (!options_.quiet) print_notes(kKeys);
     while (preview_->is_open()) {
       if (const std::optional<v1::PreviewResponse> response = preview_->next(kLongestWait)) answer(*response);
       if (watch_.changed()) reload();
@@ -151,8 +152,9 @@ class Session {
     const std::string line = view_options(kept.camera(), kept.view_index(), kept.step());
     print_result(options_.json ? fmt::format(R"({{"type":"view","view":{}}})", client::json_string(line)) : line);
     if (kept.view_index() < own_cameras_.size() && own_cameras_[kept.view_index()]) {
-      print_warning(fmt::format("views[{}] has a camera of its own, which options do not change; replace it with:\n{}",
-                                kept.view_index(), client::to_json(kept.camera(), client::JsonStyle::kFile)));
+      print_warning(fmt::format("views[{}] has a camera of its own, which options do not change; replace it with:",
+                                kept.view_index()));
+      print_notes(client::to_json(kept.camera(), client::JsonStyle::kFile));
     }
   }
 

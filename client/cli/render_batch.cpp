@@ -9,6 +9,8 @@
 #include <set>
 
 #include "client/cli/console.h"
+#include "client/cli/input_errors.h"
+#include "client/cli/leftovers.h"
 #include "client/cli/render_task.h"
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
@@ -23,6 +25,7 @@ using client::json_string;
 constexpr std::size_t kJobsAhead = 3;
 constexpr uint32_t kSmallJobFrames = 16;
 constexpr std::size_t kMaxWarnings = 100;  // Different ones, for each input.
+constexpr std::size_t kMaxLeftoversNamed = 12;
 
 struct Item {
   Input source;
@@ -30,11 +33,12 @@ struct Item {
   std::unique_ptr<RenderTask> task;
   std::future<client::FrameStream> stream;
   std::optional<Error> error;
+  bool loaded = false;  // Until then, an error names the file that it is about.
   std::vector<std::string> warnings;
   std::set<std::string> warned;  // The same, without the numbers of frames.
   std::string first_file;
   uint32_t rendered = 0;
-  uint32_t skipped = 0;
+  RenderTask::Resumed resumed;
   uint32_t frames_with_warnings = 0;
 
   bool has_work() const { return task && task->frame_count() > 0; }
@@ -55,7 +59,7 @@ std::string result_json(const Item& item) {
   std::ranges::transform(item.warnings, warnings.begin(), json_string);
   std::string line =
       fmt::format(R"({{"type":"result","model":{},"ok":{},"frames":{},"skipped":{},"warnings":[{}])",
-                  json_string(item.input), !item.error, item.rendered, item.skipped, fmt::join(warnings, ","));
+                  json_string(item.input), !item.error, item.rendered, item.resumed.skipped, fmt::join(warnings, ","));
   if (!item.first_file.empty()) line += R"(,"first_file":)" + json_string(item.first_file);
   if (item.error) {
     line +=
@@ -78,6 +82,8 @@ class Batch {
   }
 
   bool run() {
+    // A private server tells of an adapter that it cannot open only when it is called, and that is no model's fault.
+    if (items_.size() > 1) release_ = client_.info().version();
     const uint64_t frames = plan();
     progress_.emplace(settings_.quiet ? 0 : frames);
     for (std::size_t i = 0; i < items_.size(); ++i) {
@@ -93,10 +99,38 @@ class Batch {
  private:
   void prepare(Item& item) {
     v1::RenderJob job = settings_.job.job_for(item.source.path);
+    item.loaded = client::is_job_file(item.source.path);
     if (has_idle_animation(job)) warn(item, "the animation does not play without --time or --frame-rate");
     settle_outputs(job, settings_.output);
     for (const std::string& warning : assets_.attach(job)) warn(item, warning);
+    item.loaded = true;
     item.task = std::make_unique<RenderTask>(item.source, std::move(job), settings_.output, client_, assets_);
+    const uint32_t stride = AnimatedWebp::stride(item.task->frames_per_second());
+    if (item.task->files().animated_output() && stride > 1) {
+      warn(item, fmt::format("browsers slow down frames of 10 ms or less, so to keep its speed the animated WebP holds "
+                             "one frame in {}; for every frame, put {{frame}} in -o",
+                             stride));
+    }
+  }
+
+  // A lone picture is not worth a hidden file beside it.
+  void open_journal() {
+    uint64_t frames = 0;
+    for (const Item& item : items_) frames += item.task ? item.task->whole_frame_count() : 0;
+    if (frames == 0 || (frames == 1 && !settings_.resume)) return;
+    if (release_.empty()) release_ = client_.info().version();
+    journal_.emplace(output_folder(settings_.output.pattern));
+  }
+
+  void warn_of_leftovers(Item& item, Leftovers& leftovers) {
+    std::vector<std::string> runs = leftovers.beside(item.task->files(), item.task->whole_frame_count());
+    if (runs.empty()) return;
+    if (runs.size() > kMaxLeftoversNamed) {
+      runs[kMaxLeftoversNamed - 1] = "and more, up to " + runs.back();
+      runs.resize(kMaxLeftoversNamed);
+    }
+    warn(item, fmt::format("files of an earlier sequence, which are not this job's, are left as they are: {}",
+                           fmt::join(runs, ", ")));
   }
 
   // Returns the number of frames to render.
@@ -114,15 +148,22 @@ class Batch {
       }
     }
     for (const std::filesystem::path& path : assets_.paths()) guard.add_input(path);
-    uint64_t frames = 0;
     for (Item& item : items_) {
       if (!item.task) continue;
       try {
         item.task->claim_outputs(guard);
       } catch (const UsageError& error) {
-        throw items_.size() > 1 ? UsageError(naming(item.input, error).what()) : error;
+        throw items_.size() > 1 ? UsageError(item.input + ": " + error.what()) : error;
       }
-      if (settings_.resume) item.skipped = item.task->skip_finished_frames();
+    }
+    open_journal();
+    Leftovers leftovers;
+    uint64_t frames = 0;
+    for (Item& item : items_) {
+      if (!item.task) continue;
+      if (journal_) item.task->keep_journal(*journal_, release_);
+      if (settings_.resume) item.resumed = item.task->skip_finished_frames();
+      warn_of_leftovers(item, leftovers);
       frames += item.task->frame_count();
     }
     return frames;
@@ -206,18 +247,19 @@ class Batch {
     if (!item.error && !settings_.print_results) return;
     progress_->hide();
     if (item.error) {
-      const bool say_which = items_.size() > 1 || client::is_job_file(item.source.path);
-      print_error((say_which ? naming(item.input, *item.error) : *item.error).what());
+      const bool say_which = item.loaded && (items_.size() > 1 || client::is_job_file(item.source.path));
+      print_error(say_which ? naming(item.source.path, *item.error) : *item.error);
     }
     if (settings_.print_results) print_result(result_json(item));
     progress_->advance(0);
   }
 
   void summarise() const {
-    uint64_t rendered = 0, skipped = 0, failed = 0;
+    uint64_t rendered = 0, skipped = 0, foreign = 0, failed = 0;
     for (const Item& item : items_) {
       rendered += item.rendered;
-      skipped += item.skipped;
+      skipped += item.resumed.skipped;
+      foreign += item.resumed.foreign;
       failed += item.error ? 1 : 0;
     }
     if (rendered > 0) {
@@ -228,6 +270,10 @@ class Batch {
                              adapter_));
     }
     if (skipped > 0) print_note(fmt::format("Skipped {} already there", counted(skipped, "frame")));
+    if (foreign > 0) {
+      print_note(
+          fmt::format("Did not keep {} already there, with no record of being this job's", counted(foreign, "frame")));
+    }
     if (failed > 0 && items_.size() > 1) print_note(fmt::format("{} of {} models failed", failed, items_.size()));
   }
 
@@ -235,6 +281,8 @@ class Batch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   client::Client client_;
   client::Assets assets_;
+  std::string release_;  // The server's.
+  std::optional<Journal> journal_;
   std::vector<Item> items_;
   std::optional<ProgressBar> progress_;
   std::string adapter_;
@@ -244,12 +292,6 @@ class Batch {
 
 bool render_batch(const RenderSettings& settings, const std::vector<Input>& inputs) {
   return Batch(settings, inputs).run();
-}
-
-Error naming(const std::string& input, const Error& error) {
-  const std::string_view message = error.what();
-  if (message.find(input) != std::string_view::npos) return error;
-  return {error.reason(), fmt::format("{}: {}", input, message)};
 }
 
 }  // namespace offstage::cli

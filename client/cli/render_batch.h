@@ -24,7 +24,4 @@ struct RenderSettings {
 // succeeded.
 bool render_batch(const RenderSettings& settings, const std::vector<Input>& inputs);
 
-// The error with the input's name in front, unless it names that file already.
-Error naming(const std::string& input, const Error& error);
-
 }  // namespace offstage::cli

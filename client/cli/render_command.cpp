@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "client/cli/console.h"
+#include "client/cli/output_kinds.h"
 #include "client/cli/render_batch.h"
 #include "client/cli/values.h"
 #include "client/lib/job_file.h"
@@ -26,32 +27,32 @@ std::vector<Option> output_options(State& state) {
       {"-o,--output", "FILE|DIR/",
        "A .png, .jpg, .webp, .exr or .npy; may hold {model}, {file}, {folder}, {view}, {frame}",
        [=](Text text) { output->pattern = text; }},
-      {"--format", "png|jpg|webp|exr|npy", "When the output is a folder (png)",
+      {"--format", format_choices(), "When the output is a folder (png)",
        [=](Text text) {
          output->format = lower_case(text);
-         if (output->format != "jpeg") parse_choice(text, "png|jpg|webp|exr|npy");
+         if (!format_named(text)) refuse_choice(text, format_choices());
        }},
       {"--image-quality", "1..100", "Of JPEG and WebP, which is lossless at 100 (90)",
        [=](Text text) { output->quality = parse_whole(text, 1, 100); }},
   };
   for (Option& option : settings->job.output_options()) options.push_back(std::move(option));
-  options.insert(
-      options.end(),
-      {
-          {"--depth-scale", "N", "Units a metre in a depth PNG (1000)",
-           [=](Text text) { output->depth_scale = parse_positive(text); }},
-          {"--meta", "", "Write OUT.meta.json for colour alone too", [=](Text) { output->meta = true; }},
-          {"--resume", "", "Skip the frames whose files are all there", [=](Text) { settings->resume = true; }},
-          {"--json", "", "Print a line for each frame, with its statistics and pass plan",
-           [=](Text) { settings->json = true; }},
-          {"--print-job", "", "Print the job file that the options amount to, and render nothing",
-           [&state](Text) { state.print_job = true; }},
-          {"--relative-to", "DIR", "With --print-job: the folder that the file is for (paths are absolute)",
-           [&state](Text text) {
-             state.relative_to = std::filesystem::absolute(path_from_utf8(text.empty() ? "." : text));
-           }},
-          {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { settings->quiet = true; }},
-      });
+  options.insert(options.end(),
+                 {
+                     {"--depth-scale", "N", "Units a metre in a depth PNG (1000)",
+                      [=](Text text) { output->depth_scale = parse_positive(text); }},
+                     {"--meta", "", "Write OUT.meta.json for colour alone too", [=](Text) { output->meta = true; }},
+                     {"--resume", "", "Skip the frames that this same job has already written",
+                      [=](Text) { settings->resume = true; }},
+                     {"--json", "", "Print a line for each frame, with its statistics and pass plan",
+                      [=](Text) { settings->json = true; }},
+                     {"--print-job", "", "Print the job file that the options amount to, and render nothing",
+                      [&state](Text) { state.print_job = true; }},
+                     {"--relative-to", "DIR", "With --print-job: the folder that the file is for (paths are absolute)",
+                      [&state](Text text) {
+                        state.relative_to = std::filesystem::absolute(path_from_utf8(text.empty() ? "." : text));
+                      }},
+                     {"-q,--quiet", "", "Show only warnings and errors", [=](Text) { settings->quiet = true; }},
+                 });
   return options;
 }
 
@@ -67,7 +68,7 @@ void print_job(const State& state, const std::filesystem::path& input) {
     if (!state.relative_to.empty()) folder = std::filesystem::proximate(folder, state.relative_to);
     named.path = to_utf8((folder / path.filename()).lexically_normal().generic_u8string());
   });
-  print_result(client::to_json(job, client::JsonStyle::kFile));
+  print_results(client::to_json(job, client::JsonStyle::kFile));
 }
 
 int run(State& state, const std::vector<std::string>& operands) {

@@ -59,11 +59,6 @@ std::vector<uint32_t> selected_frames(const v1::RenderJob& job, uint32_t total) 
   return frames;
 }
 
-bool is_finished(const fs::path& path) {
-  std::error_code code;
-  return fs::file_size(path, code) > 0 && !code;
-}
-
 // Without the timings, so that it is the same on every run, and with the files named from where it stands.
 std::string meta_json(v1::Frame frame, std::vector<fs::path> files) {
   frame.clear_statistics();
@@ -78,7 +73,7 @@ RenderTask::RenderTask(const Input& input, v1::RenderJob job, const OutputOption
     : job_(std::move(job)),
       frames_per_view_(find_frames_per_view(job_, client, assets)),
       files_(options, input, job_, frames_per_view_),
-      frames_(selected_frames(job_, frames_per_view_ * view_count(job_))) {}
+      frames_(selected_frames(job_, whole_frame_count())) {}
 
 void RenderTask::claim_outputs(OverwriteGuard& guard) const {
   constexpr std::string_view kAdvice = "keep them apart with {model}, {file}, {folder}, {view} or {frame} in -o";
@@ -92,16 +87,52 @@ void RenderTask::claim_outputs(OverwriteGuard& guard) const {
   }
 }
 
-uint32_t RenderTask::skip_finished_frames() {
+uint32_t RenderTask::whole_frame_count() const { return frames_per_view_ * view_count(job_); }
+
+double RenderTask::frames_per_second() const {
+  return job_.has_frame_rate() ? job_.frame_rate() : kTurntableFramesPerSecond;
+}
+
+void RenderTask::keep_journal(Journal& journal, std::string_view release) {
+  journal_ = &journal;
+  digest_ = job_digest(job_, release);
+}
+
+// `file` counts the outputs, and then the metadata. An animation is made of all the chosen frames of its view.
+std::string RenderTask::origin_of(uint32_t frame, std::size_t file) const {
+  if (file != files_.animated_output()) return fmt::format("{} {} {}", digest_, file, frame);
+  const auto view = std::ranges::equal_range(frames_, frame / frames_per_view_, {},
+                                             [&](uint32_t index) { return index / frames_per_view_; });
+  return fmt::format("{} {} {}", digest_, file, fmt::join(view.begin(), view.end(), ","));
+}
+
+void RenderTask::save_file(const fs::path& path, uint32_t frame, std::size_t file, std::string_view bytes) {
+  const Saving saving;
+  write_file(path, bytes);
+  if (journal_ != nullptr) journal_->record(path, origin_of(frame, file), bytes);
+}
+
+RenderTask::Resumed RenderTask::skip_finished_frames() {
   // An animation is one file, so its view is rendered whole or not at all.
   const uint32_t group = files_.animated_output() ? frames_per_view_ : 1;
+  Resumed resumed;
   std::vector<uint32_t> unfinished_groups;
-  for (const uint32_t index : frames_) {
-    const FrameFiles files = files_.of_frame(index);
-    if (std::ranges::all_of(files.outputs, is_finished) && (files.meta.empty() || is_finished(files.meta))) continue;
+  for (std::size_t i = 0; i < frames_.size(); ++i) {
+    const uint32_t index = frames_[i];
+    const bool starts_group = i == 0 || frames_[i - 1] / group != index / group;
+    auto [paths, meta] = files_.of_frame(index);
+    if (!meta.empty()) paths.push_back(meta);
+    bool finished = starts_group || unfinished_groups.empty() || unfinished_groups.back() != index / group;
+    for (std::size_t file = 0; finished && file < paths.size(); ++file) {
+      if (starts_group || file != files_.animated_output())
+        finished = journal_->vouches_for(paths[file], origin_of(index, file));
+    }
+    if (finished) continue;
     unfinished_groups.push_back(index / group);
+    std::error_code ignored;
+    if (std::ranges::all_of(paths, [&](const fs::path& path) { return fs::exists(path, ignored); })) ++resumed.foreign;
   }
-  const auto skipped = static_cast<uint32_t>(std::erase_if(
+  resumed.skipped = static_cast<uint32_t>(std::erase_if(
       frames_, [&](uint32_t index) { return !std::ranges::binary_search(unfinished_groups, index / group); }));
 
   job_.clear_frames();
@@ -114,7 +145,7 @@ uint32_t RenderTask::skip_finished_frames() {
     range->set_count(range->count() + 1);
   }
   if (frames_.empty()) job_.add_frames()->set_count(0);
-  return skipped;
+  return resumed;
 }
 
 std::vector<fs::path> RenderTask::write(v1::Frame& frame) {
@@ -126,18 +157,20 @@ std::vector<fs::path> RenderTask::write(v1::Frame& frame) {
   for (std::size_t i = 0; i < files.outputs.size(); ++i) {
     const std::string data = std::exchange(*frame.mutable_outputs(static_cast<int>(i))->mutable_data(), {});
     if (i != files_.animated_output()) {
-      save(files.outputs[i], data);
+      save_file(files.outputs[i], frame.index(), i, data);
       continue;
     }
     const uint32_t view = frame.index() / frames_per_view_;
     if (place == frames_.begin() || place[-1] / frames_per_view_ != view) {
-      animation_.emplace(job_.has_frame_rate() ? job_.frame_rate() : kTurntableFramesPerSecond);
+      animation_.emplace(frames_per_second());
     }
     animation_->add(data);
-    if (place + 1 == frames_.end() || place[1] / frames_per_view_ != view) save(files.outputs[i], animation_->finish());
+    if (place + 1 == frames_.end() || place[1] / frames_per_view_ != view) {
+      save_file(files.outputs[i], frame.index(), i, animation_->finish());
+    }
   }
   if (!files.meta.empty()) {
-    save(files.meta, meta_json(frame, files.outputs));
+    save_file(files.meta, frame.index(), files.outputs.size(), meta_json(frame, files.outputs));
     files.outputs.push_back(files.meta);
   }
   return files.outputs;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/cli/animated_webp.h"
+#include "client/cli/journal.h"
 #include "client/cli/output_files.h"
 #include "client/cli/overwrite_guard.h"
 #include "client/lib/client.h"
@@ -22,9 +23,19 @@ class RenderTask {
 
   void claim_outputs(OverwriteGuard& guard) const;
 
-  // Narrows the job to the frames that lack a file, and returns how many that leaves out.
-  uint32_t skip_finished_frames();
+  // From now on, each file that is written is recorded there. It must outlive the task.
+  void keep_journal(Journal& journal, std::string_view release);
 
+  struct Resumed {
+    uint32_t skipped = 0;
+    uint32_t foreign = 0;  // Frames that are rendered again although all their files are there.
+  };
+  // Narrows the job to the frames with a file that the journal does not vouch for.
+  Resumed skip_finished_frames();
+
+  const OutputFiles& files() const { return files_; }
+  uint32_t whole_frame_count() const;  // Whichever are chosen.
+  double frames_per_second() const;
   const v1::RenderJob& job() const { return job_; }
   uint32_t frame_count() const { return static_cast<uint32_t>(frames_.size()); }
 
@@ -32,11 +43,16 @@ class RenderTask {
   std::vector<std::filesystem::path> write(v1::Frame& frame);
 
  private:
+  std::string origin_of(uint32_t frame, std::size_t file) const;
+  void save_file(const std::filesystem::path& path, uint32_t frame, std::size_t file, std::string_view bytes);
+
   v1::RenderJob job_;
   uint32_t frames_per_view_;
   OutputFiles files_;
   std::vector<uint32_t> frames_;  // The indices to render, rising.
   std::optional<AnimatedWebp> animation_;
+  Journal* journal_ = nullptr;
+  std::string digest_;
 };
 
 // The frame as one line of JSON, after the members in `head`, which end in a comma.

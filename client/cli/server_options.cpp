@@ -4,11 +4,11 @@
 #include <grpc/support/log.h>
 #include <grpcpp/version_info.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "client/cli/console.h"
 #include "client/cli/values.h"
+#include "client/lib/address.h"
 #include "common/files.h"
 
 namespace offstage::cli {
@@ -93,6 +93,8 @@ OptionGroup ServerOptions::options() {
               remote({"--tls-key", "FILE", "Its private key", [this](Text text) { tls().key = parse_file(text); }}),
               remote({"--token-file", "FILE", "Holds the server's bearer token",
                       [this](Text text) { remote_.token_file = parse_file(text); }}),
+              remote({"--insecure", "", "Let the token go to another machine without TLS",
+                      [this](Text) { remote_.insecure = true; }}),
               remote({"--retries", "N", fmt::format("In a row, after failures that may pass ({})", remote_.retries),
                       [this](Text text) { remote_.retries = parse_whole(text, 0); }}),
           }};
@@ -102,6 +104,10 @@ client::Client ServerOptions::connect_to_address() const {
   if (!cache_dir_.empty()) throw UsageError("--cache-dir is for a private server, and cannot be given with --server");
   if (remote_.tls && remote_.tls->certificate.empty() != remote_.tls->key.empty()) {
     throw UsageError("--tls-cert and --tls-key must be given together");
+  }
+  if (!remote_.token_file.empty() && !remote_.tls && !remote_.insecure && !client::stays_on_this_machine(address_)) {
+    throw UsageError(
+        fmt::format("the token would travel in the clear to {}; add --tls, or permit that with --insecure", address_));
   }
   silence_grpc();
   client::ClientOptions options = remote_;
@@ -119,7 +125,7 @@ client::Client ServerOptions::connect() const {
   if (!cache_dir_.empty()) local.arguments.push_back("--cache-dir=" + cache_dir_);
   if (checked_) local.arguments.emplace_back("--checked");
   if (verbose_) {
-    local.log = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); };
+    local.log = [](std::string_view line) { print_note(line.substr(0, line.find_last_not_of("\r\n") + 1)); };
   } else {
     local.arguments.emplace_back("--quiet");
   }

@@ -1,5 +1,7 @@
 #include <windows.h>
 
+#include <csignal>
+
 #include "client/cli/terminal.h"
 
 namespace offstage::cli {
@@ -14,5 +16,9 @@ int terminal_width() {
                       GetConsoleScreenBufferInfo(console, &screen);
   return usable ? screen.srWindow.Right - screen.srWindow.Left + 1 : 0;
 }
+
+std::vector<int> ending_signals() { return {SIGINT, SIGTERM, SIGBREAK}; }
+
+void survive_file_size_limit() {}  // Windows has no such limit.
 
 }  // namespace offstage::cli

@@ -35,6 +35,10 @@ void refuse_value(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, found \"{}\"", expected, text));
 }
 
+void refuse_choice(std::string_view text, std::string_view choices) {
+  refuse_value(text, fmt::format("one of {}", fmt::join(split(choices, '|'), ", ")));
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t start = 0; start <= text.size();) {
@@ -99,7 +103,7 @@ std::vector<double> parse_numbers(std::string_view text, std::string_view form, 
 int parse_choice(std::string_view text, std::string_view choices) {
   const std::vector<std::string> names = split(choices, '|');
   const auto found = std::ranges::find(names, lower_case(trim(text)));
-  if (found == names.end()) refuse_value(text, fmt::format("one of {}", fmt::join(names, ", ")));
+  if (found == names.end()) refuse_choice(text, choices);
   return static_cast<int>(found - names.begin());
 }
 

@@ -13,6 +13,8 @@ namespace offstage::cli {
 
 [[noreturn]] void refuse_value(std::string_view text, std::string_view expected);
 
+[[noreturn]] void refuse_choice(std::string_view text, std::string_view choices);  // Such as "on|off".
+
 // The parts, without the spaces around them.
 std::vector<std::string> split(std::string_view text, char separator);
 

@@ -15,21 +15,14 @@ namespace {
 
 using PngContext = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
 
-Error unreadable(std::string_view name, std::string_view cause) {
-  return {Reason::kInvalidAsset, fmt::format("cannot read the picture \"{}\": {}", name, cause)};
-}
-
 Picture blank(std::string_view name, uint32_t width, uint32_t height) {
-  if (width > kMaxSide || height > kMaxSide) {
-    throw Error(Reason::kLimitExceeded,
-                fmt::format("the picture \"{}\" is {}x{}; the limit is {} a side", name, width, height, kMaxSide));
-  }
+  require_size(name, width, height);
   return {width, height, std::vector<uint8_t>(std::size_t{width} * height * 4)};
 }
 
 Picture decode_png(std::string_view name, std::string_view bytes) {
   const auto require = [&](int code) {
-    if (code != 0) throw unreadable(name, spng_strerror(code));
+    if (code != 0) throw unreadable_picture(name, spng_strerror(code));
   };
   const PngContext context(spng_ctx_new(0), spng_ctx_free);
   require(spng_set_png_buffer(context.get(), bytes.data(), bytes.size()));
@@ -43,7 +36,7 @@ Picture decode_png(std::string_view name, std::string_view bytes) {
 Picture decode_jpeg(std::string_view name, std::string_view bytes) {
   const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);
   const auto require = [&](int code) {
-    if (code != 0) throw unreadable(name, tjGetErrorStr2(decoder.get()));
+    if (code != 0) throw unreadable_picture(name, tjGetErrorStr2(decoder.get()));
   };
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   const auto size = static_cast<unsigned long>(bytes.size());
@@ -57,22 +50,34 @@ Picture decode_jpeg(std::string_view name, std::string_view bytes) {
 Picture decode_webp(std::string_view name, std::string_view bytes) {
   const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
   int width = 0, height = 0;
-  if (WebPGetInfo(data, bytes.size(), &width, &height) == 0) throw unreadable(name, "it is not a whole WebP file");
+  if (WebPGetInfo(data, bytes.size(), &width, &height) == 0)
+    throw unreadable_picture(name, "it is not a whole WebP file");
   Picture picture = blank(name, width, height);
   if (WebPDecodeRGBAInto(data, bytes.size(), picture.rgba.data(), picture.rgba.size(), width * 4) == nullptr) {
-    throw unreadable(name, "the WebP file is damaged or animated");
+    throw unreadable_picture(name, "the WebP file is damaged or animated");
   }
   return picture;
 }
 
 }  // namespace
 
+Error unreadable_picture(std::string_view name, std::string_view cause) {
+  return {Reason::kInvalidAsset, fmt::format("cannot read the picture \"{}\": {}", name, cause)};
+}
+
+void require_size(std::string_view name, uint32_t width, uint32_t height) {
+  if (width <= kMaxSide && height <= kMaxSide) return;
+  throw Error(Reason::kLimitExceeded,
+              fmt::format("the picture \"{}\" is {}x{}; the limit is {} a side", name, width, height, kMaxSide));
+}
+
 Picture decode_picture(std::string_view name, std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return decode_png(name, bytes);
   if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(name, bytes);
   if (bytes.starts_with("RIFF")) return decode_webp(name, bytes);
-  if (bytes.starts_with("version https://git-lfs")) throw unreadable(name, "it is a Git LFS pointer; run git lfs pull");
-  throw unreadable(name, bytes.empty() ? "the file is empty" : "it is not a PNG, JPEG or WebP file");
+  if (bytes.starts_with("version https://git-lfs"))
+    throw unreadable_picture(name, "it is a Git LFS pointer; run git lfs pull");
+  throw unreadable_picture(name, bytes.empty() ? "the file is empty" : "it is not a PNG, JPEG or WebP file");
 }
 
 std::string encode_png(const Picture& picture) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/error.h"
+
 namespace offstage::golden {
 
 // Straight alpha. Rows run top to bottom, with no padding.
@@ -16,6 +18,10 @@ struct Picture {
 };
 
 inline constexpr uint32_t kMaxSide = 16384;
+
+// What every decoder throws. The second throws kLimitExceeded for a side above kMaxSide.
+Error unreadable_picture(std::string_view name, std::string_view cause);
+void require_size(std::string_view name, uint32_t width, uint32_t height);
 
 // Reads a PNG of any colour type (16 bits are cut to 8), a JPEG or a still WebP. The name is for messages.
 Picture decode_picture(std::string_view name, std::string_view bytes);

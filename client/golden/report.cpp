@@ -1,9 +1,11 @@
 #include "client/golden/report.h"
 
 #include <fmt/format.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+
+#include "proto/utf8.h"
 
 namespace offstage::golden {
 namespace {
@@ -20,6 +22,7 @@ summary { cursor: pointer }
 .outcome { display: inline-block; min-width: 5em; text-align: center; border-radius: 4px; color: #fff;
            background: #c62828; font-size: .85em; font-weight: 600 }
 .ok .outcome { background: #2e7d32 }
+.orphan .outcome { background: #8d6e00 }
 .note { margin: .4em 0; padding: .2em .7em; border-left: 3px solid #e6a700; background: #e6a70020 }
 .pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(max(240px, 23%), 1fr)); gap: 1em;
             margin: .8em 0 }
@@ -50,10 +53,8 @@ onload = () => { for (const img of document.images) img.classList.toggle("enlarg
 
 // For element text and quoted attributes, in XML and HTML. Neither may hold control codes or invalid UTF-8.
 std::string escape(std::string_view text) {
-  using nlohmann::json;
-  const std::string valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
   std::string escaped;
-  for (const char letter : valid) {
+  for (const char letter : valid_utf8(text)) {
     if (std::string_view("<>&\"'\n\t").find(letter) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(letter));
     } else {
@@ -64,14 +65,9 @@ std::string escape(std::string_view text) {
 }
 
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i) bits |= uint32_t{static_cast<uint8_t>(group[i])} << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? kDigits[(bits >> (18 - 6 * i)) & 63] : '=';
-  }
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');  // OpenSSL ends it with a NUL, which a string has room for.
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
   return text;
 }
 
@@ -83,9 +79,10 @@ std::string figure(std::string_view caption, const std::string& png) {
 }
 
 std::string html_case(const CaseResult& result) {
-  std::string html = fmt::format("<details {}><summary><span class=\"outcome\">{}</span><h2>{}</h2>{}</summary>\n",
-                                 result.ok() ? "class=\"ok\"" : "open", outcome_name(result.outcome),
-                                 escape(result.name), escape(result.message));
+  const char* ok = result.outcome == Outcome::kOrphan ? "class=\"orphan\"" : "class=\"ok\"";
+  std::string html =
+      fmt::format("<details {}><summary><span class=\"outcome\">{}</span><h2>{}</h2>{}</summary>\n",
+                  result.ok() ? ok : "open", outcome_name(result.outcome), escape(result.name), escape(result.message));
   for (const std::string& note : result.notes) html += fmt::format("<p class=\"note\">{}</p>\n", escape(note));
   html += "<div class=\"pictures\">\n";
   html += figure("Expected", result.expected_png);
@@ -106,13 +103,16 @@ std::ptrdiff_t count(std::span<const CaseResult> results, Outcome outcome) {
 }  // namespace
 
 std::string tally(std::span<const CaseResult> results) {
-  std::string text = fmt::format("{} {}: {} passed", results.size(), results.size() == 1 ? "case" : "cases",
-                                 count(results, Outcome::kPassed));
+  const std::ptrdiff_t orphans = count(results, Outcome::kOrphan);
+  const std::ptrdiff_t cases = std::ssize(results) - orphans;
+  std::string text =
+      fmt::format("{} {}: {} passed", cases, cases == 1 ? "case" : "cases", count(results, Outcome::kPassed));
   for (const auto& [outcome, words] :
        {std::pair{Outcome::kUpdated, "updated"}, std::pair{Outcome::kFailed, "failed"},
         std::pair{Outcome::kMissing, "without a golden"}, std::pair{Outcome::kError, "in error"}}) {
     if (count(results, outcome) > 0) text += fmt::format(", {} {}", count(results, outcome), words);
   }
+  if (orphans > 0) text += fmt::format("; {} {}", orphans, orphans == 1 ? "orphan" : "orphans");
   return text;
 }
 
@@ -123,7 +123,9 @@ std::string junit_xml(std::string_view suite, std::span<const CaseResult> result
     seconds += result.seconds;
     cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n", escape(suite),
                          escape(result.name), result.seconds);
-    if (result.ok()) {
+    if (result.outcome == Outcome::kOrphan) {
+      cases += fmt::format("      <skipped message=\"orphan: {}\"/>\n", escape(result.message));
+    } else if (result.ok()) {
       cases += fmt::format("      <system-out>{}</system-out>\n", escape(describe(result)));
     } else {
       cases +=
@@ -134,10 +136,11 @@ std::string junit_xml(std::string_view suite, std::span<const CaseResult> result
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  </testsuite>\n"
+      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n{}  "
+      "</testsuite>\n"
       "</testsuites>\n",
       escape(suite), results.size(), count(results, Outcome::kFailed) + count(results, Outcome::kMissing),
-      count(results, Outcome::kError), seconds, cases);
+      count(results, Outcome::kError), count(results, Outcome::kOrphan), seconds, cases);
 }
 
 std::string html_report(std::string_view title, std::string_view subtitle, std::span<const CaseResult> results) {

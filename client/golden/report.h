@@ -9,7 +9,7 @@
 
 namespace offstage::golden {
 
-// Such as "12 cases: 11 passed, 1 failed".
+// Such as "12 cases: 11 passed, 1 failed". Orphans are not cases, and are counted after them.
 std::string tally(std::span<const CaseResult> results);
 
 std::string junit_xml(std::string_view suite, std::span<const CaseResult> results);

@@ -15,6 +15,7 @@ enum class Outcome : uint8_t {
   kFailed,   // The pictures differ.
   kMissing,  // There is no golden.
   kError,    // The case could not be rendered, or its files could not be read.
+  kOrphan,   // A golden that no job makes any more. It fails nothing.
 };
 
 struct CaseResult {
@@ -29,15 +30,17 @@ struct CaseResult {
   std::string actual_png;
   std::string difference_png;
 
-  bool ok() const { return outcome == Outcome::kPassed || outcome == Outcome::kUpdated; }
+  bool ok() const { return outcome == Outcome::kPassed || outcome == Outcome::kUpdated || outcome == Outcome::kOrphan; }
 };
 
-// "passed", "updated", "FAILED", "MISSING" or "ERROR".
+// "passed", "updated", "orphan", "FAILED", "MISSING" or "ERROR".
 const char* outcome_name(Outcome outcome);
 
+CaseResult compare_case(std::string name, const Samples& expected, const Samples& actual, const Tolerance& tolerance);
 CaseResult compare_case(std::string name, const Picture& expected, const Picture& actual, const Tolerance& tolerance);
 
 // The outcome, name and message on one line, and each note on an indented one.
+std::vector<std::string> lines_of(const CaseResult& result);
 std::string describe(const CaseResult& result);
 
 }  // namespace offstage::golden

@@ -16,12 +16,26 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kWarp = "warp";
 
-fs::path golden_path(const Store& store, const std::string& key, const std::string& name) {
-  return (key.empty() ? store.folder : store.folder / "adapters" / key) / path_from_utf8(name + ".png");
+// What is compared with a golden: a case's picture, or another of its outputs.
+struct Subject {
+  std::string name;
+  const OutputFile* output = nullptr;
+  Samples samples;
+
+  std::string title() const { return output != nullptr ? name + "." + output->name : name; }
+  std::string bytes() const {
+    return output != nullptr ? std::string(output->bytes) : encode_png(picture_of(samples, samples));
+  }
+};
+
+fs::path golden_path(const Store& store, const std::string& key, const Subject& subject) {
+  return (key.empty() ? store.folder : store.folder / "adapters" / key) /
+         path_from_utf8(subject.title() + (subject.output != nullptr ? "" : ".png"));
 }
 
 Tolerance looser(const Tolerance& a, const Tolerance& b) {
-  return {std::max(a.channel, b.channel), std::max(a.failing_share, b.failing_share), std::max(a.streak, b.streak)};
+  return {std::max(a.channel, b.channel), std::max(a.failing_share, b.failing_share), std::max(a.streak, b.streak),
+          a.relative};
 }
 
 void note_drift(const Provenance& then, const Provenance& now, std::vector<std::string>& notes) {
@@ -35,44 +49,55 @@ void note_drift(const Provenance& then, const Provenance& now, std::vector<std::
   note("runtime", then.runtime, now.runtime);
 }
 
-CaseResult compare_with_file(const fs::path& path, const std::string& name, const Picture& actual,
-                             const Tolerance& tolerance) {
-  CaseResult result{.name = name, .outcome = Outcome::kMissing};
+void note_release(const std::string& then, const std::string& now, std::vector<std::string>& notes) {
+  if (now.empty() || then == now) return;
+  notes.push_back(fmt::format(
+      "the golden was made by {}, and this picture by Offstage {}; shading may improve from one release to the next",
+      then.empty() ? "a release that it does not record" : "Offstage " + then, now));
+}
+
+CaseResult compare_with_file(const fs::path& path, const Subject& actual, const Tolerance& tolerance) {
+  CaseResult result{.name = actual.title(), .outcome = Outcome::kMissing};
   if (!fs::exists(path)) {
     result.message = fmt::format("there is no golden \"{}\"", to_utf8(path));
   } else {
     try {
-      return compare_case(name, decode_picture(to_utf8(path), read_file(path)), actual, tolerance);
+      return compare_case(result.name, decode_samples(to_utf8(path), read_file(path)), actual.samples, tolerance);
     } catch (const Error& error) {
       result.outcome = Outcome::kError;
       result.message = error.what();
     }
   }
-  result.actual_png = encode_png(actual);
+  result.actual_png = encode_png(picture_of(actual.samples, actual.samples));
   return result;
 }
 
-CaseResult check_and_update(const Store& store, const std::string& name, const Picture& actual) {
-  CheckFile file(store.folder / path_from_utf8(name + ".check.json"));
+CaseResult check_and_update(const Store& store, const Subject& actual) {
+  const bool is_picture = actual.output == nullptr;
+  CheckFile file(store.folder / path_from_utf8(actual.name + ".check.json"), is_picture ? "" : actual.output->name);
+  const Tolerance& usual = is_picture ? store.tolerance : actual.output->tolerance;
   const std::string key = adapter_key(store.provenance.adapter);
-  const std::string set = fs::exists(golden_path(store, key, name)) ? key : "";
-  const fs::path path = golden_path(store, set, name);
+  const std::string set = fs::exists(golden_path(store, key, actual)) ? key : "";
+  const fs::path path = golden_path(store, set, actual);
   const std::optional<Provenance> made_by = fs::exists(path) ? file.made_by(set) : std::nullopt;
   const bool foreign = set.empty() && made_by && !made_by->adapter.empty() && adapter_key(made_by->adapter) != key;
-  const bool provisional = foreign && key == kWarp && !file.has_tolerance(key);
+  const bool provisional = is_picture && foreign && key == kWarp && !file.has_tolerance(key);
 
-  Tolerance tolerance = file.tolerance(key, file.tolerance("", store.tolerance));
+  Tolerance tolerance = file.tolerance(key, file.tolerance("", usual));
   if (provisional) tolerance = looser(tolerance, kProvisionalWarpTolerance);
-  CaseResult result = compare_with_file(path, name, actual, tolerance);
+  CaseResult result = compare_with_file(path, actual, tolerance);
   if (made_by) note_drift(*made_by, store.provenance, result.notes);
+  if (result.outcome == Outcome::kFailed || result.comparison.largest_difference > 0) {
+    note_release(made_by ? made_by->release : "", store.provenance.release, result.notes);
+  }
 
   const bool write = result.ok() ? store.mode == Mode::kRecordAdapter && foreign : store.mode != Mode::kCheck;
   if (write) {
     const std::string target = foreign ? key : set;
-    write_file(golden_path(store, target, name), encode_png(actual));
-    file.record(target, store.provenance, store.tolerance);
+    write_file(golden_path(store, target, actual), actual.bytes());
+    file.record(target, store.provenance, usual);
     const std::string before = result.outcome == Outcome::kMissing ? "" : "; before, " + result.message;
-    result.message = fmt::format("wrote \"{}\"{}", to_utf8(golden_path(store, target, name)), before);
+    result.message = fmt::format("wrote \"{}\"{}", to_utf8(golden_path(store, target, actual)), before);
     result.outcome = Outcome::kUpdated;
   } else if (provisional) {
     result.notes.emplace_back("WARP has no golden of its own here, so the provisional tolerance applies");
@@ -101,6 +126,19 @@ void leave_pictures(const fs::path& folder, CaseResult& result) {
   }
 }
 
+// It decodes the subject's output, if that is what it is.
+CaseResult check_subject(const Store& store, Subject actual) {
+  CaseResult result{.name = actual.title()};
+  try {
+    if (actual.output != nullptr) actual.samples = decode_samples(result.name, actual.output->bytes);
+    result = check_and_update(store, actual);
+  } catch (const std::runtime_error& error) {
+    result.message = error.what();
+  }
+  if (!store.failures.empty()) leave_pictures(store.failures, result);
+  return result;
+}
+
 }  // namespace
 
 std::string adapter_key(std::string_view adapter_name) {
@@ -122,14 +160,11 @@ std::string adapter_key(std::string_view adapter_name) {
 }
 
 CaseResult check(const Store& store, const std::string& name, const Picture& actual) {
-  CaseResult result{.name = name};
-  try {
-    result = check_and_update(store, name, actual);
-  } catch (const std::runtime_error& error) {
-    result.message = error.what();
-  }
-  if (!store.failures.empty()) leave_pictures(store.failures, result);
-  return result;
+  return check_subject(store, {.name = name, .samples = samples_of(actual)});
+}
+
+CaseResult check(const Store& store, const std::string& name, const OutputFile& actual) {
+  return check_subject(store, {.name = name, .output = &actual});
 }
 
 }  // namespace offstage::golden

@@ -1,6 +1,7 @@
 // A folder of golden pictures:
 //
 //   NAME.png                   the common golden
+//   NAME.KIND.FORMAT           that of another output, such as NAME.depth.npy
 //   NAME.check.json            tolerances, and what made each picture
 //   adapters/KEY/NAME.png      one adapter's own golden, which overrides the common one
 #pragma once
@@ -19,6 +20,7 @@ struct Provenance {
   std::string adapter;  // Its name, as the device gives it.
   std::string driver;
   std::string runtime;
+  std::string release;  // Offstage's.
 };
 
 // "warp", "lavapipe", or the name in lower case with hyphens, such as "nvidia-h200". It comes from the device's own
@@ -50,5 +52,15 @@ struct Store {
 
 // A file that is damaged or cannot be written gives Outcome::kError; nothing is thrown for it.
 CaseResult check(const Store& store, const std::string& name, const Picture& actual);
+
+// An output other than the case's picture.
+struct OutputFile {
+  std::string name;  // KIND.FORMAT, such as "depth.npy".
+  std::string_view bytes;
+  Tolerance tolerance;  // For whatever NAME.check.json leaves out.
+};
+
+// The result is named as the golden is.
+CaseResult check(const Store& store, const std::string& name, const OutputFile& actual);
 
 }  // namespace offstage::golden

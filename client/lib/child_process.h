@@ -11,7 +11,11 @@ namespace offstage::client {
 // The folder that holds the running program, with links resolved.
 std::filesystem::path executable_folder();
 
-// The child never outlives this process, however that ends, and does not get the terminal's Ctrl+C.
+// The child never outlives this process, however that ends, and does not get the terminal's Ctrl+C. It inherits no
+// handles but its standard ones, and its standard input is a pipe that stays open and empty.
+//
+// No library that both systems package does all that. libuv has no way to set a death signal, and takes SIGCHLD from
+// the program that links us; Boost.Process leaves each of these things to hooks, which would hold what is written here.
 class ChildProcess {
  public:
   // `program` has no ".exe". The calling thread must outlive the object: Linux ends the child with that thread.
@@ -26,7 +30,7 @@ class ChildProcess {
   // Waits for its end, and describes it: "exit status 1", or the signal.
   std::string wait();
 
-  // Any thread may call these at any time.
+  // Any thread may call these at any time. The first sends SIGTERM or, on Windows, closes its standard input.
   void ask_to_stop();
   void kill();
 

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,11 +15,42 @@
 #include "common/error.h"
 
 namespace offstage::client {
+namespace {
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  ~Descriptor() { reset(-1); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  int get() const { return number_; }
+  void reset(int number) {
+    if (number_ >= 0) close(number_);
+    number_ = number;
+  }
+
+ private:
+  int number_ = -1;
+};
+
+// Neither end takes the number of a standard stream that this process has closed, which the child would then lose.
+bool open_pipe(Descriptor& reading, Descriptor& writing) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  reading.reset(fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  writing.reset(fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  for (const int end : ends) close(end);
+  return reading.get() >= 0 && writing.get() >= 0;
+}
+
+}  // namespace
 
 // The child is reaped only on destruction, so its id cannot pass to another process while we might signal it.
 struct ChildProcess::State {
   pid_t id = -1;
-  int output = -1;
+  Descriptor input;
+  Descriptor output;
 };
 
 std::filesystem::path executable_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
@@ -33,8 +65,12 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);
 
-  std::array<int, 2> pipe{};
-  if (access(program.c_str(), X_OK) != 0 || pipe2(pipe.data(), O_CLOEXEC) != 0) throw failure(errno);
+  Descriptor childs_input;
+  Descriptor childs_output;
+  if (access(program.c_str(), X_OK) != 0 || !open_pipe(childs_input, state_->input) ||
+      !open_pipe(state_->output, childs_output)) {
+    throw failure(errno);
+  }
   const pid_t parent = getpid();
   // posix_spawn() cannot set a death signal.
   const pid_t id = fork();
@@ -42,29 +78,25 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(127);
     setpgid(0, 0);
-    dup2(pipe[1], STDOUT_FILENO);
-    dup2(pipe[1], STDERR_FILENO);
+    dup2(childs_input.get(), STDIN_FILENO);
+    dup2(childs_output.get(), STDOUT_FILENO);
+    dup2(childs_output.get(), STDERR_FILENO);
+    syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);  // Before Linux 5.9, only those that close on exec do.
     execv(argv[0], argv.data());
     _exit(127);
   }
-  const int code = errno;
-  close(pipe[1]);
-  if (id < 0) {
-    close(pipe[0]);
-    throw failure(code);
-  }
-  *state_ = {.id = id, .output = pipe[0]};
+  if (id < 0) throw failure(errno);
+  state_->id = id;
 }
 
 ChildProcess::~ChildProcess() {
   kill();
   TEMP_FAILURE_RETRY(waitpid(state_->id, nullptr, 0));
-  close(state_->output);
 }
 
 std::string ChildProcess::read() {
   std::array<char, 4096> buffer{};
-  const ssize_t size = TEMP_FAILURE_RETRY(::read(state_->output, buffer.data(), buffer.size()));
+  const ssize_t size = TEMP_FAILURE_RETRY(::read(state_->output.get(), buffer.data(), buffer.size()));
   return size > 0 ? std::string(buffer.data(), size) : "";
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <mutex>
 
 #include "client/lib/child_process.h"
 #include "common/error.h"
@@ -22,16 +23,17 @@ std::wstring quoted(const std::wstring& argument) {
   return text.append(backslashes, L'\\') + L'"';
 }
 
-// Lets a child inherit one handle and no other, whatever the process's other threads have open.
+// Lets a child inherit two handles and no others, whatever the process's other threads have open.
 class InheritOnly {
  public:
-  explicit InheritOnly(HANDLE handle) : handle_(handle) {
+  InheritOnly(HANDLE first, HANDLE second) : handles_{first, second} {
     SIZE_T size = 0;
     InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
     storage_.resize(size);
     InitializeProcThreadAttributeList(list(), 1, 0, &size);
-    SetHandleInformation(handle_, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-    UpdateProcThreadAttribute(list(), 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, &handle_, sizeof handle_, nullptr, nullptr);
+    for (HANDLE handle : handles_) SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    UpdateProcThreadAttribute(list(), 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles_.data(), sizeof handles_, nullptr,
+                              nullptr);
   }
   ~InheritOnly() { DeleteProcThreadAttributeList(list()); }
   InheritOnly(const InheritOnly&) = delete;
@@ -40,7 +42,7 @@ class InheritOnly {
   LPPROC_THREAD_ATTRIBUTE_LIST list() { return reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage_.data()); }
 
  private:
-  HANDLE handle_;
+  std::array<HANDLE, 2> handles_;
   std::vector<std::byte> storage_;
 };
 
@@ -50,7 +52,8 @@ struct ChildProcess::State {
   Handle job;  // Closing it, as Windows does when this process ends, kills the child.
   Handle process;
   Handle output;
-  bool shares_console = GetConsoleCP() != 0;
+  std::mutex input_mutex;
+  Handle input;
 };
 
 std::filesystem::path executable_folder() {
@@ -81,16 +84,20 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
   require(CreatePipe(&read_end, &write_end, nullptr, 0));
   state_->output.reset(read_end);
   const Handle childs_output(write_end);
-  InheritOnly inherited(write_end);
+  require(CreatePipe(&read_end, &write_end, nullptr, 0));
+  state_->input.reset(write_end);
+  const Handle childs_input(read_end);
+  InheritOnly inherited(childs_input.get(), childs_output.get());
   STARTUPINFOEXW startup{.StartupInfo = {.cb = sizeof startup,
                                          .dwFlags = STARTF_USESTDHANDLES,
-                                         .hStdOutput = write_end,
-                                         .hStdError = write_end},
+                                         .hStdInput = childs_input.get(),
+                                         .hStdOutput = childs_output.get(),
+                                         .hStdError = childs_output.get()},
                          .lpAttributeList = inherited.list()};
 
   // Its own process group does not hear Ctrl+C. It starts suspended, so that it never runs outside the job.
   const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED |
-                      (state_->shares_console ? 0 : CREATE_NO_WINDOW);
+                      (GetConsoleCP() != 0 ? 0 : CREATE_NO_WINDOW);
   PROCESS_INFORMATION child{};
   require(CreateProcessW(file.c_str(), command.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr,
                          &startup.StartupInfo, &child));
@@ -126,9 +133,8 @@ std::string ChildProcess::wait() {
 }
 
 void ChildProcess::ask_to_stop() {
-  // Ctrl+Break is the one request that can be sent to a single process group, and only through a shared console.
-  if (!state_->shares_console || !GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, GetProcessId(state_->process.get())))
-    kill();
+  const std::lock_guard lock(state_->input_mutex);
+  state_->input.reset();
 }
 
 void ChildProcess::kill() { TerminateProcess(state_->process.get(), 1); }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/lib/address.h"
 #include "proto/credentials.h"
 #include "proto/status.h"
 
@@ -26,6 +27,18 @@ std::string token_of(const ClientOptions& options) {
   return read_token(options.token_file);
 }
 
+std::string token_for(const std::string& address, const ClientOptions& options) {
+  std::string token = token_of(options);
+  if (token.empty()) return LocalServer::token_at(address);
+  if (!options.tls && !options.insecure && !stays_on_this_machine(address)) {
+    throw Error(
+        Reason::kInvalidJob,
+        fmt::format("the token would travel in the clear to {}; use TLS, or permit that with the option insecure",
+                    address));
+  }
+  return token;
+}
+
 std::shared_ptr<grpc::ChannelCredentials> credentials_of(const std::optional<TlsOptions>& tls) {
   if (!tls) return grpc::InsecureChannelCredentials();
   if (tls->certificate.empty() != tls->key.empty()) {
@@ -39,9 +52,7 @@ std::shared_ptr<grpc::ChannelCredentials> credentials_of(const std::optional<Tls
 
 std::function<std::shared_ptr<grpc::Channel>()> opener(const std::string& target, const ClientOptions& options) {
   grpc::ChannelArguments arguments;
-  for (const std::string_view loopback : {"ipv4:127.", "127.", "localhost:", "[::1]:"}) {
-    if (target.starts_with(loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach it.
-  }
+  if (stays_on_this_machine(target)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach it.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // Or a new channel would take up the old connection.
   // Calls fail at once while gRPC waits to reconnect, which by default is for up to two minutes.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 250);
@@ -73,7 +84,7 @@ std::string_view advice(const std::string& message, bool tls) {
 
 Connection::Connection(const std::string& address, ClientOptions options)
     : options_(std::move(options)),
-      token_(token_of(options_)),
+      token_(token_for(address, options_)),
       address_(address),
       open_(opener(address, options_)),
       channel_(open_()) {}
@@ -87,6 +98,7 @@ Connection::Connection(std::shared_ptr<grpc::Channel> channel, ClientOptions opt
 Connection::Connection(const LocalServerOptions& options)
     : options_{.keepalive = 0s},
       server_(std::make_unique<LocalServer>(options)),
+      token_(server_->token()),
       address_(server_->address()),
       channel_(opener("ipv4:" + address_, options_)()) {}
 

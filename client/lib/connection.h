@@ -49,8 +49,8 @@ class Connection {
   Error unreported_error(const grpc::Status& status) const;
 
   ClientOptions options_;
-  std::string token_;
   std::unique_ptr<LocalServer> server_;
+  std::string token_;
   std::string address_;
   std::function<std::shared_ptr<grpc::Channel>()> open_;  // Empty if the channel is the caller's.
   mutable std::mutex mutex_;

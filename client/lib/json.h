@@ -21,7 +21,7 @@ enum class JsonStyle : uint8_t {
 // Fields have their names in the proto, 64-bit integers are numbers, and bytes outside a job's assets are left out.
 std::string to_json(const google::protobuf::Message& message, JsonStyle style);
 
-// With its quotation marks.
+// With its quotation marks. Here and above, whatever a terminal would act on is written as an escape.
 std::string json_string(std::string_view text);
 
 }  // namespace offstage::client

@@ -1,3 +1,5 @@
+// Protobuf fills the message. What is here finds mistakes first, since its own errors do not say what was expected,
+// differ between its releases, and let NaN and repeated fields through.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <google/protobuf/util/json_util.h>
@@ -7,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -16,8 +19,8 @@
 namespace offstage::client {
 namespace {
 
+using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
 using nlohmann::json;
 
 constexpr int kMaxDepth = 32;
@@ -63,84 +66,74 @@ int enum_value(const json& value, const FieldDescriptor& field, const std::strin
   expected(path, fmt::format("one of {}", fmt::join(names, ", ")), value);
 }
 
-void read_message(const json& value, Message& message, const std::string& path);
+void check_message(json& value, const Descriptor& type, const std::string& path);
 
-// Sets a single field, or adds to a repeated one.
-void read_value(const json& value, Message& message, const FieldDescriptor& field, const std::string& path) {
-  using google::protobuf::Reflection;
-  const Reflection& access = *message.GetReflection();
-  const bool list = field.is_repeated();
+// Leaves numbers and enums in the one spelling that every release of protobuf reads alike.
+void check_value(json& value, const FieldDescriptor& field, const std::string& path) {
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_MESSAGE:
-      return read_message(value, list ? *access.AddMessage(&message, &field) : *access.MutableMessage(&message, &field),
-                          path);
+      check_message(value, *field.message_type(), path);
+      break;
     case FieldDescriptor::CPPTYPE_STRING:
       if (!value.is_string()) expected(path, "a string in quotation marks", value);
-      if (list) return access.AddString(&message, &field, value.get<std::string>());
-      return access.SetString(&message, &field, value.get<std::string>());
+      break;
     case FieldDescriptor::CPPTYPE_BOOL:
       if (!value.is_boolean()) expected(path, "true or false", value);
-      return (access.*(list ? &Reflection::AddBool : &Reflection::SetBool))(&message, &field, value.get<bool>());
+      break;
     case FieldDescriptor::CPPTYPE_ENUM:
-      return (access.*(list ? &Reflection::AddEnumValue : &Reflection::SetEnumValue))(&message, &field,
-                                                                                      enum_value(value, field, path));
+      value = enum_value(value, field, path);
+      break;
     case FieldDescriptor::CPPTYPE_UINT32:
-      return (access.*(list ? &Reflection::AddUInt32 : &Reflection::SetUInt32))(&message, &field,
-                                                                                whole_number(value, path));
+      value = whole_number(value, path);
+      break;
     case FieldDescriptor::CPPTYPE_DOUBLE:
-      return (access.*(list ? &Reflection::AddDouble : &Reflection::SetDouble))(
-          &message, &field, number(value, path, "a finite number", std::numeric_limits<double>::max()));
+      value = number(value, path, "a finite number", std::numeric_limits<double>::max());
+      break;
     case FieldDescriptor::CPPTYPE_FLOAT:
-      return (access.*(list ? &Reflection::AddFloat : &Reflection::SetFloat))(
-          &message, &field,
-          static_cast<float>(number(value, path, "a finite number", std::numeric_limits<float>::max())));
+      value = number(value, path, "a finite number", std::numeric_limits<float>::max());
+      break;
     default:
-      throw Error(Reason::kInternal, fmt::format("{}: no job has a field of this type", path));
+      break;
   }
 }
 
-// Only `assets` is a map. Programs write it, so protobuf's own terse errors will do.
-void read_map(const json& value, Message& message, const FieldDescriptor& field, const std::string& path) {
-  const std::unique_ptr<Message> part(message.New());
-  const auto status = google::protobuf::util::JsonStringToMessage(json{{field.name(), value}}.dump(), part.get());
-  if (!status.ok()) refuse(path, std::string(status.message()));
-  message.MergeFrom(*part);
-}
-
-const FieldDescriptor& find_field(const Message& message, const std::string& name, const std::string& path) {
+const FieldDescriptor& find_field(const Descriptor& type, const std::string& name, const std::string& path) {
   std::vector<std::string_view> names;
-  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
-    const FieldDescriptor& field = *message.GetDescriptor()->field(i);
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
     if (field.name() == name || field.json_name() == name) return field;
     names.emplace_back(field.name());
   }
   refuse(path, fmt::format("unknown field; expected one of {}", fmt::join(names, ", ")));
 }
 
-void read_message(const json& value, Message& message, const std::string& path) {
+void check_field(json& value, const FieldDescriptor& field, const std::string& path) {
+  if (field.is_map()) {
+    if (!value.is_object()) expected(path, "an object in { }", value);
+    for (const auto& item : value.items()) {
+      check_value(item.value(), *field.message_type()->map_value(), path + "." + item.key());
+    }
+  } else if (field.is_repeated()) {
+    if (!value.is_array()) expected(path, "a list in [ ]", value);
+    for (std::size_t i = 0; i < value.size(); ++i) check_value(value[i], field, fmt::format("{}[{}]", path, i));
+  } else {
+    check_value(value, field, path);
+  }
+}
+
+void check_message(json& value, const Descriptor& type, const std::string& path) {
   if (!value.is_object()) expected(path, "an object in { }", value);
   std::set<const FieldDescriptor*> given;
+  std::map<const google::protobuf::OneofDescriptor*, std::string_view> chosen;
   for (const auto& item : value.items()) {
     const std::string inner = path.empty() ? item.key() : path + "." + item.key();
-    const FieldDescriptor& field = find_field(message, item.key(), inner);
+    const FieldDescriptor& field = find_field(type, item.key(), inner);
     if (!given.insert(&field).second) refuse(inner, "given twice, in two spellings");
     if (item.value().is_null()) continue;
-    if (const auto* choice = field.real_containing_oneof()) {
-      if (const auto* other = message.GetReflection()->GetOneofFieldDescriptor(message, choice)) {
-        refuse(inner, fmt::format("expected only one of {} and {}", other->name(), field.name()));
-      }
+    if (const auto* choice = field.real_containing_oneof(); choice && !chosen.emplace(choice, field.name()).second) {
+      refuse(inner, fmt::format("expected only one of {} and {}", chosen[choice], field.name()));
     }
-    if (field.is_map()) {
-      read_map(item.value(), message, field, inner);
-    } else if (!field.is_repeated()) {
-      read_value(item.value(), message, field, inner);
-    } else if (!item.value().is_array()) {
-      expected(inner, "a list in [ ]", item.value());
-    } else {
-      for (std::size_t i = 0; i < item.value().size(); ++i) {
-        read_value(item.value()[i], message, field, fmt::format("{}[{}]", inner, i));
-      }
-    }
+    check_field(item.value(), field, inner);
   }
 }
 
@@ -228,15 +221,14 @@ class SyntaxCheck final : public json::json_sax_t {
 
 }  // namespace
 
-void parse_json(std::string_view text, Message& message) {
+void parse_json(std::string_view text, google::protobuf::Message& message) {
   SyntaxCheck check(text);
   json::sax_parse(text, &check);
+  json root = json::parse(text);
+  check_message(root, *message.GetDescriptor(), "");
   message.Clear();
-  read_message(json::parse(text), message, "");
-}
-
-std::string json_string(std::string_view text) {
-  return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
+  const auto status = google::protobuf::util::JsonStringToMessage(root.dump(), &message);
+  if (!status.ok()) refuse("", std::string(status.message()));
 }
 
 }  // namespace offstage::client

@@ -2,102 +2,91 @@
 #include <fmt/ranges.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <cmath>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "client/lib/json.h"
+#include "common/error.h"
+#include "common/text.h"
 
 namespace offstage::client {
 namespace {
 
+using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kShortLine = 90;
 
-template <typename Number>
-std::string real(Number value) {
-  if (std::isfinite(value)) return fmt::format("{}", value);
-  return std::isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"";
-}
-
-// In a file, what is short stays on one line.
-std::string enclose(char open, const std::vector<std::string>& items, char close, JsonStyle style, int depth) {
-  std::string line = fmt::format("{}{}{}", open, fmt::join(items, style == JsonStyle::kLine ? "," : ", "), close);
-  if (style == JsonStyle::kLine || (depth > 0 && line.size() <= kShortLine) || items.empty()) return line;
-  const std::string margin = "\n" + std::string(2 * depth, ' ');
-  const std::string separator = "," + margin + "  ";
-  return fmt::format("{}{}  {}{}{}", open, margin, fmt::join(items, separator), margin, close);
-}
-
-std::string print_message(const Message& message, JsonStyle style, int depth);
-
-// `index` is for a repeated field.
-std::string print_value(const Message& message, const FieldDescriptor* field, int index, JsonStyle style, int depth) {
-  const auto& access = *message.GetReflection();
-  const bool list = field->is_repeated();
-  switch (field->cpp_type()) {
-    case FieldDescriptor::CPPTYPE_MESSAGE:
-      // The brackets keep windows.h's GetMessage macro out of it.
-      return print_message(
-          list ? access.GetRepeatedMessage(message, field, index) : (access.GetMessage)(message, field), style, depth);
-    case FieldDescriptor::CPPTYPE_STRING:
-      return json_string(list ? access.GetRepeatedString(message, field, index) : access.GetString(message, field));
-    case FieldDescriptor::CPPTYPE_ENUM:
-      return json_string(
-          (list ? access.GetRepeatedEnum(message, field, index) : access.GetEnum(message, field))->name());
-    case FieldDescriptor::CPPTYPE_BOOL:
-      return fmt::to_string(list ? access.GetRepeatedBool(message, field, index) : access.GetBool(message, field));
-    case FieldDescriptor::CPPTYPE_DOUBLE:
-      return real(list ? access.GetRepeatedDouble(message, field, index) : access.GetDouble(message, field));
-    case FieldDescriptor::CPPTYPE_FLOAT:
-      return real(list ? access.GetRepeatedFloat(message, field, index) : access.GetFloat(message, field));
-    case FieldDescriptor::CPPTYPE_INT32:
-      return fmt::to_string(list ? access.GetRepeatedInt32(message, field, index) : access.GetInt32(message, field));
-    case FieldDescriptor::CPPTYPE_INT64:
-      return fmt::to_string(list ? access.GetRepeatedInt64(message, field, index) : access.GetInt64(message, field));
-    case FieldDescriptor::CPPTYPE_UINT32:
-      return fmt::to_string(list ? access.GetRepeatedUInt32(message, field, index) : access.GetUInt32(message, field));
-    case FieldDescriptor::CPPTYPE_UINT64:
-      break;
+// The option has another name from protobuf 26 on.
+template <typename Options>
+void print_zeros(Options& options) {
+  if constexpr (requires { options.always_print_fields_with_no_presence; }) {
+    options.always_print_fields_with_no_presence = true;
+  } else {
+    options.always_print_primitive_fields = true;
   }
-  return fmt::to_string(list ? access.GetRepeatedUInt64(message, field, index) : access.GetUInt64(message, field));
 }
 
-std::string print_field(const Message& message, const FieldDescriptor* field, JsonStyle style, int depth) {
-  if (!field->is_repeated()) return print_value(message, field, 0, style, depth);
-  const auto& access = *message.GetReflection();
-  std::vector<std::string> items;
-  for (int i = 0; i < access.FieldSize(message, field); ++i) {
-    if (field->is_map()) {
-      const Message& entry = access.GetRepeatedMessage(message, field, i);
-      std::string asset;  // Only a job's assets are a map, and their bytes must not be lost.
-      (void)google::protobuf::util::MessageToJsonString(
-          (entry.GetReflection()->GetMessage)(entry, entry.GetDescriptor()->field(1)), &asset);
-      items.push_back(print_value(entry, entry.GetDescriptor()->field(0), 0, style, depth + 1) + ": " + asset);
-    } else {
-      items.push_back(print_value(message, field, i, style, depth + 1));
+std::string one_line(const Json& value) {
+  return printable(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+Json plain_message(Json object, const Descriptor& type);
+
+// Protobuf quotes 64-bit integers, for JavaScript's sake.
+Json plain_value(Json value, const FieldDescriptor& field) {
+  if (field.message_type() != nullptr) return plain_message(std::move(value), *field.message_type());
+  const bool quoted =
+      field.cpp_type() == FieldDescriptor::CPPTYPE_UINT64 || field.cpp_type() == FieldDescriptor::CPPTYPE_INT64;
+  return quoted ? Json::parse(value.get<std::string>()) : value;
+}
+
+// With the fields in the order of the proto file. Only a job's assets are a map, and their bytes must not be lost.
+Json plain_message(Json object, const Descriptor& type) {
+  Json plain = Json::object();
+  for (int i = 0; i < type.field_count(); ++i) {
+    const FieldDescriptor& field = *type.field(i);
+    const auto found = object.find(std::string(field.name()));
+    if (found == object.end() || field.type() == FieldDescriptor::TYPE_BYTES) continue;
+    if (!field.is_repeated()) {
+      *found = plain_value(std::move(*found), field);
+    } else if (!field.is_map()) {
+      for (Json& item : *found) item = plain_value(std::move(item), field);
     }
+    plain[found.key()] = std::move(*found);
   }
-  return field->is_map() ? enclose('{', items, '}', style, depth) : enclose('[', items, ']', style, depth);
+  return plain;
 }
 
-std::string print_message(const Message& message, JsonStyle style, int depth) {
-  const auto& access = *message.GetReflection();
+// What is short stays on one line, where a library's layout would give each number of a matrix its own.
+std::string laid_out(const Json& value, std::size_t depth) {
+  if (value.is_primitive() || value.empty()) return one_line(value);
   std::vector<std::string> items;
-  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
-    const FieldDescriptor* field = message.GetDescriptor()->field(i);
-    const bool set = field->is_repeated() ? access.FieldSize(message, field) > 0 : access.HasField(message, field);
-    if (field->type() == FieldDescriptor::TYPE_BYTES) continue;
-    if (!set && (style == JsonStyle::kFile || field->has_presence())) continue;
-    items.push_back(fmt::format("\"{}\":{}{}", field->name(), style == JsonStyle::kFile ? " " : "",
-                                print_field(message, field, style, depth + 1)));
+  for (const auto& item : value.items()) {
+    items.push_back((value.is_object() ? json_string(item.key()) + ": " : "") + laid_out(item.value(), depth + 1));
   }
-  return enclose('{', items, '}', style, depth);
+  const std::string_view ends = value.is_object() ? "{}" : "[]";
+  std::string line = fmt::format("{}{}{}", ends[0], fmt::join(items, ", "), ends[1]);
+  if (depth > 0 && line.size() <= kShortLine) return line;
+  const std::string margin = "\n" + std::string(2 * depth, ' ');
+  return fmt::format("{}{}  {}{}{}", ends[0], margin, fmt::join(items, "," + margin + "  "), margin, ends[1]);
 }
 
 }  // namespace
 
-std::string to_json(const Message& message, JsonStyle style) { return print_message(message, style, 0); }
+std::string to_json(const google::protobuf::Message& message, JsonStyle style) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  if (style == JsonStyle::kLine) print_zeros(options);
+  std::string text;
+  if (const auto status = google::protobuf::util::MessageToJsonString(message, &text, options); !status.ok()) {
+    throw Error(Reason::kInvalidJob, "cannot write JSON: " + std::string(status.message()));
+  }
+  const Json plain = plain_message(Json::parse(text), *message.GetDescriptor());
+  return style == JsonStyle::kLine ? one_line(plain) : laid_out(plain, 0);
+}
+
+std::string json_string(std::string_view text) { return one_line(Json(text)); }
 
 }  // namespace offstage::client

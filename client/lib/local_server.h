@@ -13,10 +13,11 @@ namespace offstage::client {
 struct LocalServerOptions {
   std::filesystem::path program;              // By default the offstage-server beside the running program.
   std::vector<std::string> arguments;         // Such as "--adapter=software".
-  std::function<void(std::string_view)> log;  // Gets what the server prints, on another thread.
+  std::function<void(std::string_view)> log;  // Gets each line that the server prints, on another thread.
 };
 
-// It listens on loopback, and ends with this process even if that is killed.
+// It listens on loopback, and ends with this process even if that is killed. It lets in only clients that have its
+// token. One that is made in this process, for its address, has it.
 class LocalServer {
  public:
   // Returns once the server listens. Throws kUnavailable, with the server's own words, if it cannot start.
@@ -26,6 +27,10 @@ class LocalServer {
   LocalServer& operator=(const LocalServer&) = delete;
 
   const std::string& address() const;
+  // For a client in another process, or over a channel of its own. Keep it out of command lines, which anyone can read.
+  const std::string& token() const;
+  // That of the server which this process started at the address. Empty if there is none.
+  static std::string token_at(const std::string& address);
 
   // How the server ended, with the last that it printed; empty if it still runs after a moment's wait.
   std::string obituary() const;

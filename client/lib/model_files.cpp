@@ -4,18 +4,22 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <optional>
 #include <set>
 
 #include "common/error.h"
 #include "common/files.h"
 #include "renderer/import/named_files.h"
+#include "renderer/import/names.h"
 
 namespace offstage::client {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMaxFileGib = 8;  // A file is read whole to be hashed.
+constexpr uint64_t kMaxFileGib = 8;                   // A file is read whole to be hashed.
+constexpr std::size_t kMostEntriesSearched = 20'000;  // A model may lie in a home folder.
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);
@@ -41,6 +45,53 @@ fs::path locate(fs::path folder, const std::string& name) {
   return fs::weakly_canonical(folder, code);
 }
 
+using FilesByName = std::multimap<std::string, fs::path>;
+
+// Empty if the folder holds too much, since no name is then known to be the only one.
+FilesByName files_below(const fs::path& folder) {
+  FilesByName files;
+  std::size_t count = 0;
+  std::error_code code;
+  for (fs::recursive_directory_iterator at(folder, fs::directory_options::skip_permission_denied, code), end;
+       !code && at != end; at.increment(code)) {
+    if (++count > kMostEntriesSearched) return {};
+    const std::string name = to_utf8(at->path().filename());
+    std::error_code ignored;
+    if (name.starts_with('.')) {
+      at.disable_recursion_pending();
+    } else if (at->is_regular_file(ignored)) {
+      files.emplace(import::folded_name(name), at->path());
+    }
+  }
+  return code ? FilesByName() : files;
+}
+
+class ModelFolder {
+ public:
+  ModelFolder(const fs::path& model, std::span<const fs::path> readable_folders)
+      : roots_{fs::canonical(fs::absolute(model).parent_path())} {
+    for (const fs::path& folder : readable_folders) roots_.push_back(fs::weakly_canonical(fs::absolute(folder)));
+  }
+
+  const fs::path& path() const { return roots_.front(); }
+
+  bool permits(const fs::path& file) const {
+    return std::ranges::any_of(roots_, [&](const fs::path& root) { return is_within(file, root); });
+  }
+
+  // In the folder or below it, by the last part of the name. With every link followed, or empty.
+  fs::path only_file_named(const std::string& name) {
+    if (!files_) files_ = files_below(path());
+    const std::string key = import::folded_name(import::base_name(name));
+    std::error_code code;
+    return files_->count(key) == 1 ? fs::canonical(files_->find(key)->second, code) : fs::path();
+  }
+
+ private:
+  std::vector<fs::path> roots_;
+  std::optional<FilesByName> files_;
+};
+
 }  // namespace
 
 std::string read_asset(const fs::path& path) {
@@ -59,34 +110,37 @@ std::string read_asset(const fs::path& path) {
 
 std::vector<std::string> visit_model_files(const fs::path& model, std::span<const fs::path> readable_folders,
                                            const FileVisitor& visit) {
-  std::deque<std::string> waiting;
+  std::deque<import::NamedFile> waiting;
   std::set<std::string> seen{to_utf8(model.filename())};
-  const auto take = [&](const std::string& name, const fs::path& path) {
+  const auto take = [&](const std::string& name, const fs::path& path, bool moved) {
     const std::string bytes = read_asset(path);
     visit(name, path, bytes);
-    for (const std::string& named : import::named_files(name, bytes)) {
-      if (seen.insert(named).second) waiting.push_back(named);
+    for (const import::NamedFile& named : import::file_references(name, bytes)) {
+      // What a moved file names has moved with it.
+      if (seen.insert(named.name).second) waiting.push_back({named.name, named.was_absolute || moved});
     }
   };
-  take(to_utf8(model.filename()), model);
+  take(to_utf8(model.filename()), model, false);
 
-  std::vector<fs::path> roots{fs::canonical(fs::absolute(model).parent_path())};
-  for (const fs::path& folder : readable_folders) roots.push_back(fs::weakly_canonical(fs::absolute(folder)));
+  ModelFolder folder(model, readable_folders);
   std::vector<std::string> outside;
   // Through a link to its own folder one file has endless names, so only its first may name others.
   std::set<fs::path> listed;
   for (; !waiting.empty(); waiting.pop_front()) {
-    const std::string& name = waiting.front();
+    const auto& [name, was_absolute] = waiting.front();
     if (name.find('\0') != std::string::npos) continue;
-    const fs::path path = locate(roots.front(), name);
-    if (path.empty()) continue;
     std::error_code code;
-    if (std::ranges::none_of(roots, [&](const fs::path& root) { return is_within(path, root); })) {
+    const fs::path stated = locate(folder.path(), name);
+    const bool lost = was_absolute && !(folder.permits(stated) && fs::is_regular_file(stated, code));
+    const fs::path moved = lost ? folder.only_file_named(name) : fs::path();
+    const fs::path& path = moved.empty() ? stated : moved;
+    if (path.empty()) continue;
+    if (!folder.permits(path)) {
       outside.push_back(name);
     } else if (!fs::is_regular_file(path, code)) {
       continue;
     } else if (listed.insert(path).second) {
-      take(name, path);
+      take(name, path, !moved.empty());
     } else {
       visit(name, path, read_asset(path));
     }

@@ -19,6 +19,8 @@ using FileVisitor =
 
 // Visits the model, then each file that it names, directly or not, holding one in memory at a time. Names are relative
 // to the model's folder. A file that is not there is left out: the server knows whether it matters.
+// Where an absolute path leads to no file that may be read, the only file of that name below the model's folder stands
+// for it.
 //
 // Returns the names that lead outside both the model's folder and `readable_folders`, by "..", an absolute path or a
 // symbolic link. Those files are not opened.

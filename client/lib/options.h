@@ -24,9 +24,10 @@ struct TlsOptions {
 struct ClientOptions {
   std::optional<TlsOptions> tls;
 
-  // A bearer token, given in one of these two ways.
+  // A bearer token, given in one of these two ways. That of a LocalServer of this process need not be.
   std::string token;
   std::filesystem::path token_file;
+  bool insecure = false;  // Lets the token go to another machine without TLS.
 
   // How many times in a row, with no new frame between, a job is sent again after a failure that may pass.
   uint32_t retries = 12;

@@ -119,6 +119,8 @@ def measure_command(client, args):
         model = Path(folder, "vase.obj")
         model.write_bytes(vase(0))
         command = [args.command, "render", model, "-o", Path(folder, "out.png"), "--server", client.address, "--json"]
+        Path(folder, "token").write_text(client.token)
+        command += ["--token-file", Path(folder, "token")]
         command += ["--size=32x32", "--ambient-occlusion=off", f"--turntable={args.views}"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             # Each tenth's first line, since the command may have ended by its last.

@@ -1,7 +1,6 @@
-// The comparison, the golden store and the reports, on drawn pictures.
+// The comparison and the golden store, on drawn pictures.
 #include <gmock/gmock.h>
 
-#include "client/golden/report.h"
 #include "client/golden/store.h"
 #include "tests/client/scratch.h"
 
@@ -12,7 +11,6 @@ using testing::AllOf;
 using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Not;
 
 Picture flat(uint32_t side, uint8_t value) { return {side, side, std::vector<uint8_t>(side * side * 4, value)}; }
 
@@ -197,20 +195,6 @@ TEST_F(StoreTest, MistakesInTheCheckFileAreNamedAndNeverOverwritten) {
     EXPECT_THAT(result.message, AllOf(HasSubstr("café 1.check.json"), HasSubstr(cause)));
     EXPECT_EQ(scratch.read("café 1.check.json"), text);
   }
-}
-
-TEST(Report, CountsOutcomesAndKeepsNamesAsText) {
-  const std::vector<CaseResult> results{compare_case("same", flat(4, 9), flat(4, 9), {}),
-                                        compare_case("<b>\"&\x01\xFF", flat(4, 9), flat(4, 99), {}),
-                                        {.name = "broken", .message = "</script><script>", .actual_png = "Mans"}};
-  const std::string xml = junit_xml("suite", results);
-  EXPECT_THAT(xml, HasSubstr("tests=\"3\" failures=\"1\" errors=\"1\""));
-  EXPECT_THAT(xml, HasSubstr("name=\"&#60;b&#62;&#34;&#38;?\xEF\xBF\xBD\""));
-  const std::string html = html_report("<i>", "<u>", results);
-  EXPECT_THAT(html, AllOf(Not(HasSubstr("<b>")), Not(HasSubstr("<i>")), Not(HasSubstr("<u>")),
-                          Not(HasSubstr("</script><script>")), Not(HasSubstr("http"))));
-  EXPECT_THAT(html, AllOf(HasSubstr("3 cases: 1 passed, 1 failed, 1 in error"), HasSubstr("base64,TWFucw==\"")));
-  EXPECT_LT(html.find("<h2>broken"), html.find("<h2>same"));
 }
 
 }  // namespace

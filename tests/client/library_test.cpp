@@ -30,7 +30,7 @@ class Library : public CommandTest {
     return view;
   }
 
-  Client client{shared_server()};
+  Client client{shared_server().address()};
 };
 
 TEST_F(Library, UploadsAndImportsOnce) {
@@ -150,7 +150,8 @@ TEST_F(Library, AKilledCommandLeavesNoServer) {
   }
   const std::string line = ran.lines_starting(kListening)[0];
   const Client observer(line.substr(kListening.size(), line.find('\r') - kListening.size()));
-  ASSERT_NO_THROW(observer.info());
+  ASSERT_THAT(error_of([&] { observer.info(); }), HasSubstr("needs a token"));
+  EXPECT_THAT(ran.lines_starting("token"), testing::IsEmpty());
   command.kill();
   command.wait();
   const auto is_gone = [&] { return error_of([&] { observer.info(); }).starts_with("cannot reach"); };

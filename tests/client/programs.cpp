@@ -12,9 +12,9 @@ Words server_arguments() {
   return {"--checked", "--adapter=software", "--cache-dir=" + to_utf8(cache.folder())};
 }
 
-const std::string& shared_server() {
+const client::LocalServer& shared_server() {
   static const client::LocalServer server({.arguments = server_arguments()});
-  return server.address();
+  return server;
 }
 
 Words Ran::lines_starting(std::string_view start) const {
@@ -37,7 +37,9 @@ Ran run_offstage(const Words& arguments) {
 }
 
 Ran CommandTest::offstage(Words arguments) {
-  arguments.insert(arguments.end(), {"--server", shared_server(), "--checked"});
+  static const Scratch secrets;
+  static const std::string token = to_utf8(secrets.write("token", shared_server().token()));
+  arguments.insert(arguments.end(), {"--server", shared_server().address(), "--token-file", token, "--checked"});
   return run_offstage(arguments);
 }
 
@@ -73,6 +75,7 @@ Words CommandTest::files_in(const std::string& folder) const {
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(scratch / folder, absent))
     names.push_back(to_utf8(entry.path().filename()));
+  std::erase(names, ".offstage-journal");
   std::ranges::sort(names);
   return names;
 }

@@ -20,7 +20,7 @@ using Rgba = std::array<int, 4>;
 Words server_arguments();
 
 // One for all the tests.
-const std::string& shared_server();
+const client::LocalServer& shared_server();
 
 struct Ran {
   int status = -1;
@@ -46,7 +46,7 @@ class CommandTest : public testing::Test {
   void write_square(const std::string& stem, const Rgba& color = {255, 0, 0, 255}) const;
 
   golden::Picture picture(const std::string& name) const { return golden::decode_picture(name, scratch.read(name)); }
-  Words files_in(const std::string& folder) const;
+  Words files_in(const std::string& folder) const;  // But for the journal that --resume reads.
 
   const std::filesystem::path source = std::filesystem::current_path();
   Scratch scratch;

@@ -176,14 +176,14 @@ TEST_F(Render, ResumeAndRangesGiveTheWholeJobsPixels) {
   ASSERT_SUCCEEDS(render({"in/a.gltf", "--turntable=5", "-o", "whole/t.png"}));
   ASSERT_SUCCEEDS(render({"in/a.gltf", "--turntable=5", "-o", "out/t.png", "--frames=1,3-"}));
   EXPECT_THAT(files_in("out"), ElementsAre("t-000001.png", "t-000003.png", "t-000004.png"));
-  scratch.write("out/t-000004.png", "kept");
+  scratch.write("out/t-000004.png", "damaged");
   const Ran ran = render({"in/a.gltf", "--turntable=5", "-o", "out/t.png", "--resume", "--json"});
-  EXPECT_THAT(ran.lines_starting("{"), ElementsAre(HasSubstr("\"index\":0"), HasSubstr("\"index\":2")));
-  for (const std::string name : {"t-000000.png", "t-000001.png", "t-000002.png", "t-000003.png"}) {
+  EXPECT_THAT(ran.lines_starting("{"),
+              ElementsAre(HasSubstr("\"index\":0"), HasSubstr("\"index\":2"), HasSubstr("\"index\":4")));
+  for (const std::string name : {"t-000000.png", "t-000001.png", "t-000002.png", "t-000003.png", "t-000004.png"}) {
     EXPECT_EQ(picture("out/" + name).rgba, picture("whole/" + name).rgba) << name;
   }
   EXPECT_NE(picture("out/t-000000.png").rgba, picture("out/t-000001.png").rgba);
-  EXPECT_EQ(scratch.read("out/t-000004.png"), "kept");
   EXPECT_THAT(render({"in/a.gltf", "--turntable=5", "-o", "out/t.png", "--resume"}).output,
               HasSubstr("Skipped 5 frames"));
 }
@@ -213,7 +213,7 @@ TEST_F(Render, DepthAndIdsComeWithTheirMetadata) {
   EXPECT_NEAR(depth[8 * 16 + 8], 2, 1e-5);
   EXPECT_EQ(depth[0], 0);
   EXPECT_EQ(pixel(picture("out/a.depth.png"), 8, 8)[0], 100);  // 2 * 12850 = 100 * 257.
-  EXPECT_THAT(run_offstage({"compare", "out/a.depth.png", "out/a.depth.png"}).output, HasSubstr("only the upper 8"));
+  EXPECT_THAT(run_offstage({"compare", "out/a.depth.png", "out/a.depth.png"}).output, HasSubstr("identical"));
   const json meta = json::parse(scratch.read("out/a.meta.json"));
   EXPECT_EQ(meta["files"][1], "a.depth.npy");
   EXPECT_EQ(meta["camera"]["intrinsics"]["cx"], 7.5);

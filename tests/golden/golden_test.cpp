@@ -33,7 +33,8 @@ golden::Mode mode() {
 
 golden::Store store() {
   const gpu::DeviceInfo& device = renderer().info();
-  return {.folder = kFolder, .provenance = {device.adapter().name, device.adapter().driver, device.runtime}};
+  return {.folder = kFolder,
+          .provenance = {device.adapter().name, device.adapter().driver, device.runtime, OFFSTAGE_VERSION}};
 }
 
 golden::Picture picture_of(const frame::Request& request) {

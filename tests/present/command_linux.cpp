@@ -69,13 +69,14 @@ class Command : public testing::Test {
   ~Command() override { std::filesystem::current_path(source); }
 
   Words shared(Words arguments) const {
-    arguments.push_back("--server=" + server);
+    arguments.insert(arguments.end(), {"--server=" + server, "--token-file=" + token_file});
     return arguments;
   }
 
   // Through a shell, as a user would paste the options.
   golden::Picture render(const std::string& arguments) const {
-    const std::string command = fmt::format("\"$0\" render -q --server={} -o out/picture.png {}", server, arguments);
+    const std::string command = fmt::format("\"$0\" render -q --server={} --token-file='{}' -o out/picture.png {}",
+                                            server, token_file, arguments);
     std::filesystem::remove_all("out");
     client::ChildProcess shell("/bin/sh", {"-c", command, client::executable_folder() / "offstage"});
     const std::string output = shell.read();
@@ -86,6 +87,7 @@ class Command : public testing::Test {
   const std::string server = desktop_server().address();
   const std::filesystem::path source = std::filesystem::current_path();
   Scratch scratch;
+  const std::string token_file = to_utf8(scratch.write("token", desktop_server().token()));
 };
 
 TEST_F(Command, APrintedViewAndASavedPictureAreWhatTheWindowShows) {

@@ -3,6 +3,7 @@ import os
 import offstage
 import pytest
 from samples import ADAPTER
+from servers import command
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -19,3 +20,18 @@ def headless(tmp_path_factory):
 def client(headless):
     with offstage.Client.local(adapter=ADAPTER, arguments=["--checked"]) as client:
         yield client
+
+
+@pytest.fixture
+def run(client, tmp_path, tmp_path_factory):
+    """The command, in the test's folder and through the shared server. It must end with `status`."""
+    token = tmp_path_factory.mktemp("secret") / "token"
+    token.write_text(client.token)
+
+    def run(name, *arguments, status=0, **options):
+        server = [] if name == "compare" else ["--server", client.address, "--token-file", token]
+        ran = command(name, *server, *arguments, cwd=tmp_path, **options)
+        assert ran.returncode == status, ran.stdout + ran.stderr
+        return ran
+
+    return run

@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import pickle
+import signal
 import struct
 import time
 from pathlib import Path
@@ -66,3 +68,23 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def in_child(action):
+    """What the action returns or raises in a forked child, which has 30 seconds."""
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            signal.alarm(30)
+            try:
+                result = action()
+            except Exception as error:
+                result = error
+            os.write(writing, pickle.dumps(result))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        data = pipe.read()
+    assert os.waitpid(child, 0)[1] == 0
+    return pickle.loads(data)

@@ -37,6 +37,7 @@ def test_outputs_are_arrays_whatever_their_format(client, format):
     np.testing.assert_allclose(frame.depth, 4.5 * INSIDE, atol=1e-5)
     np.testing.assert_allclose(frame.normal, INSIDE[..., None] * (0, 0, 1), atol=0.005)
     np.testing.assert_array_equal(frame.id, 300 * INSIDE)
+    assert frame.array("DEPTH") is frame.depth
     [entry] = frame.ids
     assert (entry.id, entry.label, entry.pixels, entry.box, entry.node) == (300, "crate", 256, SQUARE, None)
 
@@ -236,11 +237,11 @@ def test_a_timeout_stops_the_job(client):
 
 def test_a_channel_of_ones_own_stays_open(client):
     with grpc.insecure_channel(client.address, [("grpc.enable_http_proxy", 0)]) as channel:
-        with offstage.Client(channel) as first:
+        with offstage.Client(channel, token=client.token) as first:
             first.info()
         with pytest.raises(offstage.CancelledError, match="closed"):
             first.info()
-        assert offstage.Client(channel).info().version == client.info().version
+        assert offstage.Client(channel, token=client.token).info().version == client.info().version
 
 
 def test_a_server_that_is_absent_or_dies_is_reported(tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from samples import ROOT, SQUARE_OBJ, eventually, write
+from servers import Server
 
 EXAMPLES = ROOT / "client/python/examples"
 
@@ -62,11 +63,17 @@ def test_a_private_server_ends_when_its_program_is_killed():
     eventually(ended)
 
 
-def test_thumbnails_carry_on_past_a_bad_model(client, tmp_path):
+@pytest.fixture(scope="module")
+def server():
+    with Server("--checked") as server:
+        yield server
+
+
+def test_thumbnails_carry_on_past_a_bad_model(server, tmp_path):
     write(tmp_path / "in/sub é/square.OBJ", SQUARE_OBJ)
     write(tmp_path / "in/bad.glb", b"glTF")
     shutil.copy(ROOT / "examples/gallery/sprout.glb", tmp_path / "in")
-    result = python(EXAMPLES / "thumbnails.py", "in", "out", "--size=48", "--server", client.address, cwd=tmp_path)
+    result = python(EXAMPLES / "thumbnails.py", "in", "out", "--size=48", "--server", server.address, cwd=tmp_path)
     assert result.returncode == 1
     assert result.stderr.startswith("INVALID_ASSET: in/bad.glb")
     assert result.stdout.startswith("2 of 3")
@@ -78,8 +85,8 @@ def test_thumbnails_carry_on_past_a_bad_model(client, tmp_path):
         assert 0.03 < np.mean(alpha == 255) < 0.8
 
 
-def test_the_coco_datasets_boxes_fit_its_masks(client, tmp_path):
-    result = python(EXAMPLES / "coco_dataset.py", tmp_path, "--size", "64", "48", "--server", client.address)
+def test_the_coco_datasets_boxes_fit_its_masks(server, tmp_path):
+    result = python(EXAMPLES / "coco_dataset.py", tmp_path, "--size", "64", "48", "--server", server.address)
     assert (result.returncode, result.stderr) == (0, "")
     coco = json.loads((tmp_path / "annotations.json").read_text())
     assert len({(tmp_path / image["file_name"]).read_bytes() for image in coco["images"]}) == 200

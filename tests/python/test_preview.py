@@ -8,7 +8,7 @@ import numpy as np
 import offstage
 import pytest
 from PIL import Image
-from samples import ADAPTER, BOX, FRONT, SQUARE_OBJ
+from samples import ADAPTER, BOX, FRONT, SQUARE_OBJ, in_child
 
 
 @pytest.fixture
@@ -65,3 +65,10 @@ def test_a_window_shows_what_a_render_gives(desktop):
 def test_a_server_with_no_display_says_so(client):
     with pytest.raises(offstage.NoDisplayError):
         client.preview(BOX, size=32)
+
+
+def test_a_window_raises_after_a_fork_and_stays_open_for_its_owner(desktop):
+    with desktop.preview(BOX, size=32) as window:
+        assert "after a fork" in str(in_child(window.picture))
+        assert in_child(window.close) is None
+        assert shown(window).shape == (32, 32, 4)

@@ -49,8 +49,10 @@ def test_health_and_reflection_answer_the_standard_clients(client):
 @pytest.mark.skipif(not shutil.which("grpcurl"), reason="grpcurl is not installed")
 def test_grpcurl_submits_a_job(client):
     def submit(job):
-        command = ["grpcurl", "-plaintext", "-d", "@", client.address, "offstage.v1.RenderService/Render"]
-        return subprocess.run(command, input=json.dumps(job), capture_output=True, text=True, timeout=120)
+        command = ["grpcurl", "-plaintext", "-expand-headers", "-H", "authorization: Bearer ${TOKEN}", "-d", "@"]
+        command += [client.address, "offstage.v1.RenderService/Render"]
+        env = {**os.environ, "TOKEN": client.token}
+        return subprocess.run(command, input=json.dumps(job), capture_output=True, text=True, timeout=120, env=env)
 
     asset = {"data": base64.b64encode(SQUARE_OBJ.encode()).decode()}
     result = submit({"objects": [{"model": "square"}], "assets": {"square": asset}, "camera": FRONT})

@@ -5,14 +5,14 @@ import hashlib
 import io
 import os
 import time
-import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from offstage._job import STUDIO
-from offstage._named_files import named_files
+from offstage._model_folder import ModelFolder
+from offstage._named_files import NamedFile, named_files
 from offstage.errors import FileAccessError, LimitExceededError, MissingAssetError, warn
 from offstage.v1.job_pb2 import Asset, File, RenderJob
 from offstage.v1.service_pb2 import FileChunk
@@ -26,7 +26,7 @@ _SETTLED_SECONDS = 3
 class _Summary(NamedTuple):
     sha256: str
     size: int
-    names: list[str]
+    names: list[NamedFile]
 
 
 def _summarise(path: Path, name: str) -> _Summary:
@@ -51,19 +51,6 @@ def _summary(path: Path, name: str) -> _Summary:
         return _remembered(path, name, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
     except (OSError, ValueError) as error:
         raise FileAccessError(f'cannot read "{path}": {getattr(error, "strerror", error)}') from error
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFD", name.casefold())
-
-
-def _locate(folder: Path, name: str) -> Path:
-    """With every link followed. Windows ignores letter case, and macOS how accents are written."""
-    for part in Path(name).parts:
-        if not os.path.exists(folder / part) and os.access(folder, os.R_OK) and folder.is_dir():
-            part = min((entry for entry in os.listdir(folder) if _folded(entry) == _folded(part)), default=part)
-        folder /= part
-    return Path(os.path.realpath(folder))
 
 
 def _as_text(name: str) -> str:
@@ -122,18 +109,21 @@ class Uploads:
         path = Path(model).absolute()
         summary = self._add_file(path, path.name)
         asset.sha256 = summary.sha256
-        folder = path.parent.resolve()
+        folder = ModelFolder(path.parent, self._readable)
         waiting = deque(summary.names)
         seen = {path.name}
         # Through a link to its own folder one file has endless names, so only its first may name others.
         listed = set()
         while waiting:
-            name = waiting.popleft()
+            name, was_absolute = waiting.popleft()
             if name in seen or "\0" in name:
                 continue
             seen.add(name)
-            file = _locate(folder, name)
-            if not any(file.is_relative_to(root) for root in (folder, *self._readable)):
+            file = folder.locate(name)
+            lost = was_absolute and not (folder.permits(file) and os.path.isfile(file))
+            moved = folder.only_file_named(name) if lost else None
+            file = moved or file
+            if not folder.permits(file):
                 problem = (
                     f'{model}: "{_as_text(name)}" leads outside the model\'s folder, so it was not read; '
                     "permit its folder with the client's allow_read"
@@ -146,4 +136,5 @@ class Uploads:
                 asset.files[_as_text(name)].sha256 = summary.sha256
                 if file not in listed:
                     listed.add(file)
-                    waiting.extend(summary.names)
+                    # What a moved file names has moved with it.
+                    waiting.extend(NamedFile(new.name, new.was_absolute or bool(moved)) for new in summary.names)

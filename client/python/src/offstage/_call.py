@@ -1,5 +1,6 @@
 """gRPC's calls, with Offstage's errors."""
 
+import os
 import queue
 import time
 import weakref
@@ -10,6 +11,7 @@ import grpc
 from google.protobuf.message import Message
 
 from offstage._connection import Connection, Failure, Headers
+from offstage._fork import CallUnderWay, leave_alone
 from offstage._retry import Retry
 from offstage.errors import CancelledError, OffstageError
 
@@ -26,7 +28,7 @@ def ask(
     """A call with one response. It is retried only briefly, since whoever asks wants to know how things stand now."""
     retry = Retry(connection, timeout)
     while True:
-        connection.check_open()
+        under_way = CallUnderWay()
         try:
             call = connection.channel.unary_unary(method, _serialise, response.FromString)
             answer = call(request, timeout=retry.time_left(), metadata=connection.headers)
@@ -34,6 +36,8 @@ def ask(
             return answer
         except grpc.RpcError as error:
             failure = connection.failure_of(error)
+        finally:
+            under_way.end()
         time.sleep(retry.brief_pause_after(failure))
 
 
@@ -44,6 +48,8 @@ class _Outbox:
         self.batches: queue.SimpleQueue[Iterable[Message] | None] = queue.SimpleQueue()
         self.failure: OffstageError | None = None
         self.stream: Any = None
+        self.under_way = CallUnderWay()
+        self._owner = os.getpid()
 
     def requests(self) -> Iterator[Message]:
         try:
@@ -54,8 +60,12 @@ class _Outbox:
             self.stream.cancel()
 
     def cancel(self) -> None:
+        if os.getpid() != self._owner:
+            leave_alone(self)
+            return
         self.stream.cancel()
         self.batches.put(None)
+        self.under_way.end()
 
 
 class Call(Generic[Response]):
@@ -69,7 +79,6 @@ class Call(Generic[Response]):
         timeout: float | None,
         headers: Headers = (),
     ) -> None:
-        connection.check_open()
         self.channel = connection.channel
         self.failure: Failure | None = None
         """Why it ended, unless that was the caller's doing."""
@@ -79,6 +88,7 @@ class Call(Generic[Response]):
             start = self.channel.stream_stream(method, _serialise, response.FromString)
             self._outbox.stream = start(self._outbox.requests(), timeout=timeout, metadata=connection.headers + headers)
         except ValueError as error:
+            self._outbox.under_way.end()
             raise CancelledError(f"the channel is closed: {error}") from None
         self.cancel = weakref.finalize(self, self._outbox.cancel)
 
@@ -103,6 +113,7 @@ class Call(Generic[Response]):
             raise
         if response is None:
             self.finish_sending()
+            self._outbox.under_way.end()
         else:
             self._connection.answered = True
         return response

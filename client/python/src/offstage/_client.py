@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import threading
-import weakref
 from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +13,14 @@ import grpc
 
 from offstage._assets import Uploads
 from offstage._call import ask
-from offstage._connection import Connection
+from offstage._connection import Connection, Settings, stays_on_this_machine
 from offstage._credentials import bearer_token, tls_credentials
 from offstage._fields import as_text
 from offstage._frame import Frame
 from offstage._job import Fields, JobOptions, Source, StrPath, make_job
 from offstage._preview import Preview
 from offstage._running_job import RunningJob
-from offstage._server import LocalServer
+from offstage._server import LocalServer, private_token
 from offstage._stream import FrameStream, Session
 from offstage.errors import InvalidJobError
 from offstage.v1.job_pb2 import RenderJob, View
@@ -31,23 +31,19 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _close_channel(channel: grpc.Channel, owner: int) -> None:
-    if os.getpid() == owner:  # A forked child leaves its parent's alone.
-        channel.close()
-
-
 def _paths(value: StrPath | Iterable[StrPath]) -> list[StrPath]:
     return [value] if isinstance(value, str | os.PathLike) else list(value)
 
 
 class Client:
-    """A connection to a server, which any number of threads may use.
+    """A connection to a server, which any number of threads may use. It may be pickled, and used after a fork.
 
     `server` is HOST:PORT, or a channel of your own, which then decides TLS and keepalive. A model may name files within
     its own folder, and within those of `allow_read`.
 
     `tls`, or any option that begins so, turns TLS on. `tls_ca` is who may have signed the server's certificate, by
     default the public authorities, and `tls_server_name` the name in it. `tls_cert` and `tls_key` are for mutual TLS.
+    Without TLS, a token goes to another machine only with `insecure`.
 
     After a failure that may pass, a job resumes at its first missing frame, up to `retries` times in a row. During a
     call, a server that has been silent for `keepalive` seconds is pinged, and has as long to answer; 0 is never.
@@ -65,6 +61,7 @@ class Client:
         tls_key: StrPath | None = None,
         token: str | None = None,
         token_file: StrPath | None = None,
+        insecure: bool = False,
         retries: int = 12,
         keepalive: float = 20,
     ) -> None:
@@ -72,14 +69,15 @@ class Client:
             raise ValueError("retries and keepalive cannot be negative")
         self._readable = [Path(folder).resolve() for folder in _paths(allow_read)]
         tls = tls or any(option is not None for option in (tls_ca, tls_server_name, tls_cert, tls_key))
-        self._connection = Connection(
-            server,
-            credentials=tls_credentials(tls_ca, tls_cert, tls_key) if tls else None,
-            server_name=tls_server_name,
-            token=bearer_token(token, token_file),
-            retries=retries,
-            keepalive=keepalive,
-        )
+        credentials = tls_credentials(tls_ca, tls_cert, tls_key) if tls else None
+        token = bearer_token(token, token_file)
+        if isinstance(server, str):
+            token = token or private_token(server)
+            if token and not (tls or insecure or stays_on_this_machine(server)):
+                raise ValueError(
+                    f"the token would travel in the clear to {server}: use TLS, or permit that with insecure=True"
+                )
+        self._connection = Connection(server, Settings(credentials, tls_server_name, token, retries, keepalive))
 
     @classmethod
     def local(
@@ -98,8 +96,7 @@ class Client:
         # It cannot vanish unnoticed, and a debugger may stop it along with its client.
         client = cls(server.address, allow_read=allow_read, keepalive=0)
         client._connection.server = server
-        # At exit this runs before the server is stopped. gRPC would print a complaint about a channel still open.
-        weakref.finalize(client._connection, _close_channel, client._connection.channel, os.getpid())
+        client._connection.settings = dataclasses.replace(client._connection.settings, private=True)
         return client
 
     @property
@@ -107,8 +104,13 @@ class Client:
         return self._connection.address
 
     @property
+    def token(self) -> str | None:
+        """The bearer token that its calls carry."""
+        return self._connection.settings.token
+
+    @property
     def server(self) -> LocalServer | None:
-        """The private server, if the client has one."""
+        """The private server, if the client has one. A pickled copy uses that server, but does not have it."""
         return self._connection.server
 
     def info(self, *, timeout: float | None = None) -> ServerInfo:
@@ -169,7 +171,16 @@ class Client:
 
 
 _shared_lock = threading.Lock()
-_shared: dict[int, Client] = {}  # By process, since a forked child cannot use its parent's channel.
+_shared: dict[int, Client] = {}  # By process, since a forked child may outlive its parent's server.
+
+
+def _unlock_after_fork() -> None:
+    global _shared_lock
+    _shared_lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
 def _shared_client() -> Client:

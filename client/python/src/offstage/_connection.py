@@ -1,14 +1,16 @@
 """What a client's calls share."""
 
-import functools
-import ipaddress
+import os
 import re
 import threading
-from collections.abc import Callable
-from typing import NamedTuple
+import weakref
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import grpc
 
+from offstage._credentials import Tls
+from offstage._fork import check_grpc_is_usable, leave_alone
 from offstage._server import LocalServer
 from offstage.errors import (
     CancelledError,
@@ -28,35 +30,48 @@ class Failure(NamedTuple):
     reported: bool = False  # By an Offstage server, and not by gRPC or a proxy.
 
 
-def _is_loopback(address: str) -> bool:
-    host = address.rpartition(":")[0].strip("[]")
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+_OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_LOOPBACK = rf"(?:localhost|127(?:\.{_OCTET}){{3}}|\[::1\])(?::[0-9]+)?"
+_THIS_MACHINE = re.compile(rf"unix(?:-abstract)?:.*|(?:dns:///|dns:|ipv4:|ipv6:)?{_LOOPBACK}")
 
 
-def _opener(
-    address: str, credentials: grpc.ChannelCredentials | None, server_name: str | None, keepalive: float
-) -> Callable[[], grpc.Channel]:
+def stays_on_this_machine(address: str) -> bool:
+    """By its spelling alone: a name is never looked up. It follows client/lib/address.h."""
+    return _THIS_MACHINE.fullmatch(address) is not None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that another process needs to connect likewise."""
+
+    tls: Tls | None
+    server_name: str | None
+    token: str | None = field(repr=False)
+    retries: int
+    keepalive: float
+    private: bool = False
+    """No other server will take this one's place."""
+
+
+def _open(address: str, settings: Settings) -> grpc.Channel:
     options: list[tuple[str, int | str]] = [
-        ("grpc.enable_http_proxy", int(not _is_loopback(address))),  # A proxy cannot reach it.
+        ("grpc.enable_http_proxy", int(not stays_on_this_machine(address))),  # A proxy cannot reach it.
         ("grpc.use_local_subchannel_pool", 1),  # Or a new channel would take up the old connection.
         # Calls fail at once while gRPC waits to reconnect, which by default is for up to two minutes.
         ("grpc.initial_reconnect_backoff_ms", 250),
         ("grpc.max_reconnect_backoff_ms", 2000),
         ("grpc.min_reconnect_backoff_ms", 10_000),  # In fact, the time allowed to connect.
     ]
-    if keepalive:
-        milliseconds = round(1000 * min(max(keepalive, 1), 24 * 3600))
+    if settings.keepalive:
+        milliseconds = round(1000 * min(max(settings.keepalive, 1), 24 * 3600))
         for name in ("keepalive_time_ms", "keepalive_timeout_ms", "http2.ping_timeout_ms"):
             options.append((f"grpc.{name}", milliseconds))
         options.append(("grpc.http2.max_pings_without_data", 0))  # A frame may take minutes.
-    if server_name:
-        options.append(("grpc.ssl_target_name_override", server_name))
-    if credentials is None:
-        return functools.partial(grpc.insecure_channel, address, options)
-    return functools.partial(grpc.secure_channel, address, credentials, options)
+    if settings.server_name:
+        options.append(("grpc.ssl_target_name_override", settings.server_name))
+    if settings.tls is None:
+        return grpc.insecure_channel(address, options)
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials(*settings.tls), options)
 
 
 def _advice(message: str, tls: bool) -> str:
@@ -71,34 +86,55 @@ def _advice(message: str, tls: bool) -> str:
     )
 
 
+def _close_all(channels: list[grpc.Channel], owner: int) -> None:
+    if os.getpid() != owner:
+        leave_alone(channels)
+        return
+    for channel in channels:
+        channel.close()
+
+
 class Connection:
-    def __init__(
-        self,
-        server: str | grpc.Channel,
-        *,
-        credentials: grpc.ChannelCredentials | None,
-        server_name: str | None,
-        token: str | None,
-        retries: int,
-        keepalive: float,
-    ) -> None:
-        self.headers: Headers = (("authorization", f"Bearer {token}"),) if token else ()
-        self.retries = retries
+    """Each process that has it, by a fork or a pickle, opens a channel of its own."""
+
+    def __init__(self, server: str | grpc.Channel, settings: Settings) -> None:
+        self.settings = settings
+        self.headers: Headers = (("authorization", f"Bearer {settings.token}"),) if settings.token else ()
+        self.address = server if isinstance(server, str) else "the channel's address"
         self.server: LocalServer | None = None
         self.closed = False
         self.answered = False
         """Whether an Offstage server has ever answered at this address."""
-        self._tls = credentials is not None
-        self._lock = threading.Lock()
-        self._abandoned: list[grpc.Channel] = []  # Other calls may still be running on them.
-        self._open: Callable[[], grpc.Channel] | None = None
-        if isinstance(server, str):
-            self._open = _opener(server, credentials, server_name, keepalive)
-            self.address, self.channel = server, self._open()
-        elif self._tls:
+        self._borrowed = None if isinstance(server, str) else server
+        if self._borrowed and settings.tls:
             raise ValueError("the TLS options cannot go with a channel, which has its own")
-        else:
-            self.address, self.channel = "the channel's address", server
+        self._maker = os.getpid()
+        self._lock = threading.Lock()
+        self._channel: grpc.Channel | None = None
+        self._opened: list[grpc.Channel] = []  # Calls may still be running on those that were abandoned.
+        _connections.add(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._borrowed:
+            raise TypeError("a Client over a channel of your own cannot be pickled: give it an address")
+        return Connection, (self.address, self.settings), {"closed": self.closed}
+
+    @property
+    def channel(self) -> grpc.Channel:
+        check_grpc_is_usable()
+        with self._lock:
+            self.check_open()
+            if self._borrowed:
+                if os.getpid() != self._maker:
+                    raise CancelledError("a channel of your own cannot be used after a fork: give Client an address")
+                return self._borrowed
+            if self._channel is None:
+                if self.server and not self._opened:
+                    # At exit this runs before the server is stopped. gRPC would complain of a channel still open.
+                    weakref.finalize(self, _close_all, self._opened, os.getpid())
+                self._channel = _open(self.address, self.settings)
+                self._opened.append(self._channel)
+            return self._channel
 
     def check_open(self) -> None:
         if self.closed:
@@ -107,16 +143,18 @@ class Connection:
     def abandon(self, channel: grpc.Channel) -> None:
         """Later calls connect anew, so that a load balancer can choose another server."""
         with self._lock:
-            if self._open and self.channel is channel and not self.closed and not self.server:
-                self._abandoned.append(channel)
-                self.channel = self._open()
+            if self._channel is channel and not self.settings.private:
+                self._channel = None
 
     def close(self) -> None:
         with self._lock:
             self.closed = True
-        if self._open:
-            for channel in (*self._abandoned, self.channel):
-                channel.close()
+        _close_all(self._opened, os.getpid())
+
+    def start_afresh(self) -> None:
+        """In a forked child, where the thread that held the lock may be gone."""
+        leave_alone(self._opened)
+        self._lock, self._channel, self._opened = threading.Lock(), None, []
 
     def failure_of(self, call: grpc.RpcError) -> Failure:
         error = reported_error(call)
@@ -141,7 +179,19 @@ class Connection:
         if obituary := self.server.obituary() if self.server else "":
             return UnavailableError(obituary)
         if code == grpc.StatusCode.UNAVAILABLE:
-            advice = _advice(message, self._tls) if self._open and not self.answered else ""
+            advice = "" if self._borrowed or self.answered else _advice(message, self.settings.tls is not None)
             return UnavailableError(f"cannot reach {server}: {message}{advice}")
         # A proxy whose server has died resets the stream, or ends it with no status.
         return UnavailableError(f"the call to {server} broke off with gRPC status {code.name}: {message}")
+
+
+_connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for connection in _connections:
+        connection.start_afresh()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

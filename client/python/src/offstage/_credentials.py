@@ -4,13 +4,20 @@ import codecs
 import re
 import ssl
 from pathlib import Path
-
-import grpc
+from typing import NamedTuple
 
 from offstage._job import StrPath
 from offstage.errors import FileAccessError
 
 _MAX_TOKEN_BYTES = 4096  # gRPC takes 8 KiB of headers.
+
+
+class Tls(NamedTuple):
+    """The contents of PEM files. gRPC's own credentials cannot be pickled."""
+
+    roots: bytes | None
+    key: bytes | None = None
+    chain: bytes | None = None
 
 
 def _read(path: StrPath) -> bytes:
@@ -67,11 +74,11 @@ def _key(path: StrPath, certificate: StrPath) -> bytes:
     return data
 
 
-def tls_credentials(ca: StrPath | None, certificate: StrPath | None, key: StrPath | None) -> grpc.ChannelCredentials:
+def tls_credentials(ca: StrPath | None, certificate: StrPath | None, key: StrPath | None) -> Tls:
     roots = None if ca is None else _certificates(ca)
     if certificate is None and key is None:
-        return grpc.ssl_channel_credentials(roots)
+        return Tls(roots)
     if certificate is None or key is None:
         raise ValueError("tls_cert and tls_key must be given together")
     chain = _certificates(certificate)
-    return grpc.ssl_channel_credentials(roots, _key(key, certificate), chain)
+    return Tls(roots, _key(key, certificate), chain)

@@ -3,10 +3,11 @@
 import io
 import os
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,20 @@ from offstage.v1 import frame_pb2
 from offstage.v1.job_pb2 import Camera, Output
 
 _SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp", ".npy": "npy", ".exr": "exr"}
+
+
+def _normals(stored: NDArray[Any], _: frame_pb2.OutputData) -> NDArray[np.float32]:
+    normal = stored[..., :3] / 127.5 - 1
+    normal /= np.linalg.norm(normal, axis=2, keepdims=True)
+    return np.where(stored[..., 3:] > 0, normal, 0).astype(np.float32)
+
+
+# How a kind's array comes from the values of a picture file. One that is not here is as stored.
+_FROM_PICTURE: dict[str, Callable[[NDArray[Any], frame_pb2.OutputData], NDArray[Any]]] = {
+    "depth": lambda stored, output: np.asarray(stored / output.depth_scale, np.float32),
+    "normal": _normals,
+    "id": lambda stored, _: stored.astype(np.uint32),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,31 +87,46 @@ class Frame:
         self.step: int = message.step
         self.time: float | None = message.time if message.HasField("time") else None
         self.warnings: list[str] = list(message.warnings)
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def array(self, kind: str) -> NDArray[Any]:
+        """The output of any kind that Output.Kind names. Each is an attribute too."""
+        kind = kind.lower()
+        if kind not in self._arrays:
+            self._arrays[kind] = self._decode(kind)
+        return self._arrays[kind]
+
+    if not TYPE_CHECKING:  # Or no misspelt attribute would be reported. The properties below only add types.
+
+        def __getattr__(self, name: str) -> NDArray[Any]:
+            if name.islower() and name.upper() in Output.Kind.DESCRIPTOR.values_by_name:
+                return self.array(name)
+            raise AttributeError(f"'Frame' object has no attribute {name!r}")
 
     @cached_property
     def color(self) -> NDArray[np.uint8]:
         """(height, width, 4): sRGB with straight alpha."""
-        return self._array("color")
+        return self.array("color")
 
     @cached_property
     def linear_color(self) -> NDArray[np.float32]:
         """(height, width, 4): after exposure, before bloom, tone map and background."""
-        return self._array("linear_color")
+        return self.array("linear_color")
 
     @cached_property
     def depth(self) -> NDArray[np.float32]:
         """(height, width): metres along the view axis, and 0 where nothing is hit."""
-        return self._array("depth")
+        return self.array("depth")
 
     @cached_property
     def normal(self) -> NDArray[np.float32]:
         """(height, width, 3): unit vectors in world space, and 0 where nothing is hit."""
-        return self._array("normal")
+        return self.array("normal")
 
     @cached_property
     def id(self) -> NDArray[np.uint32]:
         """(height, width): the ids that `ids` lists, and 0 where nothing is hit."""
-        return self._array("id")
+        return self.array("id")
 
     @property
     def png(self) -> bytes:
@@ -152,7 +182,7 @@ class Frame:
             return self.files[outputs[format]]
         file = io.BytesIO()
         if format == "npy":
-            np.save(file, getattr(self, kind))
+            np.save(file, self.array(kind))
         elif kind == "color" and format in ("png", "webp"):
             Image.fromarray(self.color).save(file, format, quality=90)
         elif kind == "color" and format == "jpeg":
@@ -196,7 +226,7 @@ class Frame:
             raise InvalidJobError(f'the frame has no {kind} output: add "{kind}" to the job\'s outputs')
         return found
 
-    def _array(self, kind: str) -> NDArray[Any]:
+    def _decode(self, kind: str) -> NDArray[Any]:
         outputs = self._outputs(kind)
         format = next((format for format in ("npy", "png", "webp", "jpeg") if format in outputs), None)
         if format is None:
@@ -208,13 +238,8 @@ class Frame:
         if kind == "color":
             return np.array(picture.convert("RGBA"))
         stored = np.array(picture)
-        if kind == "depth":
-            return np.asarray(stored / self.message.outputs[outputs[format]].depth_scale, np.float32)
-        if kind == "normal":
-            normal = stored[..., :3] / 127.5 - 1
-            normal /= np.linalg.norm(normal, axis=2, keepdims=True)
-            return np.where(stored[..., 3:] > 0, normal, 0).astype(np.float32)
-        return stored.astype(np.uint32)
+        convert = _FROM_PICTURE.get(kind)
+        return convert(stored, self.message.outputs[outputs[format]]) if convert else stored
 
 
 def _names(output: frame_pb2.OutputData) -> tuple[str, str]:

@@ -5,10 +5,12 @@ import posixpath
 import re
 import struct
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
 _BOM = b"\xef\xbb\xbf"
 _ABSOLUTE = re.compile(r"[/\\]|.:[/\\]")
+_COMMENT = re.compile(r"(\.[0-9]*[^0-9\s.][^\s.]*)[ \t]+#.*")
 _LIBRARY = re.compile(r"\S.*?(?:\.mtl\"?(?=\s|$)|$)", re.IGNORECASE)
 _NUMBER = r"(?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s))"
 # Every option has one value, and a few may have more numbers after it.
@@ -16,24 +18,54 @@ _TEXTURE_OPTIONS = re.compile(rf"^(?:(?:-[ost]\s+\S+{_NUMBER}{{0,2}}|-mm\s+\S+{_
 _TEXTURE_KEYWORDS = rb"(?i:bump|norm|map_(?:bump|d|kd|ke|pm|pr))"
 
 
-def named_files(name: str, data: bytes) -> list[str]:
-    """The files that this one names directly. All names are relative to the model's folder.
+class NamedFile(NamedTuple):
+    name: str
+    """Relative to the model's folder. One from a glTF may be absolute."""
+    was_absolute: bool
+    """So it tells where the file was on its author's machine, and perhaps not where it is."""
+
+
+def named_files(name: str, data: bytes) -> list[NamedFile]:
+    """The files that this one names directly, in order of their names.
 
     A damaged file names nothing: the server meets the same damage, and reports it.
     """
+    found: dict[str, bool] = {}
+    for file in _references(name, data):
+        found[file.name] = found.get(file.name, False) or file.was_absolute
+    return [NamedFile(*file) for file in sorted(found.items()) if file[0] != "."]
+
+
+def _references(name: str, data: bytes) -> Iterator[NamedFile]:
     text = data.removeprefix(_BOM)
-    start = text[:4096].lstrip()
+    word = b"".join(text[:4096].split(maxsplit=1)[:1]).lower()
+    paths = []
     if name.lower().endswith(".mtl"):
-        paths = [_TEXTURE_OPTIONS.sub("", line) for line in _statements(text, _TEXTURE_KEYWORDS)]
-    elif data.startswith(b"glTF") or start.startswith(b"{"):
-        return sorted(set(_named_by_gltf(name, text)))
-    elif start[:4].lower().rstrip() == b"ply":
-        paths = _statements(text[: text.find(b"end_header")], rb"comment[ \t]+(?i:texturefile)")[:1]
+        paths = [_unescaped(_TEXTURE_OPTIONS.sub("", line)) for line in _path_statements(text, _TEXTURE_KEYWORDS)]
+    elif _is_binary_stl(data) or data.startswith((b"PK\3\4", b"PK\5\6")):
+        return
+    elif data.startswith(b"glTF") or word.startswith(b"{"):
+        yield from _named_by_gltf(name, text)
+    elif word == b"ply":
+        paths = _statements(text[: text.find(b"end_header")], rb"comment[ \t]+(?i:texturefile)")
+    elif word == b"solid" or name.lower().endswith(".stl"):
+        return
     elif name.lower().endswith(".obj") or _statements(text[: 1 << 16], b"v"):
-        paths = [path for line in _statements(text, b"mtllib") for path in _LIBRARY.findall(line)]
-    else:
-        return []
-    return sorted({_resolve_path(name, path) for path in paths if path})
+        paths = [_unescaped(path) for line in _path_statements(text, b"mtllib") for path in _LIBRARY.findall(line)]
+    yield from (_resolve_path(name, path) for path in paths if path)
+
+
+def _unescaped(path: str) -> str:
+    return path.replace("\\ ", " ")
+
+
+def _is_binary_stl(data: bytes) -> bool:
+    return len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
+
+
+def _path_statements(text: bytes, keyword: bytes) -> list[str]:
+    """A "#" starts a comment only after a file's extension, since names such as "Map #3.png" are common."""
+    return [_COMMENT.sub(r"\1", line) for line in _statements(text.rstrip(b"\0\x1a"), keyword)]
 
 
 def _statements(text: bytes, keyword: bytes) -> list[str]:
@@ -47,11 +79,11 @@ def _statements(text: bytes, keyword: bytes) -> list[str]:
     return found
 
 
-def _named_by_gltf(name: str, data: bytes) -> Iterator[str]:
+def _named_by_gltf(name: str, data: bytes) -> Iterator[NamedFile]:
     try:
         if data.startswith(b"glTF"):
             data = data[20 : 20 + struct.unpack_from("<I", data, 12)[0]]
-        text = data.removeprefix(_BOM).rstrip(b"\0").decode(errors="surrogateescape")
+        text = data.removeprefix(_BOM).rstrip(b"\0\x1a").decode(errors="surrogateescape")
         document = json.loads(text)
         uris = [item.get("uri") for array in ("buffers", "images") for item in document.get(array, ())]
     except (ValueError, TypeError, AttributeError, RecursionError, struct.error):
@@ -59,15 +91,18 @@ def _named_by_gltf(name: str, data: bytes) -> Iterator[str]:
     for uri in uris:
         if isinstance(uri, str) and uri and uri[:5].lower() != "data:" and "://" not in uri:
             path = unquote(uri, errors="surrogateescape")
-            yield _beside("" if _ABSOLUTE.match(path) else name, path)
+            absolute = bool(_ABSOLUTE.match(path))
+            yield NamedFile(_beside("" if absolute else name, path), absolute)
 
 
-def _resolve_path(name: str, path: str) -> str:
+def _resolve_path(name: str, path: str) -> NamedFile:
     """An exporter's absolute path stands for a file beside the one that names it."""
     if len(path) > 1 and path[0] == path[-1] == '"':
         path = path[1:-1]
-    return _beside(name, re.split(r"[/\\]", path)[-1] if _ABSOLUTE.match(path) else path)
+    absolute = bool(_ABSOLUTE.match(path))
+    return NamedFile(_beside(name, re.split(r"[/\\]", path)[-1] if absolute else path), absolute)
 
 
 def _beside(name: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(name), path.replace("\\", "/")))
+    normal = posixpath.normpath(posixpath.join(posixpath.dirname(name), path.replace("\\", "/")))
+    return normal[1:] if normal.startswith("//") else normal

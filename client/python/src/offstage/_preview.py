@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from offstage._assets import Uploads
 from offstage._call import Call
 from offstage._connection import Connection
 from offstage._fields import fill
+from offstage._fork import check_owner
 from offstage._job import Fields, JobOptions, Source, ViewOptions, make_view
 from offstage.errors import CancelledError, DeadlineExceededError, OffstageError, error_for, warn
 from offstage.v1.job_pb2 import RenderJob, View
@@ -63,6 +65,7 @@ class Preview:
         self._missing: list[str] | None = None
         self._picture = bytearray()
         self._ended = False
+        self._owner = os.getpid()
 
         settings = PreviewSettings()
         fill(settings, window, "window")
@@ -77,6 +80,7 @@ class Preview:
 
     @property
     def is_open(self) -> bool:
+        check_owner(self._owner)
         return not self._ended
 
     def update(self, view: View | Fields | None = None, /, **fields: Unpack[ViewOptions]) -> None:
@@ -124,6 +128,8 @@ class Preview:
         self._wait(lambda: False, timeout)
 
     def close(self) -> None:
+        if os.getpid() != self._owner:
+            return  # A forked child leaves its parent's window open.
         self._call.send([PreviewRequest(action=PreviewRequest.CLOSE)])
         with self._changed:
             self._changed.wait_for(lambda: self._ended, _CLOSE_SECONDS)
@@ -166,6 +172,7 @@ class Preview:
         return answers.pop()
 
     def _wait(self, condition: Callable[[], bool], timeout: float | None) -> None:
+        check_owner(self._owner)
         with self._changed:
             if not self._changed.wait_for(lambda: self._problems or self._ended or condition(), timeout):
                 raise DeadlineExceededError(f"the preview was still waiting after {timeout} s")

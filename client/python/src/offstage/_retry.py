@@ -40,7 +40,7 @@ class Retry:
     def may_pass(self, failure: Failure) -> bool:
         """Whether it says nothing against the job itself."""
         if isinstance(failure.error, UnavailableError):
-            return self._connection.server is None  # No other will take a private server's place.
+            return not self._connection.settings.private  # No other will take a private server's place.
         return isinstance(failure.error, QueueFullError | StalledError | DeviceLostError)
 
     def pause_after(self, failure: Failure, accepted: bool) -> float:
@@ -55,7 +55,7 @@ class Retry:
             raise error
         if isinstance(error, DeviceLostError) or (accepted and not failure.reported):
             self._strikes += 1
-        if self._retries >= self._connection.retries or self._strikes >= _STRIKES:
+        if self._retries >= self._connection.settings.retries or self._strikes >= _STRIKES:
             if self._retries == 0:
                 raise error
             raise error_for(error.reason, f"{error} (gave up after {self._retries + 1} tries)")
@@ -67,7 +67,7 @@ class Retry:
 
     def brief_pause_after(self, failure: Failure) -> float:
         """The same, but only within a second of the start, and quietly."""
-        if not self.may_pass(failure) or self._retries >= self._connection.retries:
+        if not self.may_pass(failure) or self._retries >= self._connection.settings.retries:
             raise failure.error
         pause = self._next_pause()
         if time.monotonic() + pause > self._start + _BRIEF or self._outlasts_timeout(pause):

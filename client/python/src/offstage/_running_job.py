@@ -1,5 +1,6 @@
 """A job, over as many RenderStream calls as it takes."""
 
+import os
 import secrets
 import time
 from collections import deque
@@ -7,6 +8,7 @@ from collections import deque
 from offstage._assets import Uploads
 from offstage._call import Call
 from offstage._connection import Connection, Failure
+from offstage._fork import check_owner
 from offstage._frame import Frame
 from offstage._job import Fields, make_view
 from offstage._retry import Retry
@@ -23,6 +25,12 @@ def selected_spans(job: RenderJob) -> list[tuple[int, int]]:
     """Each is a first frame, and the one after the last."""
     spans = [(r.first, r.first + r.count if r.HasField("count") else _NO_END) for r in job.frames]
     return [(first, end) for first, end in spans or [(0, _NO_END)] if first < end]
+
+
+def _with_warnings(frame: Frame | None) -> Frame | None:
+    for warning in frame.warnings if frame else ():
+        warn(warning)
+    return frame
 
 
 class _CallEnded(Exception):
@@ -51,8 +59,12 @@ class RunningJob:
         self._left_out = 0
         self._views_ended = not more_views
         self._cancelled = False
-        while not self._call_server():
-            self._recover(accepted=False)
+        self._owner = os.getpid()
+        self._needs_call = True
+        self._ensure_call()
+
+    def check_process(self) -> None:
+        check_owner(self._owner)
 
     def send_view(self, view: View | Fields) -> None:
         request = RenderRequest(view=make_view(view, f"views[{self.views}]"))
@@ -71,16 +83,43 @@ class RunningJob:
 
     def next_frame(self) -> Frame | None:
         try:
-            accepted = True
-            while not (frame := self._read_frame() if accepted else None):
-                if not self._recover(accepted):
-                    return None
-                accepted = self._call_server()
+            frame = self._await_frame()
         except BaseException:
             self.cancel()
             raise
-        for warning in frame.warnings:
-            warn(warning)
+        return _with_warnings(frame)
+
+    def frame_of(self, view: View) -> Frame | None:
+        """For a job with one view under way at a time. One that fails is forgotten, and the next starts a new call."""
+        self.check_process()
+        self._check_wanted()
+        try:
+            self._ensure_call()
+            self.send_view(view)
+            frame = self._await_frame()
+        except OffstageError:
+            self._call.cancel()
+            self.views -= len(self._kept)
+            self._kept.clear()
+            self._retry.reset()
+            self._needs_call = True
+            raise
+        except BaseException:
+            self.cancel()
+            raise
+        return _with_warnings(frame)
+
+    def _ensure_call(self) -> None:
+        while self._needs_call and not self._call_server():
+            self._recover(accepted=False)
+        self._needs_call = False
+
+    def _await_frame(self) -> Frame | None:
+        accepted = True
+        while not (frame := self._read_frame() if accepted else None):
+            if not self._recover(accepted):
+                return None
+            accepted = self._call_server()
         return frame
 
     def _call_server(self) -> bool:

@@ -40,6 +40,7 @@ class FrameStream(Iterator[Frame]):
     def __next__(self) -> Frame:
         if self._ended:
             raise StopIteration
+        self._render.check_process()
         self._send_views()
         frame = self._render.next_frame()
         if frame is None:
@@ -91,7 +92,7 @@ class FrameStream(Iterator[Frame]):
 class Session:
     """A scene that stays on the server, for views that depend on the frames before them, as a simulator's do.
 
-    A view that the server refuses ends the session. Use it from one thread at a time.
+    A view that the server refuses raises its error, and the session goes on. Use it from one thread at a time.
     """
 
     def __init__(self, render: RunningJob) -> None:
@@ -102,8 +103,7 @@ class Session:
 
     def render(self, view: View | Fields | None = None, /, **fields: Unpack[ViewOptions]) -> Frame:
         """Renders the job as this view changes it. Nothing carries over to the next view."""
-        self._render.send_view(make_view(view or {}, "view", fields))
-        frame = self._render.next_frame()
+        frame = self._render.frame_of(make_view(view or {}, "view", fields))
         if frame is None:
             raise CancelledError("the session has ended")
         return frame

@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from offstage._text import printable
 from offstage.v1.error_pb2 import ErrorInfo, ErrorStatus
 
 
@@ -18,13 +19,17 @@ def warn(message: str) -> None:
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, OffstageWarning, stacklevel=level)
+    warnings.warn(printable(message), OffstageWarning, stacklevel=level)
 
 
 class OffstageError(Exception):
     """The base of every error. `reason` is stable, such as "INVALID_JOB"; the message is for people."""
 
     reason = "INTERNAL"
+
+    def __str__(self) -> str:
+        """Messages quote names from files, and end up on terminals."""
+        return printable(super().__str__())
 
 
 class InternalError(OffstageError):
@@ -135,6 +140,10 @@ class UnavailableError(OffstageError, ConnectionError):
     """The server could not be started or reached, is stopping, or went away."""
 
     reason = "UNAVAILABLE"
+
+    def __str__(self) -> str:
+        """What a private server printed last keeps its lines, indented so that none passes for a message of its own."""
+        return "\n  ".join(map(printable, Exception.__str__(self).split("\n")))
 
 
 class DeadlineExceededError(OffstageError, TimeoutError):
