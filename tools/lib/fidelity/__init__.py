@@ -1,0 +1,1 @@
+"""How close Offstage comes to other renderers. tools/fidelity runs it."""
