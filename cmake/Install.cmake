@@ -2,11 +2,11 @@
 
 set(programs offstage offstage-decoder offstage-server)
 install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
-install(FILES README.md THIRD-PARTY-NOTICES.md DESTINATION share/doc/offstage COMPONENT programs)
+install(FILES CHANGELOG.md README.md THIRD-PARTY-NOTICES.md DESTINATION share/doc/offstage COMPONENT programs)
 install(DIRECTORY docs deploy DESTINATION share/doc/offstage COMPONENT programs PATTERN debian EXCLUDE)
 
 if(WIN32)
-  # vcpkg puts the libraries that the programs need beside them.
+  # vcpkg puts the libraries that the programs need beside them. The Agility SDK's are in D3D12, below.
   install(DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/" DESTINATION bin COMPONENT programs
     FILES_MATCHING PATTERN *.dll)
 else()

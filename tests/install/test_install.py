@@ -64,7 +64,7 @@ def test_no_program_loads_libraries_from_the_current_folder(prefix):
 
 
 def test_the_documented_project_finds_the_client(prefix, picture, tmp_path):
-    page = (ROOT / "docs/cpp-client.md").read_text()
+    page = (ROOT / "docs/api.md").read_text()
     cmake, source = (re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1] for language in ("cmake", "cpp"))
     # It may have headers named like Offstage's own, and every installed header must compile.
     (tmp_path / "common").mkdir()
