@@ -1,7 +1,7 @@
 # Every outside library, found once. Other folders only link these targets, which mean the same in every build:
 #
 #   Threads::Threads  fmt::fmt  glm::glm  nlohmann_json::nlohmann_json  GTest::gmock  GTest::gtest_main
-#   deps::cli11  deps::crypto  deps::d3d12  deps::draco  deps::glfw  deps::grpc  deps::isal
+#   deps::boost_process  deps::cli11  deps::crypto  deps::d3d12  deps::draco  deps::glfw  deps::grpc  deps::isal
 #   deps::meshoptimizer  deps::openexr  deps::prometheus  deps::protobuf  deps::spdlog  deps::spng  deps::stb
 #   deps::tbb  deps::tiff  deps::turbojpeg  deps::utf8proc  deps::webp  deps::zip  deps::zlib
 #

@@ -19,6 +19,7 @@ offstage_dependency(GTest::gmock LINK -lgmock GTest::gtest)
 offstage_dependency(GTest::gtest_main LINK -lgtest_main GTest::gtest)
 
 offstage_dependency(deps::zlib LINK -lz)
+offstage_dependency(deps::boost_process LINK ws2_32)
 offstage_dependency(deps::cli11)
 offstage_dependency(deps::crypto LINK -lcrypto ws2_32 crypt32)
 # Microsoft's headers ask for a newer rpcndr.h than MinGW's, and use nothing that it lacks.

@@ -33,10 +33,12 @@ file(COPY "${OFFSTAGE_ISAL_INCLUDE}/" DESTINATION "${PROJECT_BINARY_DIR}/include
 offstage_dependency(deps::isal LINK unofficial::isal::isal INCLUDE "${PROJECT_BINARY_DIR}/include")
 
 if(OFFSTAGE_SERVICE)
+  find_package(Boost CONFIG REQUIRED)
   find_package(CLI11 CONFIG REQUIRED)
   find_package(prometheus-cpp CONFIG REQUIRED)
   find_package(Protobuf CONFIG REQUIRED)
   find_package(gRPC CONFIG REQUIRED)
+  offstage_dependency(deps::boost_process LINK Boost::headers ws2_32)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
   offstage_dependency(deps::prometheus LINK prometheus-cpp::pull)
   offstage_dependency(deps::protobuf LINK protobuf::libprotobuf)

@@ -23,7 +23,7 @@ offstage_library(cli
     server_options.cpp
     terminal_${OFFSTAGE_OS}.cpp
     values.cpp
-  PUBLIC offstage_client offstage_golden_report PRIVATE deps::webp nlohmann_json::nlohmann_json)
+  PUBLIC offstage_client offstage_golden_report PRIVATE offstage_named_files deps::webp nlohmann_json::nlohmann_json)
 
 add_executable(offstage main.cpp)
 target_link_libraries(offstage PRIVATE offstage_options offstage_cli deps::cli11)

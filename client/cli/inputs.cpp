@@ -4,19 +4,22 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "client/cli/values.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "renderer/import/formats.h"
 
 namespace offstage::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 6> kModelExtensions{".glb", ".gltf", ".obj", ".stl", ".ply", ".zip"};
+bool has_model_ending(const fs::path& file) {
+  const std::string name = lower_case(to_utf8(file.filename()));
+  return std::ranges::any_of(import::model_endings(), [&](std::string_view ending) { return name.ends_with(ending); });
+}
 
 std::set<fs::path> models_in(const fs::path& folder) {
   std::set<fs::path> models;
@@ -27,8 +30,7 @@ std::set<fs::path> models_in(const fs::path& folder) {
     std::error_code ignored;
     if (to_utf8(last.filename()).starts_with('.')) {
       at.disable_recursion_pending();  // Version control's folders, and the "._" twins that macOS leaves.
-    } else if (std::ranges::count(kModelExtensions, lower_case(to_utf8(last.extension()))) > 0 &&
-               !at->is_directory(ignored)) {
+    } else if (has_model_ending(last) && !at->is_directory(ignored)) {
       models.insert(last);
     }
   }
@@ -37,7 +39,7 @@ std::set<fs::path> models_in(const fs::path& folder) {
   }
   if (models.empty()) {
     throw Error(Reason::kInvalidJob, fmt::format("the folder \"{}\" has no models: no name in it ends in {}",
-                                                 to_utf8(folder), fmt::join(kModelExtensions, ", ")));
+                                                 to_utf8(folder), fmt::join(import::model_endings(), ", ")));
   }
   return models;
 }

@@ -10,6 +10,7 @@
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
 #include "common/files.h"
+#include "proto/merge.h"
 
 namespace offstage::cli {
 namespace {
@@ -49,12 +50,8 @@ v1::Look& look(Job& job) { return *job.mutable_look(); }
 
 // A new way of placing the camera replaces the job file's.
 v1::Camera& unplaced_camera(Job& job) {
-  v1::Camera& placed = camera(job);
-  placed.clear_orbit();
-  placed.clear_eye();
-  placed.clear_world_from_camera();
-  placed.clear_from_model();
-  return placed;
+  clear_placement(camera(job));
+  return camera(job);
 }
 
 template <typename Setter, typename Value>

@@ -71,7 +71,7 @@ bool complete_pattern(OutputOptions& options, bool many_inputs) {
   if (is_folder) {
     pattern = to_utf8(path / ("{model}." + (options.format.empty() ? "png" : options.format)));
   } else if (!known) {
-    refuse_value(pattern, "an --output that ends in .png, .jpg, .webp, .exr or .npy, or in / for a folder");
+    refuse_value(pattern, fmt::format("an --output that ends in {}, or in / for a folder", format_endings()));
   } else if (!options.format.empty() && format_of("a." + options.format) != format_of(pattern)) {
     throw UsageError(fmt::format("--format {} contradicts the output's name, \"{}\"", options.format, pattern));
   }

@@ -65,6 +65,15 @@ std::string name_of(const Output& output) { return name_of(output.kind()) + "." 
 std::string kind_choices() { return choices<Output::Kind>(); }
 std::string format_choices() { return choices<Output::Format>(); }
 
+std::string format_endings() {
+  const std::vector formats = values_of<Output::Format>();
+  std::string text;
+  for (const Output::Format format : formats) {
+    text += (text.empty() ? "." : format == formats.back() ? " or ." : ", .") + name_of(format);
+  }
+  return text;
+}
+
 std::optional<Output::Kind> kind_named(std::string_view name) { return named<Output::Kind>(name); }
 std::optional<Output::Format> format_named(std::string_view name) { return named<Output::Format>(name); }
 

@@ -28,6 +28,7 @@ std::string name_of(const v1::Output& output);   // Such as "depth.npy". Its kin
 // As "color|linear|...", and "png|jpg|...".
 std::string kind_choices();
 std::string format_choices();
+std::string format_endings();  // As ".png, .jpg, ... or .exr".
 
 // In any letter case.
 std::optional<v1::Output::Kind> kind_named(std::string_view name);

@@ -24,8 +24,7 @@ std::vector<Option> output_options(State& state) {
   RenderSettings* settings = &state.settings;
   OutputOptions* output = &settings->output;
   std::vector<Option> options{
-      {"-o,--output", "FILE|DIR/",
-       "A .png, .jpg, .webp, .exr or .npy; may hold {model}, {file}, {folder}, {view}, {frame}",
+      {"-o,--output", "FILE|DIR/", "A " + format_endings() + "; may hold {model}, {file}, {folder}, {view}, {frame}",
        [=](Text text) { output->pattern = text; }},
       {"--format", format_choices(), "When the output is a folder (png)",
        [=](Text text) {

@@ -128,16 +128,16 @@ CheckFile::CheckFile(std::filesystem::path path, std::string output)
     : path_(std::move(path)), output_(std::move(output)), document_(std::make_unique<Document>()) {
   if (!std::filesystem::exists(path_)) return;
   const std::string text = read_file(path_);
-  try {
-    document_->root = parse(text);
-    validate(document_->root);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // It starts with the library's own code.
-    throw Error(Reason::kInvalidJob,
-                fmt::format("{}: expected JSON in UTF-8: {}", to_utf8(path_), message.substr(message.find(' ') + 1)));
-  } catch (const Error& error) {
-    throw Error(Reason::kInvalidJob, fmt::format("{}: {}", to_utf8(path_), error.what()));
-  }
+  within(to_utf8(path_), [&] {
+    try {
+      document_->root = parse(text);
+      validate(document_->root);
+    } catch (const Json::exception& error) {
+      const std::string_view message = error.what();  // It starts with the library's own code.
+      throw Error(Reason::kInvalidJob,
+                  fmt::format("expected JSON in UTF-8: {}", message.substr(message.find(' ') + 1)));
+    }
+  });
 }
 
 CheckFile::~CheckFile() = default;

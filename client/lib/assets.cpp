@@ -49,13 +49,8 @@ const Assets::Entry& Assets::read(const std::string& name, bool is_model) {
 std::vector<std::string> Assets::attach(v1::RenderJob& job) {
   std::vector<std::string> warnings;
   for_each_path(job, [&](const JobPath& named) {
-    const Entry* entry = nullptr;
-    try {
-      entry = &read(named.path, named.is_model);
-    } catch (const Error& error) {
-      if (job.objects_size() <= 1) throw;
-      throw Error(error.reason(), fmt::format("{}: {}", named.field, error.what()));
-    }
+    const auto find = [&] { return &read(named.path, named.is_model); };
+    const Entry* entry = job.objects_size() <= 1 ? find() : within(named.field, find);
     for (const std::string& outside : entry->outside) {
       warnings.push_back(fmt::format(
           "{}: \"{}\" leads outside the model's folder, so it was not read; permit its folder with --allow-read",

@@ -1,4 +1,4 @@
-// Starting another program: the part of a local server that differs between systems.
+// Starting another program.
 #pragma once
 
 #include <filesystem>
@@ -11,11 +11,8 @@ namespace offstage::client {
 // The folder that holds the running program, with links resolved.
 std::filesystem::path executable_folder();
 
-// The child never outlives this process, however that ends, and does not get the terminal's Ctrl+C. It inherits no
-// handles but its standard ones, and its standard input is a pipe that stays open and empty.
-//
-// No library that both systems package does all that. libuv has no way to set a death signal, and takes SIGCHLD from
-// the program that links us; Boost.Process leaves each of these things to hooks, which would hold what is written here.
+// The child never outlives this process, however that ends, and does not get the terminal's Ctrl+C. Its standard
+// input is a pipe that stays open and empty. It inherits no other files, but on Windows those marked to be inherited.
 class ChildProcess {
  public:
   // `program` has no ".exe". The calling thread must outlive the object: Linux ends the child with that thread.

@@ -22,11 +22,7 @@ v1::RenderJob load_job(const std::filesystem::path& path) {
     return job;
   }
   const std::string text = read_file(path);
-  try {
-    parse_json(text, job);
-  } catch (const Error& error) {
-    throw Error(error.reason(), fmt::format("{}: {}", to_utf8(path), error.what()));
-  }
+  within(to_utf8(path), [&] { parse_json(text, job); });
   for_each_path(job, [&](const JobPath& named) {
     if (path_from_utf8(named.path).is_relative()) std::ranges::replace(named.path, '\\', '/');  // Written on Windows.
     named.path = to_utf8(path.parent_path() / path_from_utf8(named.path));

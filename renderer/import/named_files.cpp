@@ -44,8 +44,8 @@ std::vector<NamedFile> file_references(std::string_view name, std::string_view b
   } else if (format == Format::kObj) {
     for (const std::string_view path : material_libraries(bytes)) add(path);
   } else if (format == Format::kPly) {
-for (const std::string_view path : ply_textures(bytes)) add(path);
-}
+    for (const std::string_view path : ply_textures(bytes)) add(path);
+  }
   names.erase("");
   std::vector<NamedFile> files;
   for (const auto& [file, was_absolute] : names) files.push_back({file, was_absolute});

@@ -15,7 +15,7 @@ export OFFSTAGE_MINGW_HEADERS=$mingw/headers
 link_portable_headers() {
   local header
   mkdir -p "$OFFSTAGE_MINGW_HEADERS"
-  for header in /usr/include/{absl,CLI,directx,draco,dxguids,fmt,GLFW,glm,gmock,google,grpc,grpcpp,gtest} \
+  for header in /usr/include/{absl,boost,CLI,directx,draco,dxguids,fmt,GLFW,glm,gmock,google,grpc,grpcpp,gtest} \
     /usr/include/{Imath,isa-l,isa-l.h,meshoptimizer.h,nlohmann,OpenEXR,spdlog,spng.h,stb,turbojpeg.h} \
     /usr/include/{oneapi,prometheus,utf8proc.h,webp,zconf.h,zip.h,zipconf.h,zlib.h} /usr/include/*-linux-gnu/tiff*.h; do
     ln -sfn "$header" "$OFFSTAGE_MINGW_HEADERS/${header##*/}"
