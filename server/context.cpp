@@ -22,8 +22,7 @@ Context::Context(const Options& options)
     : options_(options),
       memory_([this] { return memory(); }, [this] { relieve(); }),
       admission_(options.load.max_jobs, options.load.job_bytes, options.limits.job.held_bytes),
-      assets_(memory_, options.cache, options.cache_folder, options.limits,
-              options.load.max_imports),
+      assets_(memory_, options.cache, options.cache_folder, options.limits, options.load.max_imports),
       gpu_(connected(options.renderer, assets_), options.host),
       encoders_(encoder_share(options) + 1, encoder_share(options)) {}
 

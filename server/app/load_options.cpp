@@ -60,14 +60,17 @@ void add_load_options(CLI::App& app, Options& options) {
 
   LoadOptions& load = options.load;
   gpu::DeviceOptions& device = options.renderer.device;
-  size("--memory-limit", options.memory_bytes, "Main memory for the server, if less than the system allows")->default_str("");
-  size("--cache-size", options.cache.memory, "Memory for assets that no call is using; by default at most an eighth of all");
+  size("--memory-limit", options.memory_bytes, "Main memory for the server, if less than the system allows")
+      ->default_str("");
+  size("--cache-size", options.cache.memory,
+       "Memory for assets that no call is using; by default at most an eighth of all");
   size("--gpu-cache-size", options.renderer.residency.budget, "GPU memory for assets between frames; likewise");
   size("--disk-cache-size", options.cache.disk, "Disk space for prefiltered environments");
   count("--max-pipelines", device.max_pipelines, "Compiled pipeline states that are kept");
   count("--max-jobs", load.max_jobs, "Jobs and previews at once; more get QUEUE_FULL");
   count("--max-imports", load.max_imports, "Models and environments that are decoded at once", kMaxImports);
-  size("--job-memory", load.job_bytes, "Memory for the uploads, assets, poses and frames of running jobs; by default at most half");
+  size("--job-memory", load.job_bytes,
+       "Memory for the uploads, assets, poses and frames of running jobs; by default at most half");
   duration("--stall-timeout", load.stall, "For a client to send or read; 0 is for ever");
   duration("--idle-timeout", load.idle, "For a client's next view; 0 is for ever");
   duration("--drain-timeout", load.drain, "For running jobs, once the server is asked to stop");

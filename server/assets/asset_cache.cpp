@@ -28,7 +28,10 @@ struct AssetCache::Entry {
 
 // One client may use just under half of the threads. It takes three with slow imports to make a fourth wait.
 AssetCache::AssetCache(uint64_t budget, uint32_t threads, uint64_t once_used_budget)
-    : budget_(budget), once_used_budget_(once_used_budget), threads_(threads), workers_(threads, std::max((threads - 1) / 2, 1U)) {}
+    : budget_(budget),
+      once_used_budget_(once_used_budget),
+      threads_(threads),
+      workers_(threads, std::max((threads - 1) / 2, 1U)) {}
 
 // Enough for one client to use every core.
 uint32_t AssetCache::default_threads() { return (2 * std::max(std::thread::hardware_concurrency(), 2U)) + 2; }
@@ -121,7 +124,7 @@ AssetCache::Pin AssetCache::pin(const std::shared_ptr<Entry>& entry) {
 
 void AssetCache::unpin(const std::shared_ptr<Entry>& entry) {
   Entries dropped;  // Freed once the mutex is released.
-  Make unwanted;                              // Likewise: it holds the pins of the files that it would have read.
+  Make unwanted;    // Likewise: it holds the pins of the files that it would have read.
   const std::lock_guard lock(mutex_);
   if (--entry->pins == 1 && entry->make) {
     unwanted = std::exchange(entry->make, nullptr);

@@ -270,9 +270,9 @@ JobAssets AssetIntake::finish(const std::function<bool()>& cancelled) {
   files_.clear();  // Each import holds those that it reads.
 
   JobAssets assets{.limits = store_.limits.job, .hold = [lease = imported_, &memory = store_.memory](uint64_t bytes) {
-lease->add(bytes);
-memory.require(bytes, "posing the scene");
-}};
+                     lease->add(bytes);
+                     memory.require(bytes, "posing the scene");
+                   }};
   for (const Import& entry : imports_) {
     for (advance(); !is_ready(entry.result); advance()) {
       if (cancelled()) throw cancellation();

@@ -12,12 +12,12 @@
 #include <string>
 #include <vector>
 
+#include "common/memory_gate.h"
 #include "server/assets/asset_cache.h"
 #include "server/assets/environment_disk.h"
 #include "server/job/job_assets.h"
 #include "server/job/limit_settings.h"
 #include "server/load/admission.h"
-#include "common/memory_gate.h"
 
 namespace offstage::v1 {
 class FileChunk;
@@ -46,7 +46,10 @@ struct AssetStore {
 
   AssetStore(MemoryGate& gate, const Budgets& budgets, const std::filesystem::path& cache_folder,
              const LimitSettings& settings, uint32_t import_threads)
-      : memory(gate), limits(settings), disk(cache_folder, budgets.disk), cache(budgets.memory, import_threads, budgets.once_used) {}
+      : memory(gate),
+        limits(settings),
+        disk(cache_folder, budgets.disk),
+        cache(budgets.memory, import_threads, budgets.once_used) {}
 
   MemoryGate& memory;
   LimitSettings limits;

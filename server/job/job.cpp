@@ -8,8 +8,8 @@
 
 #include "common/cancellation.h"
 #include "proto/utf8.h"
-#include "server/job/limits.h"
 #include "server/job/keys.h"
+#include "server/job/limits.h"
 
 namespace offstage::server {
 namespace {
@@ -219,7 +219,7 @@ PlannedFrame FramedView::frame_at(double elapsed, double degrees) const {
                        .axes = settings_.axes,
                        .time = settings_.time ? std::optional(*settings_.time + elapsed) : std::nullopt,
                        .turn = degrees,
-.far_given = settings_.camera.clip_far.has_value()};
+                       .far_given = settings_.camera.clip_far.has_value()};
   if (planned.posed != job_->start_) planned.pose_bytes = job_->pose_bytes_;
   frame::Request& request = planned.request;
   request.scene = planned.posed->scene;

@@ -90,17 +90,20 @@ void check_highest_id(std::span<const OutputSpec> specs, uint32_t id) {
   for (std::size_t i = 0; i < specs.size(); ++i) {
     if (specs[i].kind != Output::ID || specs[i].format != Output::PNG || id <= UINT16_MAX) continue;
     root.item("outputs", i)
-        .fail(fmt::format("is ID as PNG, which holds ids up to {}, but the job's go up to {}: use NPY or EXR", UINT16_MAX, id));
+        .fail(fmt::format("is ID as PNG, which holds ids up to {}, but the job's go up to {}: use NPY or EXR",
+                          UINT16_MAX, id));
   }
 }
 
 OutputFile encode_output(const OutputSpec& spec, const outputs::Planes& planes, bool far_given) {
   const outputs::Row& row = spec.row();
   if (spec.format == Output::PNG && row.kind.png != nullptr) {
-    outputs::Png png = row.kind.png(planes, {.depth_scale = spec.depth_scale, .may_clip = spec.scale_given || far_given});
+    outputs::Png png =
+        row.kind.png(planes, {.depth_scale = spec.depth_scale, .may_clip = spec.scale_given || far_given});
     return {std::move(png.bytes), std::move(png.warning)};
   }
-  return {std::visit([&](auto values) { return encode_pixels(spec, planes.pixels(planes.*values, row.kind)); }, row.values)};
+  return {std::visit([&](auto values) { return encode_pixels(spec, planes.pixels(planes.*values, row.kind)); },
+                     row.values)};
 }
 
 }  // namespace offstage::server

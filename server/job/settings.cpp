@@ -7,9 +7,9 @@
 #include <charconv>
 #include <glm/trigonometric.hpp>
 
+#include "proto/merge.h"
 #include "renderer/encode/encode.h"
 #include "server/job/camera.h"
-#include "proto/merge.h"
 
 namespace offstage::server {
 namespace {

@@ -7,8 +7,8 @@
 #include <set>
 #include <tuple>
 
-#include "renderer/scene/framing.h"
 #include "proto/merge.h"
+#include "renderer/scene/framing.h"
 
 namespace offstage::server {
 namespace {
@@ -39,8 +39,7 @@ void check_output_size(const v1::Camera& camera, const Field& at, const JobLimit
 }
 
 Workload::Workload(const v1::RenderJob& job, uint32_t frames_per_view, const JobLimits& limits)
-    : limits_(limits),
-      frames_per_view_(frames_per_view) {
+    : limits_(limits), frames_per_view_(frames_per_view) {
   camera_.set_width(scene::CameraSettings().width);
   camera_.set_height(scene::CameraSettings().height);
   merge(camera_, job.camera());

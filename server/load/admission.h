@@ -9,9 +9,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
-#include <optional>
 
 #include "common/error.h"
 

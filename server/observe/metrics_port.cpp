@@ -71,7 +71,7 @@ class State final : public prometheus::Collectable {
         family("offstage_memory_budget_bytes", "The budget of each pool.", "pool",
                {{"jobs", options.load.job_bytes},
                 {"cache", options.cache.memory},
-                {"gpu", options.renderer.residency_budget}}),
+                {"gpu", options.renderer.residency.budget}}),
         family("offstage_pipelines", "Compiled pipeline states.", now.pipelines()),
         family("offstage_device_rebuilds_total", "Times that the device was opened again.", now.device_rebuilds()),
         family("process_resident_memory_bytes", "The server's resident memory, without its decoders'.",

@@ -57,7 +57,8 @@ void PreviewOutbox::send(v1::PreviewResponse response) {
 
 void PreviewOutbox::send_problem(const Error& error, uint64_t serial) { send(problem_response(error, serial)); }
 
-void PreviewOutbox::send_picture(frame::Renderer& renderer, frame::Request request, frame::Caller caller, uint64_t serial) {
+void PreviewOutbox::send_picture(frame::Renderer& renderer, frame::Request request, frame::Caller caller,
+                                 uint64_t serial) {
   push([this, &renderer, request = std::move(request), caller = std::move(caller), serial] {
     try {
       write_picture(write_, renderer.render(request, caller).get());

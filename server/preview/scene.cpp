@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "server/preview/camera.h"
 #include "proto/merge.h"
 #include "server/job/keys.h"
+#include "server/preview/camera.h"
 
 namespace offstage::server {
 namespace {
@@ -92,7 +92,10 @@ bool places_camera(const v1::View& change) {
 }
 
 PreviewClip::PreviewClip(PreviewScene scene, v1::View view, std::optional<bool> stretched)
-    : scene_(std::move(scene)), view_(std::move(view)), key_(view_key(scene_.job().key(), view_)), settings_(read_view(scene_.loaded_->settings, view_, Field())) {
+    : scene_(std::move(scene)),
+      view_(std::move(view)),
+      key_(view_key(scene_.job().key(), view_)),
+      settings_(read_view(scene_.loaded_->settings, view_, Field())) {
   moment = [this](present::Size size, uint32_t step) { return moment_at(size, step); };
   // Intrinsics are in pixels, so they hold at one size alone.
   if (stretched.value_or(settings_.camera.intrinsics.has_value())) stretch = camera_size();

@@ -201,7 +201,9 @@ present::ViewerOptions PreviewWindow::viewer_options() const {
   present::ViewerOptions options{.title = title_of(settings_, *scene_),
                                  .size = {settings_.width(), settings_.height()},
                                  .present = {.tearing = settings_.tearing()}};
-  options.caller_for = [this](const present::Clip& clip) { return static_cast<const PreviewClip&>(clip).caller(access_); };
+  options.caller_for = [this](const present::Clip& clip) {
+    return static_cast<const PreviewClip&>(clip).caller(access_);
+  };
   if (options.size.empty()) {
     options.size = present::rotated(scene_->clip(settings_.stretch())->camera_size(), rotation_of(settings_));
   }
@@ -287,8 +289,8 @@ void PreviewWindow::act(Request::Action action, frame::Renderer& renderer, const
     const present::Shown shown = viewer.current();
     if (!shown.clip) return;  // The window was closed before its first frame.
     if (action == Request::SAVE_PICTURE) {
-outbox_.send_picture(renderer, shown.moment.request, PreviewClip::of(shown).caller(access_), taken_serial_);
-}
+      outbox_.send_picture(renderer, shown.moment.request, PreviewClip::of(shown).caller(access_), taken_serial_);
+    }
     if (action == Request::KEEP_VIEW) {
       v1::PreviewResponse response;
       *response.mutable_kept_view() = PreviewClip::of(shown).keep(shown);

@@ -53,7 +53,9 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   // Runs `work` with a ticket. If abort() is what stops it, that error is thrown in place of kCancelled.
   template <typename Work>
   auto admit(Admission& admission, const Work& work) {
-    const Ticket ticket(admission, client_, [this](const Error& error) { abort(error); }, [this](bool working) { return idle_since(working); });
+    const Ticket ticket(
+        admission, client_, [this](const Error& error) { abort(error); },
+        [this](bool working) { return idle_since(working); });
     try {
       return work(ticket);
     } catch (const Error& error) {

@@ -8,10 +8,10 @@
 #include <thread>
 
 #include "common/cancellation.h"
+#include "server/job/keys.h"
 #include "server/job/limits.h"
 #include "server/run/frame_message.h"
 #include "server/run/frame_queue.h"
-#include "server/job/keys.h"
 #include "server/run/gpu_access.h"
 
 namespace offstage::server {
@@ -69,8 +69,8 @@ frame::Result collect(std::future<frame::Result> result, uint32_t index) {
 // Poses and submits each frame, and hands it to the encoders.
 class Drawer {
  public:
-  Drawer(Context& context, std::shared_ptr<const Job> job, std::vector<Span> spans,
-         const ClientStream& client, FrameQueue& queue)
+  Drawer(Context& context, std::shared_ptr<const Job> job, std::vector<Span> spans, const ClientStream& client,
+         FrameQueue& queue)
       : context_(context),
         device_(context.gpu().info()),
         job_(std::move(job)),
@@ -152,11 +152,12 @@ class Drawer {
 
   // A frame that finds the device lost has had no part in that, and goes to the next one.
   std::future<frame::Result> submit(const frame::Request& request) {
-    const GpuAccess access{context_.quarantine(), client_.ticket.client(), [this] { return *abandoned_ || client_.cancelled(); }};
+    const GpuAccess access{context_.quarantine(), client_.ticket.client(),
+                           [this] { return *abandoned_ || client_.cancelled(); }};
     for (bool again = false;; again = true) {
       try {
         const std::shared_ptr<frame::Renderer> current = renderer();
-return current->render(request, access.caller(job_, view_key_, view_index_));
+        return current->render(request, access.caller(job_, view_key_, view_index_));
       } catch (const Error& error) {
         if (again || error.reason() != Reason::kDeviceLost) throw;
       }

@@ -21,7 +21,8 @@ constexpr std::size_t kMaxWarningBytes = 2000;
 // A list entry's tag and length.
 constexpr std::size_t kEntryOverhead = 4;
 
-void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const frame::Result& result, bool far_given) {
+void add_outputs(v1::Frame& frame, const std::vector<OutputSpec>& outputs, const frame::Result& result,
+                 bool far_given) {
   std::vector<OutputFile> encoded(outputs.size());
   parallel_for(outputs.size(), [&](std::size_t i) { encoded[i] = encode_output(outputs[i], result, far_given); });
   for (std::size_t i = 0; i < outputs.size(); ++i) {

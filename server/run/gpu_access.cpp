@@ -26,7 +26,9 @@ void check_samples(const v1::RenderJob& job, const gpu::DeviceInfo& device) {
 
 frame::Caller GpuAccess::caller(std::weak_ptr<const void> job, const std::string& view_key, uint32_t view_index) const {
   if (const auto left = quarantine.left(view_key)) {
-    throw Error(Reason::kDeviceHung, fmt::format("view {} of this job hung the GPU before, so it is not tried again for {} s", view_index, left->count()));
+    throw Error(Reason::kDeviceHung,
+                fmt::format("view {} of this job hung the GPU before, so it is not tried again for {} s", view_index,
+                            left->count()));
   }
   return {.client = client,
           .cancelled = cancelled,

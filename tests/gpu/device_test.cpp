@@ -1,7 +1,4 @@
-// Opening a device, mistakes in real command lists, and the graph against a model of it on the CPU.
-#include <random>
-
-#include "renderer/gpu/graph/graph.h"
+// Opening a device, and mistakes in real command lists.
 #include "renderer/gpu/runtime/adapter.h"
 #include "tests/gpu/fixture.h"
 #include "tests/support/expect.h"
@@ -135,10 +132,10 @@ TEST_F(Mistakes, NoAccessForAPlaneThatTheListHasUsedIsCaught) {
 
 TEST_F(Mistakes, APipelineThatDoesNotFitIsCaught) {
   EXPECT_TRUE(caught_in(clear, "the pipeline's formats are not those of the pass", [&] {
-    list.bind(*device.pipelines().graphics({.program = {kPaint}}, {.colors = {DXGI_FORMAT_R16G16B16A16_FLOAT}}), {});
+    list.bind(*device.pipelines().build({{.program = {kPaint}}, {.colors = {DXGI_FORMAT_R16G16B16A16_FLOAT}}}), {});
   }));
   EXPECT_TRUE(caught_in(clear, "the bindings do not fill the pipeline's tables", [&] {
-    list.bind(list.pipeline({.program = {.shader = kPaint, .layout = {.textures = 1}}}), {});
+    list.bind(*list.pipeline({.program = {.shader = kPaint, .layout = {.textures = 1}}}), {});
   }));
 }
 
@@ -153,98 +150,24 @@ TEST_F(Mistakes, ReadingBackWithoutWaitingIsCaught) {
   EXPECT_EQ(readback.read<uint32_t>(), Row(kWidth, 0xFF0000FF));
 }
 
-// Random passes on both queues, and the pixels that running them one after another on the CPU gives.
-class RandomGraph {
- public:
-  explicit RandomGraph(uint32_t seed) : random_(seed) {
-    const gpu::TextureDesc color{.width = kWidth, .usage = gpu::Usage::kRenderTarget};
-    graph.create("samples", {.width = kWidth, .usage = gpu::Usage::kRenderTarget, .samples = 4});
-    graph.create("first color", color);
-    graph.create("second color", color);
-    graph.create_resolved("resolved", kSamples);
-    graph.create("first storage", {.width = kWidth, .usage = gpu::Usage::kStorage});
-    graph.create("second storage", {.width = kWidth, .usage = gpu::Usage::kStorage});
-    for (int i = 0; i < 14; ++i) {
-      const uint32_t kind = below(6);
-      if (kind < 5) add_writer(kind < kResolved ? kind : kind + 1);
-      if (kind == 5 || i == 13) add_readback();
-    }
-  }
+TEST(Lines, AreDrawnAsQuadsOnlyOnMultisampledTargets) {
+  const gpu::GraphicsDesc lines{.topology = D3D_PRIMITIVE_TOPOLOGY_LINELIST};
+  EXPECT_TRUE(gpu::rasterizer_desc({lines, {.samples = 4}}).MultisampleEnable);
+  EXPECT_FALSE(gpu::rasterizer_desc({lines, {.samples = 1}}).MultisampleEnable);
+}
 
-  gpu::Graph graph;
-  std::deque<std::pair<gpu::Readback, Row>> results;
+using Buffers = GpuTest;
 
- private:
-  static constexpr gpu::TextureId kSamples = 0, kResolved = 3;
+// The debug layer reports a readback buffer that stays mapped while the GPU writes it.
+TEST_F(Buffers, OneForReadbackIsMappedOnlyWhileItIsRead) {
+  const gpu::Buffer buffer(device, "readback", 256, D3D12_HEAP_TYPE_READBACK);
+  EXPECT_EQ(buffer.data(), nullptr);
+  EXPECT_NE(buffer.read(16), nullptr);
+}
 
-  uint32_t below(uint32_t count) { return static_cast<uint32_t>(random_() % count); }
-
-  std::optional<gpu::TextureId> any_readable() {
-    const gpu::TextureId first = below(5);
-    for (uint32_t i = 0; i < 5; ++i) {
-      if (const gpu::TextureId id = 1 + ((first + i) % 5); !pixels_[id].empty()) return id;
-    }
-    return std::nullopt;
-  }
-
-  void add_writer(gpu::TextureId id) {
-    const bool compute = id > kResolved;
-    const auto load = compute ? plan::Load::kOverwrite : static_cast<plan::Load>(below(3));
-    const gpu::Rect where = load == plan::Load::kOverwrite ? kWholeRow : gpu::Rect{below(3), 0, 2, 1};
-    const uint32_t red = 1 + below(255);
-    std::optional<gpu::TextureId> source = any_readable();
-    if (source == id || (id == kSamples && source == kResolved) || below(3) == 0) source.reset();
-
-    if (load != plan::Load::kKeep || pixels_[id].empty()) pixels_[id].assign(kWidth, 0);
-    for (uint32_t x = where.x; x < where.x + where.width; ++x) {
-      pixels_[id][x] = (red + (source ? pixels_[*source][x] : 0)) % 256;
-    }
-    pixels_[kResolved] = pixels_[kSamples];
-
-    plan::Pass pass =
-        compute ? plan::Pass{.queue = plan::Queue::kCompute, .writes = {id}} : plan::Pass{.colors = {{id, load}}};
-    if (source) pass.reads = {*source};
-    graph.add(pass, [=, this](gpu::CommandList& list) {
-      const gpu::Program program{kPaint, source ? "#define ADDS\n" : ""};
-      gpu::Bindings bindings{.constants = {list.constants(Paint{color_of(red)})}};
-      if (source) bindings.textures = {graph.texture(*source).view()};
-      if (compute) {
-        bindings.storage = {graph.texture(id).target()};
-        list.dispatch(program, bindings, kWidth, 1);
-      } else {
-        list.set_viewport(where);
-        list.draw_screen({.program = program}, bindings);
-      }
-    });
-  }
-
-  void add_readback() {
-    const std::optional<gpu::TextureId> id = any_readable();
-    if (!id) return;
-    gpu::Readback* readback = &results.emplace_back(gpu::Readback(), pixels_[*id]).first;
-    graph.add({.queue = static_cast<plan::Queue>(below(2)), .reads_back = {*id}},
-              [=, this](gpu::CommandList& list) { readback->record(list, graph.texture(*id)); });
-  }
-
-  std::mt19937 random_;
-  std::array<Row, 6> pixels_;  // Empty until written.
-};
-
-using Graphs = GpuTest;
-
-TEST_F(Graphs, RandomOnesBreakNoRuleAndGiveThePixelsOfTheirPassesInOrder) {
-  gpu::ResourcePool pool(device);
-  gpu::FrameContext context(device);
-  std::size_t compared = 0;
-  for (uint32_t seed = 0; seed < 200; ++seed) {
-    RandomGraph random(seed);
-    ASSERT_NO_THROW(random.graph.run(random.graph.plan(), context, pool)) << "seed " << seed;
-    context.retire();
-    for (const auto& [result, expected] : random.results)
-      ASSERT_EQ(result.read<uint32_t>(), expected) << "seed " << seed;
-    compared += random.results.size();
-  }
-  EXPECT_GT(compared, 400U);
+TEST_F(Buffers, AViewBeyondThirtyTwoBitsIsRefusedAndNotCut) {
+  EXPECT_TRUE(
+      fails([] { gpu::BufferRange{.size = (uint64_t{1} << 32) + 16}.view_size(); }, Reason::kLimitExceeded, ""));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ class Accesses : public GpuTest {
     const Texture& result = color_target();
     ComPtr<ID3D12PipelineState> state;
     run_pass({.colors = {{&result, 0, kClears}}, .depth = gpu::DepthTarget{&planes, kKeeps, kKeeps}}, [&] {
-      const gpu::Pipeline& painter = list.pipeline({.program = {kPaint}});
+      const gpu::Pipeline& painter = *list.pipeline({.program = {kPaint}});
       list.bind(painter, {.constants = {list.constants(Paint{color_of(kRed), {depth}})}});
       state = equality_tester(painter);
       list.native()->SetPipelineState(state.Get());
@@ -283,9 +283,13 @@ TEST_F(Executors, NativeFailsOnAListThatHasNoRenderPasses) {
   EXPECT_TRUE(recorder.calls.empty());
 }
 
-TEST_F(Executors, LoweredClearsBindsAndResolvesAndLeavesTheStatesAsTheyWere) {
+TEST_F(Executors, LoweredDiscardsClearsBindsAndResolvesAndLeavesTheStatesAsTheyWere) {
   const SIZE_T depth = handle(pass.depth->texture);
-  Lines expected{fmt::format("ClearRenderTargetView {} to 0.25 0.5 0.75 1, 0 rects", color(0)),
+  const auto discard = [](const Texture* texture) {
+    return fmt::format("DiscardResource {} subresource 0", fmt::ptr(texture->native()));
+  };
+  Lines expected{discard(pass.colors[2].texture),
+                 fmt::format("ClearRenderTargetView {} to 0.25 0.5 0.75 1, 0 rects", color(0)),
                  fmt::format("ClearDepthStencilView {} planes 1 to 0.5 7, 0 rects", depth),
                  fmt::format("OMSetRenderTargets {} {} {} {} depth {}", color(0), color(2), color(3), color(4), depth)};
   gpu::LoweredExecutor().begin(recorder, descs);
@@ -298,6 +302,9 @@ TEST_F(Executors, LoweredClearsBindsAndResolvesAndLeavesTheStatesAsTheyWere) {
     expected.push_back(fmt::format("ResolveSubresource {} > {}", source, fmt::ptr(target.access.resolve_to->native())));
     expected.push_back(fmt::format("ResourceBarrier {} RESOLVE_SOURCE > RENDER_TARGET", source));
   }
+  // The stencil plane, which is subresource 1, is preserved.
+  for (const Texture* each : {pass.colors[0].texture, pass.colors[3].texture, pass.depth->texture})
+    expected.push_back(discard(each));
   gpu::LoweredExecutor().end(recorder, descs);
   EXPECT_EQ(recorder.calls, expected);
 }

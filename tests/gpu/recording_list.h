@@ -81,6 +81,9 @@ class RecordingList final : public ID3D12GraphicsCommandList4 {
                                             DXGI_FORMAT) override {
     calls.push_back(fmt::format("ResolveSubresource {} > {}", fmt::ptr(from), fmt::ptr(to)));
   }
+  void STDMETHODCALLTYPE DiscardResource(ID3D12Resource* resource, const D3D12_DISCARD_REGION* region) override {
+    calls.push_back(fmt::format("DiscardResource {} subresource {}", fmt::ptr(resource), region->FirstSubresource));
+  }
 
   // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OFFSTAGE_BY_NAME(Result, Name, parameters)    \
@@ -140,7 +143,6 @@ class RecordingList final : public ID3D12GraphicsCommandList4 {
   OFFSTAGE_BY_NAME(void, ClearUnorderedAccessViewFloat,
                    (D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE, ID3D12Resource*, const FLOAT*, UINT,
                     const D3D12_RECT*))
-  OFFSTAGE_BY_NAME(void, DiscardResource, (ID3D12Resource*, const D3D12_DISCARD_REGION*))
   OFFSTAGE_BY_NAME(void, BeginQuery, (ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT))
   OFFSTAGE_BY_NAME(void, EndQuery, (ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT))
   OFFSTAGE_BY_NAME(void, ResolveQueryData, (ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT, UINT, ID3D12Resource*, UINT64))

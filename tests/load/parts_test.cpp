@@ -10,14 +10,17 @@
 #include "renderer/frame/scheduler.h"
 #include "server/assets/asset_cache.h"
 #include "server/assets/environment_disk.h"
+#include "server/job/keys.h"
 #include "server/load/admission.h"
 #include "server/load/fair_pool.h"
+#include "server/load/quarantine.h"
 #include "server/run/frame_queue.h"
 #include "tests/present/eventually.h"
 #include "tests/support/expect.h"
 
 #ifndef _WIN32
 #include <sys/resource.h>
+#include <list>
 #endif
 
 namespace offstage::test {
@@ -139,6 +142,82 @@ TEST(Admission, KeepsTheLastPlacesForClientsThatHaveNone) {
   EXPECT_TRUE(fails([&] { ticket(admission, 3); }, Reason::kUnavailable, "stopping"));
 }
 
+// Calls that have waited for their clients for as many seconds as they are given.
+class IdleCalls {
+ public:
+  explicit IdleCalls(Admission& admission) : admission_(admission) {}
+
+  Ticket& add(int seconds) {
+    const auto since = Admission::Clock::now() - std::chrono::seconds(seconds);
+    return tickets_.emplace_back(
+        admission_, 1, [this, seconds](const Error&) { ended.push_back(seconds); },
+        [since](bool working) { return working ? std::nullopt : std::optional(since); });
+  }
+
+  std::vector<int> ended;
+
+ private:
+  Admission& admission_;
+  std::list<Ticket> tickets_;
+};
+
+TEST(Admission, IdleCallsTakeNoPlaceAndTheLongestIdleEndsWhenThereAreTooMany) {
+  Admission admission(1, 1000);
+  IdleCalls idle(admission);
+  const Ticket& first = idle.add(5);
+  for (const int seconds : {6, 7, 900, 8, 9, 10}) idle.add(seconds);
+  ticket(admission, 2);
+  {
+    const Ticket::Work drawing = first.work();
+    EXPECT_TRUE(fails([&] { ticket(admission, 2); }, Reason::kQueueFull, "the 1 jobs"));
+  }
+  idle.add(11);
+  EXPECT_THAT(idle.ended, testing::IsEmpty());
+  ticket(admission, 2);
+  EXPECT_THAT(idle.ended, ElementsAre(900));
+}
+
+TEST(Admission, AnIdleCallThatHoldsTheMemoryEndsForOneThatNeedsIt) {
+  Admission admission(10, 1000);
+  IdleCalls idle(admission);
+  Lease hoard(idle.add(60));
+  hoard.add(900);
+  idle.add(3600);
+  Lease needy(ticket(admission, 2));
+  EXPECT_TRUE(fails([&] { needy.add(500); }, Reason::kQueueFull, "--job-memory"));
+  EXPECT_THAT(idle.ended, ElementsAre(60));
+}
+
+TEST(Quarantine, OneHangKeepsAViewOutForAMinuteAndASecondForADay) {
+  using std::chrono::hours;
+  using std::chrono::minutes;
+  server::Quarantine quarantine;
+  const auto start = server::Quarantine::Clock::now();
+  quarantine.add("view", start);
+  EXPECT_EQ(quarantine.left("view", start), minutes(1));
+  EXPECT_FALSE(quarantine.left("another", start));
+  EXPECT_FALSE(quarantine.left("view", start + minutes(1)));
+  quarantine.add("view", start + hours(1));
+  EXPECT_EQ(quarantine.left("view", start + hours(2)), hours(23));
+  quarantine.add("view", start + hours(26));
+  EXPECT_EQ(quarantine.left("view", start + hours(26)), minutes(1));
+}
+
+TEST(Quarantine, KeysGoByWhatIsDrawnAndNotByItsNames) {
+  const auto key = [](const std::string& name, const std::string& content, uint32_t width) {
+    v1::RenderJob job;
+    job.add_objects()->set_model(name);
+    job.mutable_objects(0)->set_label(name);
+    v1::View view;
+    view.set_name(name);
+    view.mutable_camera()->set_width(width);
+    return server::view_key(server::job_key(job, {{name, content}}), view);
+  };
+  EXPECT_EQ(key("a", "hash", 1), key("b", "hash", 1));
+  EXPECT_NE(key("a", "hash", 1), key("a", "other", 1));
+  EXPECT_NE(key("a", "hash", 1), key("a", "hash", 2));
+}
+
 TEST(Admission, CountsBytesButLetsSmallJobsAndTheOldestLargeOneThrough) {
   Admission admission(10, 1000);
   std::optional<Lease> oldest(std::in_place, ticket(admission, 1));
@@ -214,6 +293,21 @@ TEST(AssetCache, DropsWhatWasUsedLongestAgoButNothingInUse) {
   for (const char* key : {"b", "too large"}) EXPECT_FALSE(cache.find(key)) << key;
   EXPECT_EQ(cache.evictions(), 2U);
   EXPECT_EQ(cache.bytes() / kMiB, 130U);
+}
+
+TEST(AssetCache, KeepsFewOfWhatIsWantedOnceButWhatComesBack) {
+  AssetCache cache(1000 * kMiB, 1, 25 * kMiB);
+  cache.put("popular", value_of(10 * kMiB));
+  cache.find("popular");
+  const auto bulk = [&](int first) {
+    for (int i = first; i < first + 50; ++i) cache.put(std::to_string(i), value_of(10 * kMiB));
+  };
+  bulk(0);
+  EXPECT_LE(cache.bytes() / kMiB, 40U);
+  EXPECT_FALSE(cache.find("0"));
+  cache.put("0", value_of(10 * kMiB));
+  bulk(50);
+  for (const char* key : {"popular", "0"}) EXPECT_TRUE(cache.find(key)) << key;
 }
 
 TEST(AssetCache, SlowImportsHoldBackOnlyTheirClientAndStopWhenNobodyWantsThem) {

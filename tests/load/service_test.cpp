@@ -1,6 +1,7 @@
 // Real servers under load, with injected faults, and as they stop. Nothing here asserts how long anything takes.
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,10 +66,53 @@ bool holds_nothing(const Server& server) {
   return has_jobs(server, 0) && eventually([&] { return server.counters().job_bytes() == 0; });
 }
 
+// An endless job whose frames are read as they come.
+class BusyJob {
+ public:
+  explicit BusyJob(const Server& server, int client = 0)
+      : stream_(server, endless_job(), client), reader_([this] { stream_.rest(); }) {}
+  ~BusyJob() { cancel(); }
+  BusyJob(const BusyJob&) = delete;
+  BusyJob& operator=(const BusyJob&) = delete;
+
+  void cancel() { stream_.cancel(); }
+
+ private:
+  Stream stream_;
+  std::jthread reader_;
+};
+
+TEST(Load, OneClientsIdleSessionsShutNobodyOutAndGoOnWorking) {
+  const Server server({"--max-jobs=2"});
+  const std::string picture = solo(server);
+  std::list<Stream> sessions;
+  ASSERT_TRUE(eventually([&] {
+    sessions.emplace_back(server, box_job(), 1, true).send_view();
+    if (!sessions.back().next_frame()) sessions.pop_back();
+    return sessions.size() == 4;
+  }));
+  EXPECT_TRUE(eventually([&] { return server.render(box_job()).reason == "OK"; }));
+  for (Stream& session : sessions) {
+    session.send_view();
+    EXPECT_EQ(session.next_frame(), picture);
+  }
+}
+
+TEST(Load, AJobThatCannotFitIsRefusedWithTheFigureAndBudgetsFollowTheLimit) {
+  const Server server({"--memory-limit=1500"});
+  const Outcome outcome = server.render(box_job(16384, R"("outputs": [{}])"));
+  expect_failure(outcome, StatusCode::RESOURCE_EXHAUSTED, "LIMIT_EXCEEDED", "");
+  EXPECT_THAT(outcome.status.error_message(), testing::ContainsRegex("needs [0-9]+ "));
+  solo(server);
+  const v1::Limits limits = client::Client(server.channel()).info().limits();
+  EXPECT_EQ(limits.memory_bytes(), 1500 * kMiB);
+  EXPECT_LE(limits.job_bytes() + limits.cache_bytes() + limits.gpu_cache_bytes(), 1200 * kMiB);
+}
+
 TEST(Load, AFullServerRefusesJobsAndStaysHealthy) {
   const Server server({"--max-jobs=2"});
-  Stream first(server, 1);
-  const Stream second(server, 2);
+  BusyJob first(server, 1);
+  const BusyJob second(server, 2);
   ASSERT_TRUE(has_jobs(server, 2));
   expect_failure(server.render(box_job()), StatusCode::RESOURCE_EXHAUSTED, "QUEUE_FULL", "--max-jobs");
   expect_failure(Stream(server, box_job()).rest(), StatusCode::RESOURCE_EXHAUSTED, "QUEUE_FULL", "--max-jobs");
@@ -82,11 +126,32 @@ TEST(Load, AFullServerRefusesJobsAndStaysHealthy) {
 
 TEST(Load, AClientIsAConnectionUnlessAHeaderNamesIt) {
   const Server server({"--max-jobs=4"});
-  const std::array<Stream, 3> greedy{Stream(server), Stream(server), Stream(server)};
+  const std::array<BusyJob, 3> greedy{BusyJob(server), BusyJob(server), BusyJob(server)};
   ASSERT_TRUE(has_jobs(server, 3));
   expect_failure(server.render(box_job()), StatusCode::RESOURCE_EXHAUSTED, "QUEUE_FULL", "for other clients");
   EXPECT_EQ(server.render(box_job(), "behind a proxy").reason, "OK");
   EXPECT_EQ(Stream(server, box_job(), 1).rest().reason, "OK");
+}
+
+// No message is ever sent, so a server that waited for the body would let the deadline pass.
+TEST(Load, ACallWithoutTheTokenIsRefusedBeforeItsBody) {
+  write_file(scratch_folder() / "token", "a token of more than sixteen bytes");
+  const Server server({"--token-file=" + (scratch_folder() / "token").string()});
+  for (const char* method : {"Render", "RenderStream", "GetInfo"}) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(1));
+    grpc::CompletionQueue queue;
+    const auto call = grpc::GenericStub(server.channel())
+                          .PrepareCall(&context, std::string("/offstage.v1.RenderService/") + method, &queue);
+    grpc::Status status;
+    void* tag = nullptr;
+    bool ok = false;
+    call->StartCall(&context);
+    ASSERT_TRUE(queue.Next(&tag, &ok));
+    call->Finish(&status, &status);
+    ASSERT_TRUE(queue.Next(&tag, &ok));
+    EXPECT_EQ(status.error_code(), StatusCode::UNAUTHENTICATED) << method;
+  }
 }
 
 TEST(Load, APrivateServerRefusesItsClientNothingUnlessTold) {
@@ -260,6 +325,7 @@ TEST(Faults, AJobThatHangsTheDeviceIsBlamedAndNotTriedAgain) {
 
   v1::RenderJob resumed = job_with_bad_view(31);
   resumed.add_frames()->set_first(2);
+  resumed.mutable_views(2)->set_name("renamed");
   expect_failure(server.render(resumed), StatusCode::FAILED_PRECONDITION, "DEVICE_HUNG", "view 2 of this job hung");
   EXPECT_EQ(solo(server), picture);
   EXPECT_EQ(server.counters().device_rebuilds(), 1U);
@@ -291,6 +357,20 @@ TEST(Faults, AServerThatCannotRebuildItsDeviceExits) {
   EXPECT_THAT(outcome.frames, IsEmpty());
   EXPECT_EQ(server.wait(), "exit status 1");
   EXPECT_THAT(server.log(), HasSubstr("the device cannot be rebuilt"));
+}
+
+TEST(Faults, APreviewThatHungTheDeviceIsNotTriedAgain) {
+  use_test_desktop();
+  const Server server({"--inject-fault=hang:64", "--gpu-timeout=4"});
+  const client::Client connection(server.channel());
+  const auto watch = [&] {
+    client::Preview preview(connection, box_job(64, R"("look": {"ambient_occlusion": false, "msaa": 1})"));
+    eventually([&] { return !preview.next(kPatience) && !preview.is_open(); });
+  };
+  EXPECT_THROW(watch(), Error);
+  EXPECT_TRUE(fails(watch, Reason::kDeviceHung, "hung the GPU before"));
+  solo(server);
+  EXPECT_EQ(server.counters().device_rebuilds(), 1U);
 }
 
 TEST(Faults, APreviewEndsWithItsDeviceOrItsServer) {

@@ -263,7 +263,7 @@ TEST(Repeats, CoplanarFacesTieAlikeAfterOtherFramesAndOnANewRenderer) {
 
 TEST(Repeats, AThousandModelsStayWithinTheBudgetAndTheFirstComesBackTheSame) {
   constexpr uint64_t kBudget = 8 << 20;
-  frame::Renderer bounded({.device = device_options(), .residency_budget = kBudget});
+  frame::Renderer bounded({.device = device_options(), .residency = {.budget = kBudget}});
   // They are all kept alive, so only the budget can free them.
   std::vector<frame::Request> requests;
   for (int frame = 0; frame < 100; ++frame) {

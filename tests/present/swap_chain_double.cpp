@@ -108,9 +108,10 @@ std::vector<uint8_t> SwapChainDouble::read(uint32_t index) const {
   transition(D3D12_RESOURCE_STATE_COPY_SOURCE, D3D12_RESOURCE_STATE_PRESENT);
   device_.wait(list.submit());
 
+  const std::shared_ptr<const std::byte> bytes = readback.read(rows.size());
   std::vector<uint8_t> pixels;
   for (uint32_t y = 0; y < rows.height; ++y) {
-    const auto* row = reinterpret_cast<const uint8_t*>(readback.data()) + (y * rows.pitch);
+    const auto* row = reinterpret_cast<const uint8_t*>(bytes.get()) + (y * rows.pitch);
     pixels.insert(pixels.end(), row, row + rows.row_bytes);
   }
   return pixels;

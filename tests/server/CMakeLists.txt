@@ -2,6 +2,6 @@ if(NOT TARGET offstage-server)
   return()
 endif()
 
-offstage_test(server SOURCES calls_test.cpp errors_test.cpp harness.cpp scenes_test.cpp
+offstage_test(server SOURCES calls_test.cpp errors_test.cpp harness.cpp merge_test.cpp scenes_test.cpp
   LIBRARIES offstage_client offstage_encode offstage_test_models)
 add_dependencies(server_test offstage-server)

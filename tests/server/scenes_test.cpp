@@ -312,11 +312,43 @@ TEST(Outputs, EveryKindAndFormatShowsTheSamePixels) {
   EXPECT_EQ(frame.outputs(10).depth_scale(), 5000);
 }
 
+TEST(Outputs, AnIdThatAPngCannotHoldIsRefusedBeforeAnythingIsDrawn) {
+  const auto with_id = [](const std::string& id) {
+    return front_job(R"("outputs": [{"kind": "ID", "format": "PNG"}], "objects": [{"shape": "BOX", "id": )" + id +
+                     "}]");
+  };
+  EXPECT_THAT(render_one(with_id("65535")).warnings(), IsEmpty());
+  const uint64_t drawn = connection().info().counters().drawn_frames();
+  EXPECT_TRUE(fails([&] { render_one(with_id("65536")); }, Reason::kInvalidJob, "the job's go up to 65536"));
+  EXPECT_EQ(connection().info().counters().drawn_frames(), drawn);
+}
+
+TEST(Outputs, DepthThatAPngCannotHoldFailsAndNamesAScaleUnlessTheJobChoseItsRange) {
+  v1::RenderJob job = front_job(R"("outputs": [{"kind": "DEPTH", "format": "PNG"}],
+      "objects": [{"shape": "BOX", "transform": {"translation": [0, 0, -100]}}])");
+  EXPECT_TRUE(fails([&] { render_one(job); }, Reason::kInvalidJob, "set depth_scale (--depth-scale) to 100,"));
+  job.mutable_camera()->set_clip_far(200);
+  EXPECT_THAT(render_one(job).warnings(), ElementsAre(HasSubstr("256 pixels are deeper")));
+  job.mutable_outputs(0)->set_depth_scale(100);
+  EXPECT_THAT(render_one(job).warnings(), IsEmpty());
+}
+
+// The file's vertex (0, 0, 1000) is a metre above its origin.
+TEST(Scenes, CameraFromObjectTakesTheFilesOwnVerticesInMetresToTheCamera) {
+  v1::RenderJob job = front_job(kIds + R"("objects": [
+      {"model": "a.obj", "up": "Z", "units": "MILLIMETERS", "transform": {"translation": [-1, 0, 0]}}])");
+  (*job.mutable_assets())["a.obj"].set_data("v 0 0 0\nv 2000 0 0\nv 2000 0 1000\nv 0 0 1000\nf 1 2 3 4\n");
+  const v1::Frame frame = render_one(job);
+  EXPECT_THAT(frame.ids(0).box(), ElementsAre(16, 16, 32, 16));
+  const glm::dmat4 camera_from_object = matrix_of(frame.ids(0).camera_from_object());
+  EXPECT_TRUE(within(camera_from_object * glm::dvec4(0, 0, 1, 1), {-1, -1, 5}, 1e-9));
+  EXPECT_TRUE(within(camera_from_object * glm::dvec4(2, 0, 0, 1), {1, 0, 5}, 1e-9));
+}
+
 TEST(Outputs, OverflowAndEmptinessWarn) {
-  const v1::Frame deep = render_one(front_job(R"("objects": [{"shape": "BOX", "id": 65536}],
-      "outputs": [{"kind": "DEPTH", "format": "PNG", "depth_scale": 20000}, {"kind": "ID", "format": "PNG"}])"));
-  EXPECT_THAT(deep.warnings(),
-              ElementsAre(HasSubstr("256 pixels are deeper than 3.27675 m"), HasSubstr("256 pixels have an id above")));
+  const v1::Frame deep = render_one(front_job(R"("objects": [{"shape": "BOX"}],
+      "outputs": [{"kind": "DEPTH", "format": "PNG", "depth_scale": 20000}])"));
+  EXPECT_THAT(deep.warnings(), ElementsAre(HasSubstr("256 pixels are deeper than 3.27675 m")));
 
   for (const std::string members : {R"("look": {})", R"("look": {"background": "#804020"})",
                                     R"("environment": {"skybox": true})", R"("outputs": [{"kind": "DEPTH"}])"}) {

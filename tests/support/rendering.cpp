@@ -12,6 +12,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "renderer/encode/encode.h"
+#include "renderer/import/import.h"
 
 namespace offstage::test {
 namespace {
@@ -32,6 +33,11 @@ void save(const frame::Result& result, const std::string& folder) {
   std::ranges::replace(name, '/', '.');
   write_file(path_from_utf8(fmt::format("{}/{}-{}.png", folder, name, shared->pictures_saved[name]++)),
              encode::png({result.width, result.height, 4, result.color}));
+}
+
+scene::Image decode_here(const scene::Image& image, uint32_t level, bool srgb,
+                         const std::function<bool()>& /*cancelled*/) {
+  return import::import_texture(image.encoded, level, srgb);
 }
 
 std::size_t index_of(const frame::Result& result, uint32_t x, uint32_t y) {
@@ -64,7 +70,10 @@ gpu::DeviceOptions device_options() {
 
 frame::Renderer& renderer() {
   if (!shared->renderer) {
-    const gpu::DeviceInfo& info = shared->renderer.emplace(frame::RendererOptions{.device = device_options()}).info();
+    const gpu::DeviceInfo& info =
+        shared->renderer
+            .emplace(frame::RendererOptions{.device = device_options(), .residency = {.decode = decode_here}})
+            .info();
     fmt::print("Rendering on {} ({}) through {}, with {} render passes\n", info.adapter().name, info.adapter().driver,
                info.runtime, info.native_render_passes ? "native" : "lowered");
   }
