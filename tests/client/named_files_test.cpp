@@ -20,6 +20,11 @@ using Names = std::map<std::string, std::string>;
 // False if this system cannot make its links.
 bool make_folder(const json& test, const Scratch& scratch) {
   for (const auto& [name, text] : test["files"].get<Names>()) scratch.write(name, text);
+  for (const auto& [name, text] : test.value("utf16", Names())) {
+    std::string wide = "\xFF\xFE";
+    for (const char letter : text) wide += {letter, '\0'};
+    scratch.write(name, wide);
+  }
   const fs::path folder = (scratch / test["model"].get<std::string>()).parent_path();
   for (int i = 0; i < test.value("filler", 0); ++i) std::ofstream(folder / std::to_string(i)).close();
   for (const auto& [name, target] : test.value("links", Names())) {

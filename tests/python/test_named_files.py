@@ -18,6 +18,8 @@ CASES = json.loads((ROOT / "tests/client/named_files.json").read_text())["cases"
 def test_a_case_sends_what_it_should(tmp_path, case):
     for name, text in case["files"].items():
         write(tmp_path / name, text)
+    for name, text in case.get("utf16", {}).items():
+        write(tmp_path / name, text.encode("utf-16"))
     model = tmp_path / case["model"]
     for number in range(case.get("filler", 0)):
         model.with_name(str(number)).touch()

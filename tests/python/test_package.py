@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -83,6 +84,12 @@ def test_thumbnails_carry_on_past_a_bad_model(server, tmp_path):
         alpha = np.array(Image.open(path))[..., 3]
         assert alpha.shape == (48, 48)
         assert 0.03 < np.mean(alpha == 255) < 0.8
+
+
+def test_thumbnails_look_for_the_endings_that_the_command_does(run, tmp_path):
+    endings = run("render", ".", "-o", "out/", status=1).stderr.partition("ends in ")[2].strip().split(", ")
+    assert ".glb" in endings
+    assert runpy.run_path(EXAMPLES / "thumbnails.py")["MODELS"] == set(endings)
 
 
 def test_the_coco_datasets_boxes_fit_its_masks(server, tmp_path):

@@ -1,5 +1,6 @@
 """Both clients, the C++ one by way of the command, when connections, servers and devices fail."""
 
+import contextlib
 import itertools
 import json
 import logging
@@ -7,6 +8,7 @@ import re
 import socket
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import offstage
 import pytest
@@ -28,6 +30,25 @@ def servers():
 def counters(server):
     with offstage.Client(server.address) as client:
         return client.info().counters
+
+
+@contextlib.contextmanager
+def kept_busy(server):
+    """A session that takes a place until the event that this gives is set. An idle one would take none."""
+    done = threading.Event()
+
+    def work(session):
+        with session:
+            while not done.wait(0.02):
+                session.render()
+
+    with offstage.Client(server.address) as other, ThreadPoolExecutor(1) as pool:
+        working = pool.submit(work, other.session(BOX, size=8, outputs="id"))
+        try:
+            yield done
+        finally:
+            done.set()
+        working.result()
 
 
 @pytest.fixture
@@ -95,7 +116,7 @@ def test_chosen_frames_resume_too_and_a_frame_cut_between_its_parts_is_asked_for
 
 def test_a_full_server_is_tried_again_with_growing_pauses_up_to_the_cap(servers, render):
     full = servers[1]
-    with offstage.Client(full.address) as other, other.session(BOX, size=8, outputs="id") as session:
+    with kept_busy(full) as done:
         before = counters(full).refused_jobs
         with pytest.raises(offstage.OffstageError, match=r"server is full.*gave up after 5 tries"):
             render(full.address, retries=4)
@@ -107,10 +128,17 @@ def test_a_full_server_is_tried_again_with_growing_pauses_up_to_the_cap(servers,
 
         def make_room():
             eventually(lambda: counters(full).refused_jobs >= before + 7)
-            session.close()
+            done.set()
 
         threading.Thread(target=make_room).start()
         assert len(render(full.address)) == 24
+
+
+def test_an_idle_session_gives_up_its_place_and_still_works(servers, render):
+    with offstage.Client(servers[1].address) as other, other.session(BOX, size=8, outputs="id") as session:
+        first = session.render()
+        assert len(render(servers[1].address, retries=100, turntable=2)) == 2
+        assert session.render().files == first.files
 
 
 def test_a_bad_job_is_sent_once_and_one_that_loses_the_device_three_times(servers, render):
@@ -185,7 +213,7 @@ def test_keepalive_notices_a_server_that_falls_silent(servers, client):
 
 
 def test_a_timeout_or_closing_ends_the_retries(servers):
-    with offstage.Client(servers[1].address, retries=1000) as far, far.session(BOX, size=8, outputs="id"):
+    with offstage.Client(servers[1].address, retries=1000) as far, kept_busy(servers[1]):
         with pytest.raises(offstage.DeadlineExceededError):
             far.render(BOX, timeout=0.5)
         with offstage.Client(servers[1].address, retries=0) as impatient, pytest.raises(offstage.QueueFullError):

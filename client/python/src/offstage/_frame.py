@@ -18,7 +18,7 @@ from offstage.errors import InvalidJobError
 from offstage.v1 import frame_pb2
 from offstage.v1.job_pb2 import Camera, Output
 
-_SUFFIXES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp", ".npy": "npy", ".exr": "exr"}
+_SUFFIXES = {f".{name.lower()}": name.lower() for name, number in Output.Format.items() if number} | {".jpg": "jpeg"}
 
 
 def _normals(stored: NDArray[Any], _: frame_pb2.OutputData) -> NDArray[np.float32]:

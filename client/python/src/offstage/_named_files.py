@@ -10,11 +10,12 @@ from urllib.parse import unquote
 
 _BOM = b"\xef\xbb\xbf"
 _ABSOLUTE = re.compile(r"[/\\]|.:[/\\]")
-_COMMENT = re.compile(r"(\.[0-9]*[^0-9\s.][^\s.]*)[ \t]+#.*")
-_LIBRARY = re.compile(r"\S.*?(?:\.mtl\"?(?=\s|$)|$)", re.IGNORECASE)
+_COMMENT = re.compile(r"(\.[0-9]*[^0-9\s.][^\s.]*)[ \t]+#.*", re.ASCII)
+_LIBRARY = re.compile(r"\S.*?(?:\.mtl\"?(?=\s|$)|$)", re.ASCII | re.IGNORECASE)
 _NUMBER = r"(?:\s+[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=\s))"
 # Every option has one value, and a few may have more numbers after it.
-_TEXTURE_OPTIONS = re.compile(rf"^(?:(?:-[ost]\s+\S+{_NUMBER}{{0,2}}|-mm\s+\S+{_NUMBER}?|-\S*\s+\S+)\s*)*")
+_TEXTURE_OPTIONS = re.compile(rf"^(?:(?:-[ost]\s+\S+{_NUMBER}{{0,2}}|-mm\s+\S+{_NUMBER}?|-\S*\s+\S+)\s*)*", re.ASCII)
+_PLY_HEADER_END = re.compile(rb"[\r\n][ \t]*end_header\s")
 _TEXTURE_KEYWORDS = rb"(?i:bump|norm|map_(?:bump|d|kd|ke|pm|pr))"
 
 
@@ -37,22 +38,26 @@ def named_files(name: str, data: bytes) -> list[NamedFile]:
 
 
 def _references(name: str, data: bytes) -> Iterator[NamedFile]:
-    text = data.removeprefix(_BOM)
-    word = b"".join(text[:4096].split(maxsplit=1)[:1]).lower()
+    word = b"".join(_text_of(data[:4096]).split(maxsplit=1)[:1]).lower()
     paths = []
     if name.lower().endswith(".mtl"):
-        paths = [_unescaped(_TEXTURE_OPTIONS.sub("", line)) for line in _path_statements(text, _TEXTURE_KEYWORDS)]
+        paths = [_unescaped(_TEXTURE_OPTIONS.sub("", line)) for line in _path_statements(data, _TEXTURE_KEYWORDS)]
     elif _is_binary_stl(data) or data.startswith((b"PK\3\4", b"PK\5\6")):
         return
     elif data.startswith(b"glTF") or word.startswith(b"{"):
-        yield from _named_by_gltf(name, text)
+        yield from _named_by_gltf(name, data)
     elif word == b"ply":
-        paths = _statements(text[: text.find(b"end_header")], rb"comment[ \t]+(?i:texturefile)")
+        end = _PLY_HEADER_END.search(data)
+        paths = _statements(data[: end.start() if end else None], rb"comment[ \t]+(?i:texturefile)")
     elif word == b"solid" or name.lower().endswith(".stl"):
         return
-    elif name.lower().endswith(".obj") or _statements(text[: 1 << 16], b"v"):
-        paths = [_unescaped(path) for line in _path_statements(text, b"mtllib") for path in _LIBRARY.findall(line)]
+    elif name.lower().endswith(".obj") or _statements(_text_of(data[: 1 << 16]), b"v"):
+        paths = [_unescaped(path) for line in _path_statements(data, b"mtllib") for path in _LIBRARY.findall(line)]
     yield from (_resolve_path(name, path) for path in paths if path)
+
+
+def _text_of(data: bytes) -> bytes:
+    return data.removeprefix(_BOM).rstrip(b"\0\x1a \t\r\n")
 
 
 def _unescaped(path: str) -> str:
@@ -63,9 +68,9 @@ def _is_binary_stl(data: bytes) -> bool:
     return len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
 
 
-def _path_statements(text: bytes, keyword: bytes) -> list[str]:
+def _path_statements(data: bytes, keyword: bytes) -> list[str]:
     """A "#" starts a comment only after a file's extension, since names such as "Map #3.png" are common."""
-    return [_COMMENT.sub(r"\1", line) for line in _statements(text.rstrip(b"\0\x1a"), keyword)]
+    return [_COMMENT.sub(r"\1", line) for line in _statements(_text_of(data), keyword)]
 
 
 def _statements(text: bytes, keyword: bytes) -> list[str]:
@@ -83,8 +88,7 @@ def _named_by_gltf(name: str, data: bytes) -> Iterator[NamedFile]:
     try:
         if data.startswith(b"glTF"):
             data = data[20 : 20 + struct.unpack_from("<I", data, 12)[0]]
-        text = data.removeprefix(_BOM).rstrip(b"\0\x1a").decode(errors="surrogateescape")
-        document = json.loads(text)
+        document = json.loads(_text_of(data).decode(errors="surrogateescape"))
         uris = [item.get("uri") for array in ("buffers", "images") for item in document.get(array, ())]
     except (ValueError, TypeError, AttributeError, RecursionError, struct.error):
         return
