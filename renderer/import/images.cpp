@@ -185,11 +185,6 @@ scene::Image decode_image(const EncodedImage& encoded) {
   return image;
 }
 
-void decode_in_place(scene::Image& image) {
-  if (image.encoded.empty()) return;
-  image = decode_image({image.encoded, image.label.empty() ? LazyText() : [&] { return image.label; }});
-}
-
 scene::Image placeholder_image() {
   constexpr uint32_t kSize = 64;
   constexpr uint32_t kSquare = 8;

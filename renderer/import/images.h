@@ -32,8 +32,6 @@ std::vector<scene::Image> load_images(Context& context, std::span<const EncodedI
 
 // Its size has been admitted.
 scene::Image decode_image(const EncodedImage& image);
-// Gives a loaded picture its pixels, if it has none yet.
-void decode_in_place(scene::Image& image);
 
 // What stands in for a missing base colour texture.
 scene::Image placeholder_image();

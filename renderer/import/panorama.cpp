@@ -125,7 +125,7 @@ scene::Panorama read_radiance(Context& context, std::string_view bytes) {
 scene::Panorama read_srgb(Context& context, std::string_view bytes) {
   const std::array encoded{EncodedImage{.bytes = bytes}};
   scene::Image image = std::move(load_images(context, encoded).front());
-  decode_in_place(image);
+  if (image.rgba.empty()) image = decode_image({.bytes = bytes});
   std::array<float, 256> linear{};
   for (std::size_t i = 0; i < linear.size(); ++i) linear[i] = linear_from_srgb(static_cast<float>(i) / 255);
   scene::Panorama panorama{image.width, image.height, std::vector<float>(image.rgba.size() / 4 * 3)};

@@ -22,9 +22,10 @@ namespace offstage::import {
 namespace {
 
 // Past the end of a file stb reads zeros, reports nothing, and in a Radiance file may never stop. So it reads through
-// this, which notes the overrun and supplies line feeds: they end every loop.
+// this, which notes the overrun and supplies the byte that ends every loop of the format.
 struct Reader {
   std::string_view rest;
+  char filler = rest.starts_with("#?") ? '\n' : '\0';
   bool overran = false;
 
   static int read(void* self, char* out, int size) {
@@ -33,7 +34,7 @@ struct Reader {
     reader.rest.remove_prefix(count);
     // Only when it fills its own buffer does stb ask for more than it needs.
     const bool reading_ahead = size == static_cast<int>(sizeof(stbi__context::buffer_start)) && count > 0;
-    std::fill(out + count, out + size, '\n');
+    std::fill(out + count, out + size, reader.filler);
     if (reading_ahead) return static_cast<int>(count);
     reader.overran = reader.overran || count < static_cast<std::size_t>(size);
     return size;

@@ -42,7 +42,7 @@ std::string_view take_line(std::string_view& text) { return take_until(text, is_
 std::string_view take_word(std::string_view& text) { return take_until(text, is_space); }
 
 std::optional<double> parse_number(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
   double number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc()) return std::nullopt;

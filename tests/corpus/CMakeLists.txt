@@ -1,6 +1,6 @@
 offstage_test(corpus
-  SOURCES corpus_test.cpp outline.cpp
-  LIBRARIES offstage_model_invariants offstage_test_support)
+  SOURCES corpus_test.cpp file_pictures_test.cpp outline.cpp
+  LIBRARIES offstage_import_samples offstage_test_support)
 
 # The corpus has no model packed with meshopt, so gltfpack packs the project's own.
 find_program(GLTFPACK gltfpack)

@@ -12,7 +12,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "renderer/import/images.h"
+#include "renderer/import/import.h"
 #include "renderer/import/named_files.h"
 #include "renderer/scene/framing.h"
 #include "tests/corpus/outline.h"
@@ -163,13 +163,7 @@ TEST_F(Corpus, EveryGeneratedModelRendersOrIsRefusedAsItsManifestSays) {
   EXPECT_FALSE(all.empty());
 }
 
-scene::Image read_picture(const fs::path& path) {
-  const import::Files none;
-  const import::Options options;
-  import::Context context(none, options);
-  const std::string bytes = read_file(path);
-  return import::decode_images(context, std::array{import::EncodedImage{.bytes = bytes}}).front();
-}
+scene::Image read_picture(const fs::path& path) { return import::import_texture(read_file(path), 0, false); }
 
 // The pictures were taken by Babylon.js, which looks at the origin with a vertical field of view of 0.8 radians.
 std::vector<uint32_t> silhouette(const scene::Object& object, const glm::dvec3& eye, const scene::Image& picture) {

@@ -1,7 +1,7 @@
 offstage_library(fuzz_assets
-  SOURCES asset_targets.cpp seeds.cpp ../import/encoded_samples.cpp ../import/samples.cpp
-  PUBLIC offstage_decoded offstage_model_invariants offstage_scene GTest::gmock
-  PRIVATE offstage_encode deps::draco deps::meshoptimizer deps::spng deps::turbojpeg deps::zip)
+  SOURCES asset_targets.cpp seeds.cpp
+  PUBLIC offstage_decoded offstage_import_samples
+  PRIVATE deps::meshoptimizer)
 offstage_unoptimised(offstage_fuzz_assets)
 
 if(OFFSTAGE_SERVICE)

@@ -57,7 +57,7 @@ bool run_model(std::string_view input) {
 }
 
 bool run_picture(std::string_view input) try {
-  sandbox::validate(import::import_environment("picture", input, kLimits), kLimits);
+  sandbox::validate(import::import_environment(input, kLimits), kLimits);
   return true;
 } catch (const Error&) {
   return false;

@@ -137,6 +137,8 @@ std::vector<std::string> picture_seeds() {
           progressive_jpeg(1, 2, 3),
           tga({1, 2, 3, 4, 5, 6, 7, 8}),
           bmp,
+          gif(),
+          tiff({1, 2, 3, 4, 5, 6, 7, 8}),
           radiance(),
           exr({1, 2, 3, 4, 5, 6}, 3)};
 }

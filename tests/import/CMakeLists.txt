@@ -1,11 +1,14 @@
-offstage_library(model_invariants SOURCES invariants.cpp PUBLIC offstage_import)
-offstage_unoptimised(offstage_model_invariants)
+offstage_library(import_samples
+  SOURCES encoded_samples.cpp invariants.cpp mesh_samples.cpp samples.cpp
+  PUBLIC offstage_import offstage_scene GTest::gmock
+  PRIVATE offstage_encode deps::draco deps::spng deps::turbojpeg deps::zip)
+offstage_unoptimised(offstage_import_samples)
 
 offstage_test(import
   SOURCES
-    bad_input_test.cpp encoded_samples.cpp gltf_geometry_test.cpp gltf_scene_test.cpp images_test.cpp
-    mesh_files_test.cpp samples.cpp
-  LIBRARIES offstage_model_invariants offstage_encode deps::draco deps::meshoptimizer deps::spng deps::turbojpeg deps::zip)
+    archive_test.cpp bad_input_test.cpp gltf_geometry_test.cpp gltf_scene_test.cpp images_test.cpp mesh_files_test.cpp
+    mtl_test.cpp obj_test.cpp ply_test.cpp stl_test.cpp
+  LIBRARIES offstage_import_samples deps::meshoptimizer)
 
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)

@@ -19,7 +19,7 @@ struct Mistake {
 TEST(BadGltf, ErrorsNameThePathAndTheValue) {
   const std::vector<Mistake> mistakes{
       {"/asset", "", "asset is missing"},
-      {"/asset/version", R"("1.0")", R"(asset.version is "1.0", but Offstage reads glTF 2)"},
+      {"/asset/version", R"("3.0")", R"(asset.version is "3.0", but Offstage reads glTF 2)"},
       {"/asset/minVersion", R"("2.1")", R"(asset.minVersion is "2.1")"},
       {"/nodes/0/mesh", "5", "nodes[0].mesh is 5, but meshes has only 1"},
       {"/nodes/0/mesh", "-1", "nodes[0].mesh is -1, but it must be a whole number"},
@@ -55,9 +55,18 @@ TEST(BadGltf, ErrorsNameThePathAndTheValue) {
       {"/animations/0/channels/1/target/extensions/KHR_animation_pointer/pointer", R"("/nodes/3/scale")", "only 3"}};
   const Gltf good = gltf_with_everything();
   for (const auto& [pointer, json, message] : mistakes) {
-    EXPECT_THAT(Gltf(good).set(pointer, json).refusal(),
-                AllOf(StartsWith("INVALID_ASSET: model.gltf: "), HasSubstr(message)));
+    EXPECT_THAT(Gltf(good).set(pointer, json).refusal(), AllOf(StartsWith("INVALID_ASSET: "), HasSubstr(message)));
   }
+}
+
+TEST(BadGltf, VersionOneIsCalledThat) {
+  const std::string objects = R"("buffers": {"a": {"uri": "a.bin"}}, "bufferViews": {}, "scene": "main"})";
+  for (const std::string asset : {R"("version": "1.0")", R"("version": 1)", R"("generator": "old")"}) {
+    const std::string gltf = std::string(R"({"asset": {)").append(asset).append("}, ").append(objects);
+    EXPECT_EQ(refusal("a.gltf", {{"a.gltf", gltf}}), "INVALID_ASSET: the file is glTF 1.0; convert it to glTF 2.0");
+  }
+  EXPECT_THAT(refusal("a.gltf", {{"a.gltf", '{' + objects}}), HasSubstr("glTF 1.0"));
+  EXPECT_THAT(refusal("a.glb", {{"a.glb", Gltf().glb().replace(4, 1, "\1")}}), HasSubstr("is glTF 1.0; convert it"));
 }
 
 TEST(BadGltf, DataIsCheckedToo) {
@@ -81,9 +90,9 @@ TEST(BadGltf, NamesResolveOnlyAmongTheUploadedFiles) {
 }
 
 TEST(BadInput, FilesOfOtherKindsAreNamedForWhatTheyAre) {
-  EXPECT_EQ(refusal("a.glb", {}), "MISSING_ASSET: a.glb: the file is missing");
-  EXPECT_EQ(refusal("a.glb", {{"a.glb", ""}}), "INVALID_ASSET: a.glb: the file is empty");
-  EXPECT_THAT(refusal("a.glb", {{"a.glb", "<html>"}}), HasSubstr(R"(starts with "<html>", and is not a glTF)"));
+  EXPECT_EQ(refusal("a.glb", {}), "MISSING_ASSET: the file is missing");
+  EXPECT_EQ(refusal("a.glb", {{"a.glb", ""}}), "INVALID_ASSET: the file is empty");
+  EXPECT_THAT(refusal("a.glb", {{"a.glb", "<html>"}}), HasSubstr(R"(starts with "<html>", and is none of glTF)"));
   EXPECT_THAT(refusal("a.glb", {{"a.glb", "version https://git-lfs.invalid/"}}), HasSubstr("Git LFS"));
   EXPECT_THAT(refusal("a.gltf", {{"a.gltf", "\xFF\xFE{"}}), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal("a.gltf", {{"a.gltf", "{\n\"a\": 1,\n}"}}), HasSubstr("line 3"));
@@ -132,8 +141,8 @@ TEST(Limits, HeadersAreCheckedBeforeALibraryAllocatesByThem) {
   std::string picture = exr({1, 2, 3}, 3);
   const std::size_t window = picture.find("box2i", picture.find("dataWindow")) + 10;
   picture.replace(window, 16, bytes_of<int32_t>({0, 0, 0, 999'999'999}));
-  EXPECT_THAT(refusal([&] { import::import_environment("a", picture); }),
-              StartsWith("LIMIT_EXCEEDED: a: the picture is 1x1000000000"));
+  EXPECT_THAT(refusal([&] { import::import_environment(picture); }),
+              StartsWith("LIMIT_EXCEEDED: the picture is 1x1000000000"));
 }
 
 TEST(Limits, CornersThatBecomeVerticesCountWithTheirMorphTargets) {

@@ -12,10 +12,11 @@
 
 namespace offstage::test {
 
-std::string png(const std::vector<uint8_t>& samples, uint32_t width, uint8_t color_type, uint8_t depth) {
+std::string png(const std::vector<uint8_t>& samples, uint32_t width, uint8_t color_type, uint8_t depth,
+                uint32_t height) {
   const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> png(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
   spng_set_option(png.get(), SPNG_ENCODE_TO_BUFFER, 1);
-  spng_ihdr header{.width = width, .height = 1, .bit_depth = depth, .color_type = color_type};
+  spng_ihdr header{.width = width, .height = height, .bit_depth = depth, .color_type = color_type};
   spng_set_ihdr(png.get(), &header);
   if (color_type == SPNG_COLOR_TYPE_INDEXED) {  // Opaque red, and half-clear blue.
     spng_plte palette{.n_entries = 2, .entries = {{255, 0, 0}, {0, 0, 255}}};
@@ -60,6 +61,30 @@ std::string radiance() {
   // A row's marker and width, then a run of eight for each of the three mantissas and the exponent.
   const std::string row = bytes_of<uint8_t>({2, 2, 0, 8, 136, 128, 136, 64, 136, 32, 136, 130});
   return "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n" + row + row;
+}
+
+std::string gif() {
+  // After the palette and the picture's place come four codes of three bits: clear, 0, 1 and end.
+  return "GIF89a" + bytes_of<uint8_t>({2, 0, 1, 0, 0x80, 0, 0, 200, 100, 50, 1, 2, 3}) +
+         bytes_of<uint8_t>({',', 0, 0, 0, 0, 2, 0, 1, 0, 0, 2, 2, 0x44, 0x0A, 0, ';'});
+}
+
+std::string tiff(const std::vector<uint8_t>& rgba, bool premultiplied) {
+  const auto size = static_cast<uint32_t>(rgba.size());
+  // Width, height, bits, RGB, where the pixels start, channels, their bytes, and the kind of alpha.
+  const std::map<uint32_t, uint32_t> tags{{256, 1}, {257, size / 4}, {258, 8},    {262, 2},
+                                          {273, 8}, {277, 4},        {279, size}, {338, premultiplied ? 1 : 2}};
+  std::string bytes = "II" + bytes_of<uint16_t>({42}) + bytes_of<uint32_t>({8 + size}) + bytes_of(rgba) +
+                      bytes_of<uint16_t>({static_cast<uint16_t>(tags.size())});
+  constexpr uint32_t kShort = 3 << 16;
+  for (const auto& [tag, value] : tags) bytes += bytes_of<uint32_t>({tag | kShort, 1, value});
+  return bytes + bytes_of<uint32_t>({0});
+}
+
+std::string large_png(const std::vector<uint8_t>& rgba) {
+  std::vector<uint8_t> samples(std::size_t{4} * 1024 * 512);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = rgba[i % rgba.size()];
+  return png(samples, 1024, 6, 8, 512);
 }
 
 std::string zip(const Folder& folder) {

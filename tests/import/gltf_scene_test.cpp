@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "renderer/scene/pose.h"
 #include "tests/import/samples.h"
 
 namespace offstage::test {
 namespace {
 
-using glm::vec2;
 using glm::vec3;
 using glm::vec4;
 using scene::Material;
@@ -101,6 +101,22 @@ TEST(GltfMaterials, OtherShadingModelsReplaceTheCoreOne) {
   EXPECT_EQ(unlit.emissive, vec3(0));
 }
 
+TEST(GltfMaterials, ATransmissionOverrideReachesASpecularGlossinessOne) {
+  Gltf gltf;
+  gltf.set("/materials/0/extensions/KHR_materials_pbrSpecularGlossiness",
+           R"({"diffuseFactor": [0, 1, 0, 1], "glossinessFactor": 0.75})");
+  const auto overridden = [&](float transmission) {
+    const scene::Object object{.model = std::make_shared<const scene::Model>(gltf.load()),
+                               .material = {.transmission = transmission}};
+    return *scene::pose({&object, 1}).scene->pieces.at(0).material;
+  };
+  const Material glass = overridden(0.5F);
+  EXPECT_EQ(glass.shading, scene::Shading::kMetallicRoughness);
+  EXPECT_EQ(vec3(glass.transmission, glass.roughness, glass.metallic), vec3(0.5, 0.25, 0));
+  EXPECT_EQ(glass.base_color, vec4(0, 1, 0, 1));
+  EXPECT_EQ(overridden(0).shading, scene::Shading::kSpecularGlossiness);
+}
+
 TEST(GltfMaterials, ClampsFactorsAndSuppliesTheDefault) {
   EXPECT_EQ(material(R"({"pbrMetallicRoughness": {"roughnessFactor": 1.2}})").roughness, 1);
   const scene::Model model = Gltf().set("/materials/0/doubleSided", "true").set("material", "").load();
@@ -122,17 +138,21 @@ TEST(GltfMaterials, ReadsSamplersAndTransforms) {
   EXPECT_EQ(texture.uv_set, 1);
 }
 
-TEST(GltfMaterials, HighCoordinateSetsTakeTheFreePlace) {
+TEST(GltfMaterials, EachTextureHasTheCoordinateSetThatItNames) {
   Gltf gltf;
   gltf.texture(kWhite);
-  gltf.set("attributes/TEXCOORD_1", gltf.accessor("VEC2", {1, 1, 1, 1, 1, 1}));
-  gltf.set("attributes/TEXCOORD_3", gltf.accessor("VEC2", {3, 3, 3, 3, 3, 3}));
-  gltf.set("/materials/0", R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 3}},
+  for (const int set : {0, 1, 2, 11}) {
+    gltf.set("attributes/TEXCOORD_" + std::to_string(set),
+             gltf.accessor("VEC2", std::vector(6, static_cast<float>(set))));
+  }
+  gltf.set("/materials/0", R"({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 11},
+                                                        "metallicRoughnessTexture": {"index": 0}},
       "occlusionTexture": {"index": 0, "texCoord": 1}, "emissiveTexture": {"index": 0, "texCoord": 2}})");
   const scene::Model model = gltf.load();
-  EXPECT_EQ(model.primitives[0].uvs[model.materials[0].texture(Slot::kBaseColor).uv_set].at(0), vec2(3));
-  EXPECT_EQ(model.primitives[0].uvs[model.materials[0].texture(Slot::kOcclusion).uv_set].at(0), vec2(1));
-  EXPECT_THAT(model.warnings, ElementsAre(StartsWith("materials[0].emissiveTexture is left out")));
+  const auto u = [&](Slot slot) { return model.primitives[0].uvs.at(model.materials[0].texture(slot).uv_set).at(0).x; };
+  EXPECT_THAT((std::vector{u(Slot::kMetallicRoughness), u(Slot::kOcclusion), u(Slot::kEmissive), u(Slot::kBaseColor)}),
+              ElementsAre(0, 1, 2, 11));
+  EXPECT_THAT(model.warnings, IsEmpty());
 }
 
 TEST(GltfMaterials, PrefersWebpAndFallsBackFromBasis) {
@@ -242,6 +262,21 @@ TEST(GltfAnimations, PointersReachNodesMaterialsAndLights) {
             std::tuple(Animated::kLight, 0U, offsetof(scene::Light, color)));
   EXPECT_EQ(animate("/nodes/0/weights", "SCALAR", six, "CUBICSPLINE").at(0).values, six);
   EXPECT_THAT(animate("/cameras/0/perspective/yfov", "SCALAR", {1, 2}), IsEmpty());
+}
+
+TEST(GltfAnimations, APointerToOneWeightLeavesTheOthers) {
+  Gltf gltf;
+  gltf.set("targets/0/POSITION", gltf.accessor("VEC3", {8, 0, 0, 8, 0, 0, 8, 0, 0}));
+  gltf.set("targets/1/POSITION", gltf.accessor("VEC3", {0, 0, 8, 0, 0, 8, 0, 0, 8}));
+  const std::string ramp = gltf.accessor("SCALAR", {0, 1});
+  gltf.set("/animations/0/samplers/0/input", ramp).set("/animations/0/samplers/0/output", ramp);
+  gltf.set("/nodes/0/weights", "[0.25, 0]")
+      .set("/animations/0/channels", R"([{"sampler": 0, "target": {"path": "pointer"}}])");
+  const std::string pointer = "/animations/0/channels/0/target/extensions/KHR_animation_pointer/pointer";
+  const scene::Object object{
+      .model = std::make_shared<const scene::Model>(gltf.set(pointer, R"("/nodes/0/weights/1")").load()), .time = 0.5};
+  EXPECT_EQ(scene::pose({&object, 1}).scene->pieces.at(0).deformed->shape.positions.at(0), vec3(2, 0, 4));
+  EXPECT_EQ(gltf.set(pointer, R"("/nodes/0/weights/2")").load().warnings.size(), 1);
 }
 
 }  // namespace

@@ -59,8 +59,10 @@ void check_primitive(const Model& model, const scene::Primitive& primitive) {
     for (const scene::TextureRef& texture : material.textures) {
       if (!texture.present()) continue;
       const scene::Image& image = model.images.at(static_cast<std::size_t>(texture.image));
-      require(texture.uv_set < 2 && !image.rgba.empty(), "textures have an image and a set");
-      require(image.rgba.size() == std::size_t{4} * image.width * image.height, "images have their size");
+      require(texture.uv_set < scene::kUvSets && !image.empty(), "textures have an image and a set");
+      require(image.encoded.empty() || image.large(), "only large images stay encoded");
+      require(image.rgba.size() == (image.encoded.empty() ? std::size_t{4} * image.width * image.height : 0),
+              "images have their size");
     }
   }
 }
@@ -102,7 +104,8 @@ void check_channel(const Model& model, const scene::Channel& channel) {
     require(channel.target < model.lights.size() && end <= sizeof(scene::Light), "channels stay in a light");
   } else {
     const scene::Node& node = model.nodes.at(channel.target);
-    require(channel.property != scene::Animated::kWeights || channel.width == node.weights.size(), "weights match");
+    require(channel.property != scene::Animated::kWeights || channel.offset + channel.width <= node.weights.size(),
+            "channels stay in the weights");
   }
 }
 

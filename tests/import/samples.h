@@ -82,13 +82,18 @@ class Gltf {
 // A model with a skin, a morph target, animations, textures, variants, instances, a camera and a light.
 Gltf gltf_with_everything();
 
-// Pictures one row high. `color_type` and `depth` are PNG's, and samples are as the file stores them.
-std::string png(const std::vector<uint8_t>& samples, uint32_t width = 1, uint8_t color_type = 6, uint8_t depth = 8);
+// Pictures, one row high unless they say. `color_type` and `depth` are PNG's, and samples are as the file stores them.
+std::string png(const std::vector<uint8_t>& samples, uint32_t width = 1, uint8_t color_type = 6, uint8_t depth = 8,
+                uint32_t height = 1);
 std::string webp(const std::vector<uint8_t>& rgba);
 std::string exr(const std::vector<float>& samples, uint32_t channels);
 std::string tga(const std::vector<uint8_t>& bgra);
 std::string progressive_jpeg(uint8_t red, uint8_t green, uint8_t blue);  // 16x16.
 std::string radiance();                                                  // 8x2, run-length coded, all (2, 1, 0.5).
+std::string gif();                                                       // (200, 100, 50), then (1, 2, 3).
+
+std::string tiff(const std::vector<uint8_t>& rgba, bool premultiplied = false);  // One column wide.
+std::string large_png(const std::vector<uint8_t>& rgba);  // 1024x512, with these pixels over and over.
 
 std::string zip(const Folder& folder);
 

@@ -1,8 +1,8 @@
 add_executable(unruly_decoder unruly_decoder.cpp)
-target_link_libraries(unruly_decoder PRIVATE offstage_options offstage_confine)
+target_link_libraries(unruly_decoder PRIVATE offstage_options offstage_confine deps::tbb)
 offstage_unoptimised(unruly_decoder)
 
-offstage_test(sandbox SOURCES sandbox_test.cpp LIBRARIES offstage_sandbox offstage_fuzz_assets)
+offstage_test(sandbox SOURCES sandbox_test.cpp LIBRARIES offstage_sandbox offstage_fuzz_assets deps::tbb)
 add_dependencies(sandbox_test offstage-decoder unruly_decoder)
 
 add_executable(decoder_overhead overhead.cpp)

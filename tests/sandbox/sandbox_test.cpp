@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <oneapi/tbb/info.h>
 
 #include <atomic>
 #include <cmath>
@@ -6,7 +7,6 @@
 #include <filesystem>
 #include <future>
 #include <limits>
-#include <thread>
 
 #include "common/files.h"
 #include "renderer/sandbox/decoder.h"
@@ -63,7 +63,7 @@ TEST(Decoder, GivesWhatImportGives) {
   EXPECT_TRUE(answer_of(decoder.model("a.glb", large)) == answer_of(import::import_model("a.glb", large)));
 
   for (const std::string& picture : picture_seeds()) {
-    EXPECT_EQ(decoder.environment("a", picture).rgb, import::import_environment("a", picture).rgb);
+    EXPECT_EQ(decoder.environment(picture).rgb, import::import_environment(picture).rgb);
   }
   // No decoding library needs anything that a child is denied.
   for (const std::string& seed : model_seeds()) {
@@ -75,14 +75,31 @@ TEST(Decoder, GivesWhatImportGives) {
   }
 }
 
+TEST(Decoder, DecodesALargePictureLaterAtTheLevelAskedFor) {
+  Decoder decoder;
+  Gltf gltf;
+  gltf.set("/materials/0/emissiveTexture/index", gltf.texture(large_png({254, 0, 60, 255, 0, 0, 60, 255})));
+  const std::string glb = gltf.glb();
+  scene::Image image = decoder.model("a.glb", {{"a.glb", glb}}).images.at(0);
+  EXPECT_TRUE(image.rgba.empty());
+  EXPECT_EQ(decoder.texture(image, 9, true).rgba, (std::vector<uint8_t>{187, 0, 60, 255, 187, 0, 60, 255}));
+  EXPECT_EQ(decoder.texture(image, 10, false).rgba, (std::vector<uint8_t>{127, 0, 60, 255}));
+
+  image.width = 2048;
+  EXPECT_THAT(refusal([&] { decoder.texture(image, 9, true); }), HasSubstr("the size that its model says"));
+  image.encoded.resize(image.encoded.size() / 2);
+  EXPECT_THAT(refusal([&] { decoder.texture(image, 9, true); }),
+              StartsWith("INVALID_ASSET: the PNG picture is damaged"));
+}
+
 TEST(Decoder, PassesOnErrorsAndLimits) {
   Decoder decoder;
-  EXPECT_EQ(ask(decoder, "a.glb"), "INVALID_ASSET: a.glb: the file is empty");
+  EXPECT_EQ(ask(decoder, "a.glb"), "INVALID_ASSET: the file is empty");
   const std::string glb = Gltf().glb();
   EXPECT_THAT(refusal([&] { decoder.model("a.glb", {{"a.glb", glb}}, {.limits = {.vertices = 2}}); }),
-              AllOf(StartsWith("LIMIT_EXCEEDED: a.glb: "), HasSubstr("3 vertices, but the limit is 2")));
-  EXPECT_THAT(refusal([&] { decoder.environment("sky", radiance(), {.image_size = 4}); }),
-              StartsWith("LIMIT_EXCEEDED: sky: the picture is 8x2"));
+              AllOf(StartsWith("LIMIT_EXCEEDED: "), HasSubstr("3 vertices, but the limit is 2")));
+  EXPECT_THAT(refusal([&] { decoder.environment(radiance(), {.image_size = 4}); }),
+              StartsWith("LIMIT_EXCEEDED: the picture is 8x2"));
 }
 
 TEST(Decoder, AMissingProgramIsNamed) {
@@ -92,7 +109,7 @@ TEST(Decoder, AMissingProgramIsNamed) {
 
 TEST(Decoder, ACrashFailsOnlyItsOwnCall) {
   Decoder decoder({}, kUnruly);
-  EXPECT_THAT(ask(decoder, "crash"), StartsWith("INVALID_ASSET: crash: its decoder crashed ("));
+  EXPECT_THAT(ask(decoder, "crash"), StartsWith("INVALID_ASSET: its decoder crashed ("));
   EXPECT_THAT(ask(decoder, "quit"), HasSubstr("crashed (exit status 7)"));
   // Nothing is left over from the call before.
   EXPECT_EQ(ask(decoder, "count"), "INVALID_ASSET: call 1");
@@ -101,7 +118,7 @@ TEST(Decoder, ACrashFailsOnlyItsOwnCall) {
 
 TEST(Decoder, AHangEndsAtTheTimeLimit) {
   Decoder decoder({.seconds = 1}, kUnruly);
-  EXPECT_EQ(ask(decoder, "hang"), "LIMIT_EXCEEDED: hang: decoding it takes more than the limit of 1 s");
+  EXPECT_EQ(ask(decoder, "hang"), "LIMIT_EXCEEDED: decoding it takes more than the limit of 1 s");
 }
 
 TEST(Decoder, AHangHoldsNoOtherCallBackAndCanBeCancelled) {
@@ -128,8 +145,7 @@ TEST(Decoder, MemoryIsCapped) {
 #endif
   Decoder decoder({.memory_bytes = 64 << 20}, kUnruly);
   EXPECT_EQ(ask(decoder, "hoard", "48"), "INVALID_ASSET: hoarded");
-  EXPECT_EQ(ask(decoder, "hoard", "4096"),
-            "LIMIT_EXCEEDED: hoard: decoding it takes more than the limit of 64 MiB of memory");
+  EXPECT_EQ(ask(decoder, "hoard", "4096"), "LIMIT_EXCEEDED: decoding it takes more than the limit of 64 MiB of memory");
 
   // A few hundred bytes that the limits on a model admit, and that decode to 360 MB.
   Decoder real({.memory_bytes = 64 << 20});
@@ -139,10 +155,10 @@ TEST(Decoder, MemoryIsCapped) {
   EXPECT_EQ(ask(real, "a.glb", Gltf().glb()), "");
 }
 
-TEST(Decoder, AChildDecodesOnEveryCore) {
-  Decoder decoder({}, kUnruly);
-  EXPECT_EQ(ask(decoder, "threads"),
-            fmt::format("INVALID_ASSET: 8 tasks, {} cores", std::thread::hardware_concurrency()));
+TEST(Decoder, AChildDecodesOnEveryCoreEvenWithItsMemoryNearlyUsed) {
+  Decoder decoder({.memory_bytes = 64 << 20, .seconds = 60}, kUnruly);
+  const std::string cores = std::to_string(tbb::info::default_concurrency());
+  EXPECT_EQ(ask(decoder, "threads", kSanitized ? "0" : "62"), fmt::format("INVALID_ASSET: {} tasks at once", cores));
 }
 
 TEST(Decoder, ACorruptAnswerIsRefused) {
@@ -156,7 +172,7 @@ TEST(Decoder, ACorruptAnswerIsRefused) {
   EXPECT_THAT(ask(decoder, "echo", answer_of(Error(Reason::kDeviceLost, ""))), StartsWith("INVALID_ASSET"));
   model.primitives[0].indices[0] = 1000;
   EXPECT_EQ(ask(decoder, "echo", answer_of(model)),
-            "INVALID_ASSET: echo: what it decodes to breaks the rule that indices are in range");
+            "INVALID_ASSET: what it decodes to breaks the rule that indices are in range");
 }
 
 #ifdef __linux__
@@ -221,7 +237,9 @@ TEST(Validation, EveryRuleIsEnforced) {
       {"pictures are within", [](Model& m) { m.images[0] = {20'000, 1, std::vector<uint8_t>(80'000)}; }},
       {"textures have an image", [](Model& m) { m.images[0] = {}; }},
       {"textures have an image", [](Model& m) { m.materials[1].textures[0].image = 1; }},
-      {"textures use set", [](Model& m) { m.materials[1].textures[0].uv_set = 2; }},
+      {"only large pictures", [](Model& m) { m.images[0] = {.width = 1, .height = 1, .encoded = "x"}; }},
+      {"pictures are within", [](Model& m) { m.images[0] = {.width = 20'000, .height = 20, .encoded = "x"}; }},
+      {"textures use a set", [](Model& m) { m.materials[1].textures[0].uv_set = scene::kUvSets; }},
       {"whole elements", [](Model& m) { m.primitives[0].indices.pop_back(); }},
       {"indices are in range", [](Model& m) { m.primitives[0].shape.positions.clear(); }},
       {"one entry a vertex", [](Model& m) { m.primitives[0].uvs[1].resize(1); }},
@@ -244,6 +262,7 @@ TEST(Validation, EveryRuleIsEnforced) {
       {"times never fall", [](Model& m) { m.animations[0].channels[0].times[0] = 9; }},
       {"its values", [](Model& m) { m.animations[1].channels[1].values.pop_back(); }},
       {"have a target", [](Model& m) { m.animations[0].channels[1].target = 2; }},
+      {"weights that are there", [](Model& m) { m.animations[0].channels[0].offset = 1; }},
       {"as wide as", [](Model& m) { m.animations[1].channels[1].property = scene::Animated::kRotation; }},
       // That one would overwrite the index of a texture's image.
       {"only numbers", [](Model& m) { m.animations[0].channels[1].offset = offsetof(Material, textures); }},

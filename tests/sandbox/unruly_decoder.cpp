@@ -1,5 +1,6 @@
 // A decoder program that misbehaves as the name of the model asks. It is confined just as the real one is.
 #include <fmt/format.h>
+#include <oneapi/tbb/info.h>
 
 #include <atomic>
 #include <chrono>
@@ -63,17 +64,19 @@ void misbehave(Channel& channel, const Request& request) {
   }
   if (name == "quit") std::_Exit(7);
   while (name == "hang") std::this_thread::sleep_for(std::chrono::seconds(1));
-  if (name == "hoard") {
-    std::vector<std::string> hoard(std::stoul(content));
-    for (std::string& mebibyte : hoard) mebibyte.reserve(std::size_t{1} << 20);
-    say("hoarded");
-  }
+  std::vector<std::string> hoard(name == "hoard" || name == "threads" ? std::stoul(content) : 0);
+  for (std::string& mebibyte : hoard) mebibyte.reserve(std::size_t{1} << 20);
+  if (name == "hoard") say("hoarded");
   if (name == "echo") channel.write_some(content);
   if (name == "count") say(fmt::format("call {}", ++calls));
   if (name == "abilities") say("can:" + abilities(content));
   if (name == "threads") {
-    parallel_for(8, [&](std::size_t) { ++calls; });
-    say(fmt::format("{} tasks, {} cores", calls.load(), std::thread::hardware_concurrency()));
+    // Each task waits for all the others, so this ends only if each has a thread.
+    const int cores = tbb::info::default_concurrency();
+    parallel_for(cores, [&](std::size_t) {
+      for (++calls; calls < cores;) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    });
+    say(fmt::format("{} tasks at once", calls.load()));
   }
 }
 

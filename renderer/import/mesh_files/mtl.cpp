@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "common/error.h"
@@ -97,9 +98,12 @@ scene::TextureRef read_options(std::string_view arguments, std::size_t image) {
   return texture;
 }
 
-// Of a copy, so that a large normal map stays encoded.
-bool is_grey(Image image) {
-  decode_in_place(image);
+// A copy, so that a large picture stays encoded in the model.
+Image pixels_of(const Image& image) {
+  return image.encoded.empty() ? image : decode_image({image.encoded, [&] { return image.label; }});
+}
+
+bool is_grey(const Image& image) {
   for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
     if (std::abs(image.rgba[i] - image.rgba[i + 2]) > 8) return false;
   }
@@ -140,7 +144,9 @@ class Textures {
       material.base_color = {1, 1, 1, material.base_color.a};
     }
     if (const scene::TextureRef opacity = find(source, "map_d"); opacity.present()) {
-      pack(opacity, has_alpha(image_of(opacity)) ? 3 : 0, base, 3);
+      const auto [translucent, added] = translucent_.try_emplace(opacity.image);
+      if (added) translucent->second = has_alpha(pixels_of(image_of(opacity)));
+      pack(opacity, translucent->second ? 3 : 0, base, 3);
       if (material.alpha_mode == scene::AlphaMode::kOpaque) material.alpha_mode = scene::AlphaMode::kMask;
     }
     if (const scene::TextureRef roughness = find(source, "map_pr"); roughness.present()) {
@@ -157,7 +163,9 @@ class Textures {
     for (const char* keyword : {"bump", "map_bump", "norm"}) {
       const scene::TextureRef bump = find(source, keyword);
       if (!bump.present()) continue;
-      if (is_grey(images_[static_cast<std::size_t>(bump.image)])) {
+      const auto [grey, added] = grey_.try_emplace(bump.image);
+      if (added) grey->second = is_grey(pixels_of(image_of(bump)));
+      if (grey->second) {
         context_.warn([&] { return describe(source) + " has a height map, which is ignored"; });
       } else {
         material.texture(Slot::kNormal) = bump;
@@ -166,11 +174,8 @@ class Textures {
   }
 
  private:
-  // With its pixels.
-  const Image& image_of(const scene::TextureRef& texture) {
-    Image& image = images_[static_cast<std::size_t>(texture.image)];
-    decode_in_place(image);
-    return image;
+  const Image& image_of(const scene::TextureRef& texture) const {
+    return images_[static_cast<std::size_t>(texture.image)];
   }
 
   scene::TextureRef find(const MtlMaterial& source, const std::string& keyword) const {
@@ -189,23 +194,32 @@ class Textures {
   // Points `to` at a copy of its picture, or of a white one, with one channel taken from another.
   void pack(const scene::TextureRef& from, std::size_t from_channel, scene::TextureRef& to, std::size_t to_channel) {
     if (from.image == to.image && from_channel == to_channel) return;
-    const Image& source = image_of(from);
-    Image packed = image_of(to.present() ? to : from);
-    if (!to.present()) {
-      to = from;
-      std::ranges::fill(packed.rgba, 255);
-    }
+    const auto [known, added] = packed_.try_emplace({from.image, from_channel, to.image, to_channel});
+    if (added) known->second = add(packed_image(from, from_channel, to, to_channel));
+    if (!to.present()) to = from;
+    to.image = known->second;
+  }
+
+  Image packed_image(const scene::TextureRef& from, std::size_t from_channel, const scene::TextureRef& to,
+                     std::size_t to_channel) const {
+    const Image source = pixels_of(image_of(from));
+    Image packed = to.present() ? pixels_of(image_of(to)) : source;
+    if (!to.present()) std::ranges::fill(packed.rgba, 255);
     for (std::size_t i = 0; i < packed.rgba.size() / 4; ++i) {
       const std::size_t x = i % packed.width * source.width / packed.width;
       const std::size_t y = i / packed.width * source.height / packed.height;
       packed.rgba[4 * i + to_channel] = source.rgba[4 * (y * source.width + x) + from_channel];
     }
-    to.image = add(std::move(packed));
+    return packed;
   }
 
   Context& context_;
   std::vector<Image>& images_;
   std::map<std::string, std::size_t> places_;
+  // By image, since thousands of materials may share one.
+  std::map<int32_t, bool> grey_;
+  std::map<int32_t, bool> translucent_;
+  std::map<std::tuple<int32_t, std::size_t, int32_t, std::size_t>, int32_t> packed_;
 };
 
 void empty_unused_images(scene::Model& model) {

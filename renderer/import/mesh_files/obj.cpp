@@ -87,7 +87,7 @@ class ObjReader {
     for (rest = without_comment(rest); found < numbers_.size() && !rest.empty(); ++found) {
       const std::string_view word = take_word(rest);
       const std::optional<double> number = parse_number(word);
-      if (!number) fail(fmt::format("{} is not a finite number", quote(word)));
+      if (!number) fail(fmt::format("{} is not a number", quote(word)));
       numbers_[found] = *number;
     }
     if (found < least) fail(fmt::format("it needs {} numbers", least));
@@ -99,16 +99,21 @@ class ObjReader {
     context_.spend(Resource::kVertices, 1, what_);
     if (read_numbers(rest, 3) >= 6) {
       polygons.colors.values.resize(polygons.positions.size(), glm::vec3(-1));
-      polygons.colors.values.push_back(glm::max(floats_or_zero({numbers_[3], numbers_[4], numbers_[5]}), 0.0F));
+      polygons.colors.values.push_back(color_or_none({numbers_[3], numbers_[4], numbers_[5]}));
     }
     polygons.positions.emplace_back(numbers_[0], numbers_[1], numbers_[2]);
   }
 
   void read_face(std::string_view rest) {
+    const uint32_t shared = 2 - static_cast<uint32_t>(face_.topology);
+    std::string_view beyond = rest;
+    for (uint32_t i = 0; i < shared; ++i) take_word(beyond);
+    if (beyond.empty()) {
+      ++polygons.short_faces;
+      return;
+    }
     while (!rest.empty()) read_corner(take_word(rest));
     polygons.end_face(face_);
-    const uint32_t shared = 2 - static_cast<uint32_t>(face_.topology);
-    if (polygons.faces.back().count <= shared) fail(fmt::format("it needs {} vertices or more", shared + 1));
     context_.spend(Resource::kTriangles, polygons.faces.back().count - shared, what_);
   }
 

@@ -32,7 +32,7 @@ class Triple {
   glm::dvec3 vector(const PlyRow& row) const {
     return {row[*columns_[0]][0], row[*columns_[1]][0], row[*columns_[2]][0]};
   }
-  glm::vec3 color(const PlyRow& row) const { return glm::max(floats_or_zero(vector(row)), 0.0F); }
+  glm::vec3 color(const PlyRow& row) const { return color_or_none(vector(row)); }
 
  private:
   std::array<std::optional<std::size_t>, 3> columns_;
@@ -144,6 +144,8 @@ class PlyReader {
       } else if (indices.size() >= 3) {
         for (std::size_t i = 0; i < indices.size(); ++i) add_corner(i);
         end_face(face);
+      } else {
+        ++polygons_.short_faces;
       }
 
       if (!color) continue;

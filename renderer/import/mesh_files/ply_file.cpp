@@ -22,6 +22,16 @@ namespace {
   throw Error(Reason::kInvalidAsset, fmt::format("the PLY file {}", problem));
 }
 
+[[noreturn]] void fail_of_surplus(const PlyElement& element) {
+  fail(fmt::format("has more data than the {} rows of {} that its header counts", element.count, quote(element.name)));
+}
+
+std::size_t words_on_first_line(std::string_view text) {
+  std::size_t words = 0;
+  for (std::string_view line = take_line(text); !take_word(line).empty();) ++words;
+  return words;
+}
+
 template <typename T>
 double load(const char* bytes) {
   T value{};
@@ -103,13 +113,18 @@ void PlyFile::read_header(std::string_view header) {
 }
 
 bool PlyFile::has_uncounted_row(const PlyElement& element) {
-  if (&element != &elements_.back()) return false;
+  // Point clouds often end their header with an element of no faces, so further rows may be of either.
+  const std::span later(&element + 1, elements_.data() + elements_.size());
+  if (std::ranges::any_of(later, [](const PlyElement& other) { return other.count > 0; })) return false;
   if (format_ == "ascii") {
     if (line_.empty() && rest_.empty()) return false;
+    if (!later.empty() && words_on_first_line(rest_) != element.properties.size()) return false;
     if (lines_ == Lines::kFewer)
       fail(fmt::format("has more numbers than its header counts, on line {}", line_number()));
   } else if (rows_read_ == element.count ? text_of(rest_).empty() : rest_.empty()) {
     return false;
+  } else if (!later.empty()) {
+    fail_of_surplus(element);
   }
   if (rows_read_ == element.count) {
     context_.warn([&] {
@@ -174,9 +189,7 @@ double PlyFile::next(const PlyType& type, const PlyElement& element) {
     if (format_ == "binary_big_endian") std::ranges::reverse(std::span(bytes).first(std::min(type.size, bytes.size())));
     return type.load(bytes.data());
   }
-  if (rows_read_ >= element.count)
-    fail(
-        fmt::format("has more data than the {} rows of {} that its header counts", element.count, quote(element.name)));
+  if (rows_read_ >= element.count) fail_of_surplus(element);
   fail(fmt::format("is truncated: it ends within its {} rows of {}", element.count, quote(element.name)));
 }
 

@@ -47,7 +47,7 @@ class PlyFile {
   const std::vector<PlyElement>& elements() const { return elements_; }
 
   // Null after the element's last row. Elements must be read in the file's order, and a row lasts until the next is
-  // read. The last element has as many rows as the file holds, if that is more than the header counts.
+  // read. Rows that follow all those that the header counts are read too, where it is clear whose they are.
   const PlyRow* next_row(const PlyElement& element);
 
  private:

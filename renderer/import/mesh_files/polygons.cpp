@@ -37,13 +37,14 @@ void drop_unusable_faces(Context& context, Polygons& polygons) {
     throw Error(Reason::kInvalidAsset, triangles + others > 0 ? "every face has a vertex whose position is not finite"
                                                               : "the file has no faces and no points");
   }
-  for (const auto& [count, noun] : {std::pair(triangles, "triangle"), std::pair(others, "line or point")}) {
-    if (count == 0) continue;
-    context.warn([count = count, noun = noun] {
-      return fmt::format("{} {}{} left out, for a vertex whose position is not finite", count, noun,
-                         count == 1 ? " is" : "s are");
-    });
-  }
+  const auto warn = [&](uint64_t count, const char* one, const char* several, const char* cause) {
+    if (count == 0) return;
+    context.warn([&] { return fmt::format("{} {} left out, for {}", count, count == 1 ? one : several, cause); });
+  };
+  constexpr const char* kNotFinite = "a vertex whose position is not finite";
+  warn(triangles, "triangle is", "triangles are", kNotFinite);
+  warn(others, "line or point is", "lines or points are", kNotFinite);
+  warn(polygons.short_faces, "face is", "faces are", "having too few vertices");
 }
 
 // Surveys use map coordinates, for which floats are too coarse. Their vertices are kept relative to this point, which a

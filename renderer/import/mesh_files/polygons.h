@@ -46,6 +46,7 @@ struct Polygons {
   Attribute<glm::vec2> uvs;
   Attribute<glm::vec3> colors;  // sRGB, from 0 to 1. A negative red is none.
   std::vector<Face> faces;
+  uint64_t short_faces = 0;  // Left out of those, for having too few corners.
   std::vector<std::string> node_names{""};
 
   std::span<const uint32_t> corners_of(const Face& face) const {

@@ -16,6 +16,10 @@ glm::vec3 floats_or_zero(const glm::dvec3& vector) {
   return {float_or_zero(vector.x), float_or_zero(vector.y), float_or_zero(vector.z)};
 }
 
+glm::vec3 color_or_none(const glm::dvec3& color) {
+  return std::isfinite(color.r + color.g + color.b) ? glm::max(floats_or_zero(color), 0.0F) : glm::vec3(-1);
+}
+
 void normalise_colors(std::span<glm::vec3> colors, bool whole_numbers) {
   float brightest = whole_numbers ? 255 : 1;
   for (const glm::vec3& color : colors) brightest = std::max({brightest, color.r, color.g, color.b});

@@ -12,6 +12,9 @@ float float_or_zero(double value);
 
 glm::vec3 floats_or_zero(const glm::dvec3& vector);
 
+// As Polygons::colors holds it: one that is not finite is none.
+glm::vec3 color_or_none(const glm::dvec3& color);
+
 // Brings colours to the range from 0 to 1. Files do not say what they are out of, so the brightest decides among 1, 255
 // and 65535. Whole numbers are never out of 1.
 void normalise_colors(std::span<glm::vec3> colors, bool whole_numbers);
