@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -29,8 +30,13 @@ def eventually(condition):
 
 class Cluster:
     def __init__(self, stack, folder, cache):
-        options = {"adapter": "software", "arguments": [f"--cache-dir={cache}", "--drain-timeout=600"]}
-        self.servers = [stack.enter_context(offstage.Client.local(**options)) for _ in range(2)]
+        self.token = secrets.token_hex(16)
+        self.token_file = folder / "token"
+        self.token_file.write_text(self.token)
+        arguments = [f"--cache-dir={cache}", "--drain-timeout=600", f"--token-file={self.token_file}"]
+        self.servers = [
+            stack.enter_context(offstage.Client.local(adapter="software", arguments=arguments)) for _ in range(2)
+        ]
         self.log = folder / "haproxy.log"
         with socket.create_server(("127.0.0.1", 0)) as listener, self.log.open("w") as log:
             self.address = f"127.0.0.1:{listener.getsockname()[1]}"
@@ -41,6 +47,9 @@ class Cluster:
         stack.enter_context(proxy)
         stack.callback(proxy.kill)
         stack.callback(lambda: print(self.log.read_text()))
+
+    def client(self, **options):
+        return offstage.Client(self.address, token=self.token, **options)
 
     def busy_and_idle(self):
         busy, idle = sorted(self.servers, key=lambda server: -server.info().counters.active_jobs)
@@ -83,7 +92,7 @@ def assert_it_took_over(survivor):
 
 def test_the_python_client_gets_every_frame_once_when_its_server_is_killed(cluster, model, turntable):
     frames = []
-    with offstage.Client(cluster.address) as client:
+    with cluster.client() as client:
         for frame in client.frames(model, size=SIZE, turntable=FRAMES):
             frames.append(frame)
             if len(frames) == 10:
@@ -97,6 +106,7 @@ def test_the_python_client_gets_every_frame_once_when_its_server_is_killed(clust
 def test_the_command_gets_every_frame_once_when_its_server_is_killed(cluster, model, turntable, tmp_path):
     command = [os.environ["OFFSTAGE_PROGRAM"], "render", model, "-o", tmp_path / "out/frame.png", "--json"]
     command += [f"--server={cluster.address}", f"--size={SIZE}x{SIZE}", f"--turntable={FRAMES}"]
+    command += [f"--token-file={cluster.token_file}"]
     indices = []
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         for line in process.stdout:
@@ -106,12 +116,19 @@ def test_the_command_gets_every_frame_once_when_its_server_is_killed(cluster, mo
                 os.kill(victim.server.pid, signal.SIGKILL)
     assert process.returncode == 0
     assert indices == list(range(FRAMES))
-    assert [file.read_bytes() for file in sorted((tmp_path / "out").iterdir())] == turntable
+    assert [file.read_bytes() for file in sorted((tmp_path / "out").glob("*.png"))] == turntable
     assert_it_took_over(survivor)
 
 
+def test_a_refusal_comes_through_in_the_servers_own_words(cluster, model):
+    with offstage.Client(cluster.address, retries=0) as stranger:
+        for _ in range(10):
+            with pytest.raises(offstage.UnauthenticatedError, match="needs a token"):
+                stranger.render(model, size=SIZE)
+
+
 def test_a_draining_server_keeps_its_job_and_gets_no_more(cluster, model):
-    with offstage.Client(cluster.address, retries=0) as client, client.session(model, size=SIZE) as running:
+    with cluster.client(retries=0) as client, client.session(model, size=SIZE) as running:
         picture = running.render().png
         draining, other = cluster.busy_and_idle()
         os.kill(draining.server.pid, signal.SIGTERM)
@@ -141,7 +158,7 @@ def test_a_200_mb_model_renders_through_round_robin(cluster, tmp_path):
     assert size > 200_000_000
 
     camera = {"width": 32, "height": 32, "eye": (0, 0, 5), "target": (0, 0, 0), "ortho_height": 2}
-    with offstage.Client(cluster.address, retries=0) as client:
+    with cluster.client(retries=0) as client:
         for _ in range(3):
             color = client.render(path, camera=camera, look={"tonemap": "none"}).color
             assert color[8::16, 8::16, :3].tolist() == quadrants.tolist()

@@ -174,7 +174,9 @@ def reported_error(call: grpc.RpcError) -> OffstageError | None:
     trailers: Any = call.trailing_metadata() or ()
     for key, value in trailers:
         if key == "grpc-status-details-bin" and isinstance(value, bytes):
-            for detail in ErrorStatus.FromString(value).details:
+            # The call's own details are gRPC's words if a proxy resets the stream after passing the status on.
+            status = ErrorStatus.FromString(value)
+            for detail in status.details:
                 if detail.type_url.endswith("/google.rpc.ErrorInfo"):
-                    return error_for(ErrorInfo.FromString(detail.value).reason, call.details() or "")
+                    return error_for(ErrorInfo.FromString(detail.value).reason, status.message)
     return None
