@@ -62,7 +62,7 @@ class Scheduler {
   mutable std::mutex mutex_;
   std::map<uint64_t, Client> clients_;
   std::list<Waiter*> waiters_;  // In the order they came.
-  uint64_t clock_ = 0;          // Counts arrivals and scheduler.
+  uint64_t clock_ = 0;          // Counts arrivals and turns.
   uint32_t in_flight_ = 0;
   bool taken_ = false;
   Clock::time_point last_landing_;

@@ -22,8 +22,10 @@ Coordinates moved(Coordinates uv, float4 u, float4 v) {
   moved(uv, MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot), MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot + 1))
 
 // A fragment's footprint is the one that the sampler works out for itself.
-#ifdef RASTERISED
-#define TAP(map, filter, uv) map.SampleBias(filter, uv.at, mip_bias)
+#if defined(MIP_BIAS)
+#define TAP(map, filter, uv) map.SampleBias(filter, uv.at, MIP_BIAS)
+#elif defined(RASTERISED)
+#define TAP(map, filter, uv) map.Sample(filter, uv.at)
 #else
 #define TAP(map, filter, uv) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
 #endif

@@ -61,6 +61,12 @@ Triangle load_triangle(uint index, Placement place) {
   return t;
 }
 
+// Not a loop, because vkd3d cannot unroll one inside a caller's.
+#define BLEND_UVS(set, source)                  \
+  p.uv[set].at = mul(barycentrics, t.uvs[set]); \
+  p.uv[set].dx = mul(footprint.dx, t.uvs[set]); \
+  p.uv[set].dy = mul(footprint.dy, t.uvs[set]);
+
 // `eye` is the direction towards it.
 MeshPoint point_on(Triangle t, float3 barycentrics, Footprint footprint, float3 eye) {
   MeshPoint p;
@@ -73,13 +79,7 @@ MeshPoint point_on(Triangle t, float3 barycentrics, Footprint footprint, float3 
   p.normal_dy = unit(mul(barycentrics + footprint.dy, t.normals)) * p.side - p.normal;
   p.tangent = mul(barycentrics, t.tangents);
   p.color = mul(barycentrics, t.colors);
-#if UV_SETS > 0
-  [unroll] for (int set = 0; set < UV_SETS; ++set) {
-    p.uv[set].at = mul(barycentrics, t.uvs[set]);
-    p.uv[set].dx = mul(footprint.dx, t.uvs[set]);
-    p.uv[set].dy = mul(footprint.dy, t.uvs[set]);
-  }
-#endif
+EACH_UV_SET(BLEND_UVS)
   return p;
 }
 

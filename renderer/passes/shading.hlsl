@@ -1,4 +1,5 @@
 // The colour of a mesh: environment light, lights, emission and transmission.
+#define MIP_BIAS mip_bias
 #include "renderer/shaders/mesh.hlsli"
 
 #ifdef UNLIT

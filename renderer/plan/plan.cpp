@@ -16,9 +16,9 @@ States needed_states(const Step& step, const std::vector<Pass>& passes) {
   States states;
   for (const std::size_t index : step.passes) {
     const Pass& pass = passes[index];
+    const bool draws = pass.queue == Queue::kDirect && pass.writes.empty();
     for (const ResourceId id : pass.reads) {
-      states[id] |= pass.queue == Queue::kDirect ? D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE
-                                                 : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
+      states[id] |= draws ? D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
     }
     for (const ResourceId id : pass.reads_back) states[id] |= D3D12_RESOURCE_STATE_COPY_SOURCE;
     for (const ResourceId id : pass.writes) states[id] = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;

@@ -142,9 +142,9 @@ TEST_F(Frames, GlassKeepsAndReloadsTheSamplesAndDepthOnce) {
 TEST_F(Frames, DepthAndIdsAloneNeedNoColorPassAndNoComputeQueue) {
   frame::Request request = glass_frame();
   request.outputs = {.color = false, .depth = true, .id = true};
-  EXPECT_EQ(
-      summary(draw(request).statistics.plan),
-      (Lines{"geometry: linear depth CLEAR/PRESERVE, id CLEAR/PRESERVE, geometry depth CLEAR/DISCARD", "readback"}));
+  EXPECT_EQ(summary(draw(request).statistics.plan),
+            (Lines{"geometry: depth output CLEAR/PRESERVE, id output CLEAR/PRESERVE, geometry depth CLEAR/DISCARD",
+                   "readback"}));
 }
 
 // So the plan stores nothing that it does not need.

@@ -7,6 +7,7 @@ cbuffer Case : register(b0) {
   uint material_index;
   uint triangles;
   float side;  // Of the picture, in pixels. It shows one metre.
+  float mip_bias;
 };
 
 RWTexture2D<float4> result : register(u0);
@@ -30,8 +31,8 @@ void compute_main(uint3 thread : SV_DispatchThreadID) {
     Triangle t = load_triangle(i, placement_of(rows[0], rows[1], rows[2]));
     float3 at = barycentrics_at(t, pixel);
     Footprint footprint;
-    footprint.dx = barycentrics_at(t, pixel + float2(1, 0)) - at;
-    footprint.dy = barycentrics_at(t, pixel + float2(0, 1)) - at;
+    footprint.dx = barycentrics_at(t, pixel + float2(exp2(mip_bias), 0)) - at;
+    footprint.dy = barycentrics_at(t, pixel + float2(0, exp2(mip_bias))) - at;
     Surface s = surface_at(material_index, t, at, footprint, float3(0, 0, 1));
     if (all(at > -1e-5)) fields = float4(FIELDS);
   }

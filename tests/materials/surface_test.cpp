@@ -17,6 +17,7 @@ struct Constants {
   uint32_t material = 0;
   uint32_t triangles = 0;
   float side = kSide;
+  float mip_bias = 0;
 };
 
 class Surfaces : public GpuTest {
@@ -38,8 +39,9 @@ class Surfaces : public GpuTest {
     gpu::CommandList compute(device, device.compute_queue());
     compute.begin();
     gpu::Variant variant{.shader = shaders::kSurface, .defines = "#define FIELDS " + fields + "\n"};
-    variant.bindings.constants[0] = compute.constants(Constants{
-        instance(batch).rows, batch.material_index, static_cast<uint32_t>(batch.primitive->indices.size() / 3)});
+    variant.bindings.constants[0] = compute.constants(
+        Constants{instance(batch).rows, batch.material_index,
+                  static_cast<uint32_t>(batch.primitive->indices.size() / 3), kSide, view.constants.mip_bias});
     variant.bindings.storage = {result.target()};
     passes::add_triangle_source(variant, compute, resident, batch);
     variant.dispatch(compute, {.width = kSide, .height = kSide});

@@ -147,7 +147,7 @@ TEST(Cost, AnOutputOrAFeatureThatIsNotAskedForAddsNothing) {
   request.look = {.bloom = 1};
   request.lighting.ground_shadow = 1;
   request.outputs = {.color = false, .id = true};
-  EXPECT_THAT(passes_of(request), ElementsAre("geometry: id CLEAR PRESERVE, geometry depth CLEAR DISCARD"));
+  EXPECT_THAT(passes_of(request), ElementsAre("geometry: id output CLEAR PRESERVE, geometry depth CLEAR DISCARD"));
   const frame::Result ids = render(request);
   EXPECT_TRUE(ids.color.empty() && ids.linear_color.empty() && ids.depth.empty() && ids.normal.empty());
   EXPECT_EQ(ids.id, std::vector(64, 1U));
