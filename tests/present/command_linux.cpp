@@ -81,6 +81,7 @@ class Command : public testing::Test {
     client::ChildProcess shell("/bin/sh", {"-c", command, client::executable_folder() / "offstage"});
     const std::string output = shell.read();
     EXPECT_EQ(shell.wait(), "exit status 0") << output;
+    std::filesystem::remove("out/.offstage-journal");
     return golden::decode_picture("picture", read_file(*std::filesystem::directory_iterator("out")));
   }
 
