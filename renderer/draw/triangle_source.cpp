@@ -21,13 +21,10 @@ void add_triangle_source(gpu::Variant& variant, gpu::CommandList& list, Resident
   variant.flag("HAS_COLOR", add("MESH_COLORS", Attribute::kColor));
 
   const materials::Key key = materials::key_of(batch.material(), *batch.primitive, materials::Detail::kShaded);
-  std::string each_set;
   for (uint8_t i = 0; i < key.uv_count; ++i) {
     add(fmt::format("MESH_UVS{}", i), Attribute::kUv0, key.uv_sets[i]);
     variant.defines += fmt::format("ByteAddressBuffer mesh_uvs{0} : register(MESH_UVS{0});\n", i);
-    each_set += fmt::format(" DO({0}, mesh_uvs{0})", i);
   }
-  variant.defines += fmt::format("#define EACH_UV_SET(DO){}\n", each_set);
 
   variant.texture("MATERIAL_TABLE", gpu::float4_view(list.device(), scene.materials(list)));
   variant.defines += materials::macros_of(key, variant.bindings.layout());

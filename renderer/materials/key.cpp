@@ -113,6 +113,10 @@ Key key_of(const Material& material, const scene::Primitive& primitive, Detail d
 
 std::string macros_of(const Key& key, const gpu::Layout& before) {
   std::string text = gpu::define("UV_SETS", key.uv_count);
+  // In place of a loop over the sets, which vkd3d miscompiles, or inside another loop cannot unroll.
+  text += "#define EACH_UV_SET(DO)";
+  for (int set = 0; set < key.uv_count; ++set) text += fmt::format(" DO({})", set);
+  text += '\n';
   const auto flag = [&](std::string_view name, bool condition) { text += condition ? gpu::define(name) : ""; };
   flag("UNLIT", key.unlit);
   flag("MASKED", key.alpha_mode == scene::AlphaMode::kMask);

@@ -37,8 +37,8 @@ struct Footprint {
 #define READ_NORMAL(i) place_normal(place, asfloat(mesh_normals.Load3(12 * i)))
 #define READ_TANGENT(i) place_tangent(place, asfloat(mesh_tangents.Load4(16 * i)))
 #define READ_COLOR(i) asfloat(mesh_colors.Load4(16 * i))
-#define READ_UVS(set, source) \
-  t.uvs[set] = asfloat(uint3x2(source.Load2(8 * vertices.x), source.Load2(8 * vertices.y), source.Load2(8 * vertices.z)));
+#define READ_UV(set, i) asfloat(mesh_uvs##set.Load2(8 * i))
+#define READ_UVS(set) t.uvs[set] = float3x2(READ_UV(set, vertices.x), READ_UV(set, vertices.y), READ_UV(set, vertices.z));
 
 Triangle load_triangle(uint index, Placement place) {
   uint3 vertices = mesh_indices.Load3(12 * index);
@@ -61,8 +61,7 @@ Triangle load_triangle(uint index, Placement place) {
   return t;
 }
 
-// Not a loop, because vkd3d cannot unroll one inside a caller's.
-#define BLEND_UVS(set, source)                  \
+#define BLEND_UVS(set)                          \
   p.uv[set].at = mul(barycentrics, t.uvs[set]); \
   p.uv[set].dx = mul(footprint.dx, t.uvs[set]); \
   p.uv[set].dy = mul(footprint.dy, t.uvs[set]);

@@ -78,6 +78,8 @@ Fragment vertex_main(Vertex v) {
   return f;
 }
 
+#define COPY_UVS(set) p.uv[set].at = f.uv[set];
+
 MeshPoint point_of(Fragment f, bool front) {
   MeshPoint p = (MeshPoint)0;
   p.position = f.position.xyz;
@@ -102,9 +104,7 @@ MeshPoint point_of(Fragment f, bool front) {
 #ifdef HAS_COLOR
   p.color = f.color;
 #endif
-#if UV_SETS > 0
-  [unroll] for (int set = 0; set < UV_SETS; ++set) p.uv[set].at = f.uv[set];
-#endif
+EACH_UV_SET(COPY_UVS)
   return p;
 }
 

@@ -1,4 +1,5 @@
 // Materials against physics and against the formulas of glTF and its extensions.
+#include <utility>
 #include "tests/pictures/pixels.h"
 
 namespace offstage::test {
@@ -346,6 +347,36 @@ TEST(Choices, AVariantAnAnimatedFactorAndAnOverrideEachReachThePicture) {
   const std::array<glm::dvec3, 4> colors{kRed, kGreen, glm::dvec3(0.75, 0, 0.25), kBlue};
   EXPECT_TRUE(radiance_is(render_all(plain_request(objects, ortho_camera(4, 1))), 0.005,
                           [&](uint32_t x, uint32_t) { return colors.at(x); }));
+}
+
+// Two maps that each read another set, whichever two those are.
+TEST(Coordinates, EachSetReachesItsOwnTexture) {
+  for (const auto& [first, second] : {std::pair(0U, 1U), {7U, 2U}}) {
+    scene::Primitive primitive = quad();
+    const std::vector<glm::vec2> across = std::exchange(primitive.uvs[0], {});
+    primitive.uvs[first] = across;
+    for (const glm::vec2& uv : across) primitive.uvs[second].emplace_back(uv.y, uv.x);
+    scene::Material material = lambert({1, 0, 0});
+    material.emissive = {0, 0, 1};
+    scene::Model model = model_of(primitive, material);
+    const scene::Image halves = image_of(2, {{0, 0, 0, 255}, {255, 255, 255, 255}});
+    add_texture(model, scene::Slot::kBaseColor, halves).uv_set = first;
+    add_texture(model, scene::Slot::kEmissive, halves).uv_set = second;
+    const frame::Result result = render_all(plain_request({object_of(model)}, ortho_camera(2, 2)));
+    EXPECT_TRUE(radiance_is(result, 0.02, [](uint32_t x, uint32_t y) { return glm::dvec3(x, 0, y); })) << first;
+  }
+}
+
+TEST(Coordinates, ReachTheHolesOfDepthAndIds) {
+  for (const scene::AlphaMode mode : {scene::AlphaMode::kMask, scene::AlphaMode::kBlend}) {
+    scene::Material material = lambert();
+    material.alpha_mode = mode;
+    scene::Model model = model_of(quad(), material);
+    add_texture(model, scene::Slot::kBaseColor, image_of(2, {{255, 255, 255, 0}, {255, 255, 255, 255}}));
+    const frame::Result result = render_all(plain_request({object_of(model)}, ortho_camera(2, 1, 0.5)));
+    EXPECT_EQ(result.id, (std::vector{0U, 1U}));
+    EXPECT_EQ(result.depth, (std::vector{0.0F, 2.0F}));
+  }
 }
 
 }  // namespace
