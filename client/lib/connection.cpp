@@ -4,6 +4,7 @@
 #include <grpcpp/client_context.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
+#include <grpcpp/support/client_interceptor.h>
 
 #include <algorithm>
 #include <utility>
@@ -50,7 +51,29 @@ std::shared_ptr<grpc::ChannelCredentials> credentials_of(const std::optional<Tls
                                .pem_cert_chain = pair.certificates});
 }
 
-std::function<std::shared_ptr<grpc::Channel>()> opener(const std::string& target, const ClientOptions& options) {
+// Puts a token on every call of a channel, so that a stub made from Client::channel() gets into a private server too.
+class TokenAdder final : public grpc::experimental::ClientInterceptorFactoryInterface,
+                         public grpc::experimental::Interceptor {
+ public:
+  explicit TokenAdder(std::string token) : token_(std::move(token)) {}
+
+  Interceptor* CreateClientInterceptor(grpc::experimental::ClientRpcInfo* /*call*/) override {
+    return new TokenAdder(token_);
+  }
+
+  void Intercept(grpc::experimental::InterceptorBatchMethods* methods) override {
+    if (methods->QueryInterceptionHookPoint(grpc::experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA)) {
+      methods->GetSendInitialMetadata()->emplace("authorization", "Bearer " + token_);
+    }
+    methods->Proceed();
+  }
+
+ private:
+  std::string token_;
+};
+
+std::function<std::shared_ptr<grpc::Channel>()> opener(const std::string& target, const ClientOptions& options,
+                                                       const std::string& token = "") {
   grpc::ChannelArguments arguments;
   if (stays_on_this_machine(target)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // A proxy cannot reach it.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // Or a new channel would take up the old connection.
@@ -65,8 +88,10 @@ std::function<std::shared_ptr<grpc::Channel>()> opener(const std::string& target
     arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);                          // A frame may take minutes.
   }
   if (options.tls && !options.tls->server_name.empty()) arguments.SetSslTargetNameOverride(options.tls->server_name);
-  return [target, credentials = credentials_of(options.tls), arguments] {
-    return grpc::CreateCustomChannel(target, credentials, arguments);
+  return [target, credentials = credentials_of(options.tls), arguments, token] {
+    std::vector<std::unique_ptr<grpc::experimental::ClientInterceptorFactoryInterface>> adders;
+    if (!token.empty()) adders.push_back(std::make_unique<TokenAdder>(token));
+    return grpc::experimental::CreateCustomChannelWithInterceptors(target, credentials, arguments, std::move(adders));
   };
 }
 
@@ -98,9 +123,8 @@ Connection::Connection(std::shared_ptr<grpc::Channel> channel, ClientOptions opt
 Connection::Connection(const LocalServerOptions& options)
     : options_{.keepalive = 0s},
       server_(std::make_unique<LocalServer>(options)),
-      token_(server_->token()),
       address_(server_->address()),
-      channel_(opener("ipv4:" + address_, options_)()) {}
+      channel_(opener("ipv4:" + address_, options_, server_->token())()) {}
 
 std::shared_ptr<grpc::Channel> Connection::channel() const {
   const std::lock_guard lock(mutex_);
