@@ -93,7 +93,7 @@ std::optional<Error> reported_error(const grpc::Status& status) {
   for (const v1::ErrorDetail& detail : details.details()) {
     v1::ErrorInfo info;
     if (detail.type_url() == kErrorInfoType && info.ParseFromString(detail.value())) {
-      return Error(reason_named(info.reason()), status.error_message());
+      return Error(reason_named(info.reason()), details.message());  // A proxy may replace the status's own.
     }
   }
   return std::nullopt;

@@ -101,7 +101,7 @@ TEST(Load, OneClientsIdleSessionsShutNobodyOutAndGoOnWorking) {
 TEST(Load, AJobThatCannotFitIsRefusedWithTheFigureAndBudgetsFollowTheLimit) {
   const Server server({"--memory-limit=1500"});
   const Outcome outcome = server.render(box_job(16384, R"("outputs": [{}])"));
-  expect_failure(outcome, StatusCode::RESOURCE_EXHAUSTED, "LIMIT_EXCEEDED", "");
+  expect_failure(outcome, StatusCode::INVALID_ARGUMENT, "LIMIT_EXCEEDED", "needs");
   EXPECT_THAT(outcome.status.error_message(), testing::ContainsRegex("needs [0-9]+ "));
   solo(server);
   const v1::Limits limits = client::Client(server.channel()).info().limits();
@@ -135,7 +135,7 @@ TEST(Load, AClientIsAConnectionUnlessAHeaderNamesIt) {
 
 // No message is ever sent, so a server that waited for the body would let the deadline pass.
 TEST(Load, ACallWithoutTheTokenIsRefusedBeforeItsBody) {
-  write_file(scratch_folder() / "token", "a token of more than sixteen bytes");
+  write_file(scratch_folder() / "token", "a-token-of-more-than-sixteen-bytes");
   const Server server({"--token-file=" + (scratch_folder() / "token").string()});
   for (const char* method : {"Render", "RenderStream", "GetInfo"}) {
     grpc::ClientContext context;

@@ -50,7 +50,7 @@ class PresenterTest : public testing::Test {
   }
 
   frame::Result buffer(uint32_t index) const {
-    return {.width = chain.desc.size.width, .height = chain.desc.size.height, .color = chain.read(index)};
+    return {{.width = chain.desc.size.width, .height = chain.desc.size.height, .color = chain.read(index)}};
   }
 
   frame::Result show(Presenter& presenter, const frame::Request& request, Size window = kSize,
