@@ -127,7 +127,7 @@ SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool
 
 void Graph::allocate(const plan::Plan& plan, FrameContext& context, ResourcePool& pool) {
   for (Entry& entry : entries_) {
-    if (entry.texture != nullptr || !plan.used[entry.id]) continue;
+    if (resources_[entry.id].exported || !plan.used[entry.id]) continue;
     const plan::Resource& resource = resources_[entry.id];
     entry.desc.shared = plan.shared[entry.id];
     ResourcePool& source = entry.desc.shared ? context.shared_ : pool;
