@@ -18,6 +18,9 @@ include(Dependencies)
 
 add_subdirectory(common)
 add_subdirectory(renderer)
+if(WIN32)
+  include(Agility)
+endif()
 
 if(OFFSTAGE_SERVICE)
   add_subdirectory(proto)

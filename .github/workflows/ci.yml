@@ -48,6 +48,9 @@ jobs:
           key: vcpkg-${{ hashFiles('vcpkg.json') }}
       - run: tools/test.ps1
         shell: pwsh
+      - name: Draw again on the Agility SDK's runtime
+        run: tools/test.ps1 -Agility -R '^(golden|gpu|windows)$'
+        shell: pwsh
       - if: ${{ !cancelled() && steps.libraries.outputs.cache-hit != 'true' && hashFiles('build/build.ninja') != '' }}
         uses: actions/cache/save@v4
         with:

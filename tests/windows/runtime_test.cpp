@@ -85,6 +85,27 @@ TEST(Runtime, AnotherLibraryMustExistAndBeDirect3D) {
   EXPECT_FALSE(gpu::open_runtime({.d3d12_library = system + L"\\d3d12.dll"})->adapters().empty());
 }
 
+TEST(Runtime, TheAgilitySdkIsAskedForExactlyWhenItIsBesideTheProgram) {
+  const auto exported = [](const char* name) {
+    return reinterpret_cast<const void*>(GetProcAddress(GetModuleHandleW(nullptr), name));
+  };
+  std::wstring program(4096, L'\0');
+  program.resize(GetModuleFileNameW(nullptr, program.data(), static_cast<DWORD>(program.size())));
+  const std::filesystem::path folder = std::filesystem::path(program).parent_path();
+  const bool offered = std::filesystem::exists(folder / "D3D12");
+  ASSERT_EQ(exported("D3D12SDKVersion") != nullptr, offered);
+  ASSERT_EQ(exported("D3D12SDKPath") != nullptr, offered);
+  if (!offered) return;
+  EXPECT_TRUE(exists(folder / *static_cast<const char* const*>(exported("D3D12SDKPath")) / "D3D12Core.dll"));
+  // Windows makes no device if the version differs from that library's.
+  EXPECT_NO_THROW(gpu::Device{device_options()});
+}
+
+TEST(Runtime, TheShaderCompilerIsMicrosofts) {
+  EXPECT_THAT(gpu::compile_hlsl("a.hlsl", "float4 f() : SV_Target { return 1; }", "f", "ps_5_0"),
+              HasSubstr("Microsoft (R) HLSL Shader Compiler"));
+}
+
 TEST(Runtime, ShadersCompileOrNameTheirFault) {
   EXPECT_TRUE(gpu::compile_hlsl("a.hlsl", "float4 f() : SV_Target { return 1; }", "f", "ps_5_0").starts_with("DXBC"));
   EXPECT_TRUE(fails([] { gpu::compile_hlsl("b.hlsl", "float4 f() : SV_Target { return typo; }", "f", "ps_5_0"); },

@@ -42,7 +42,18 @@ function Enter-Toolchain {
     if ($chosen) { $env:VCPKG_ROOT = $chosen }
 }
 
-Enter-Toolchain
-if (-not (Test-Path -LiteralPath "$Build/build.ninja")) {
-    Invoke-Step cmake @('-S', $Root, '--preset', 'msvc')
+# Takes a script's arguments, and returns those that are left after its own switch, -Agility, which comes first.
+function Initialize-Build([object[]]$Arguments) {
+    $agility = $Arguments.Count -gt 0 -and '-Agility' -eq $Arguments[0]
+    $features = "VCPKG_MANIFEST_FEATURES:STRING=$(if ($agility) { 'agility' })"
+
+    Enter-Toolchain
+    if (-not (Test-Path -LiteralPath "$Build/build.ninja") -or
+        (Get-Content -LiteralPath "$Build/CMakeCache.txt") -notcontains $features) {
+        # So that a configuration that fails is tried again.
+        Remove-Item -LiteralPath "$Build/build.ninja" -ErrorAction Ignore
+        Invoke-Step cmake @('-S', $Root, '--preset', 'msvc', "-D$features")
+    }
+    # PowerShell turns an unquoted 30,70 into an array, which a program wants as it was typed.
+    for ($i = [int]$agility; $i -lt $Arguments.Count; $i++) { $Arguments[$i] -join ',' }
 }

@@ -13,6 +13,14 @@
 #include "renderer/gpu/runtime/dxgi_adapters_windows.h"
 #include "renderer/gpu/runtime/hresult.h"
 
+#ifdef OFFSTAGE_AGILITY
+// Windows looks for these in the program, and every program that can make a device links this file.
+extern "C" {
+__declspec(dllexport) extern const UINT D3D12SDKVersion = D3D12_SDK_VERSION;
+__declspec(dllexport) const char* D3D12SDKPath = ".\\D3D12\\";
+}
+#endif
+
 namespace offstage::gpu {
 namespace {
 
