@@ -16,6 +16,12 @@ if(WIN32)
     target_sources(offstage_options INTERFACE
       "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${PROJECT_SOURCE_DIR}/${file}>")
   endforeach()
+elseif(OFFSTAGE_TESTS)
+  add_library(keep_libraries OBJECT EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/tests/sanitizers/keep_libraries_linux.cpp")
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    target_sources(offstage_options INTERFACE
+      "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:keep_libraries>>")
+  endif()
 endif()
 
 # offstage_library(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...]) makes offstage_NAME.
