@@ -1,5 +1,7 @@
 #include "proto/merge.h"
 
+#undef GetMessage  // Of windows.h, which gRPC includes.
+
 namespace offstage {
 namespace {
 
