@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import offstage
 import pytest
-from soak import models, run, usage, workload
+from soak import leaks, models, run, usage, workload
 
 LIBRARY = Path(__file__).resolve().parents[2] / "tools/lib"
 
@@ -24,6 +24,14 @@ def test_a_short_soak_passes(tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
     assert "good: 80 jobs, 240 frames" in result.stdout
     assert "bad: 8 jobs, 0 frames" in result.stdout
+    assert "growth in a round of 18 jobs" in result.stdout
+
+
+def test_a_server_that_keeps_every_model_fails_it(tmp_path):
+    # From outside, a cache that never fills is a leak.
+    result = soak(tmp_path, "--models=1", "--frames=20", "--", "--cache-size=1024")
+    assert result.returncode == 1
+    assert "a leak: memory_mib grows" in result.stdout
 
 
 def test_a_server_that_refuses_good_jobs_fails_it(tmp_path):
@@ -57,6 +65,16 @@ def test_a_leak_is_told_from_a_warm_up(leak_per_frame, complaints):
         return usage.Usage(progress, 300 * min(1, progress * 5) + leaked, 50, 40)
 
     assert len(usage.growth([sample(step / 100) for step in range(101)])) == complaints
+
+
+@pytest.mark.parametrize("leaking", [None, "memory_mib", "descriptors", "threads"])
+def test_a_leak_in_every_round_is_told_from_a_few_large_steps(leaking):
+    def sample(index):
+        held = dict.fromkeys(leaks.ALLOWED_PER_ROUND, 100 + 20 * (index // 4))
+        return usage.Usage(0, **{what: value + 2 * index * (what == leaking) for what, value in held.items()})
+
+    complaints = leaks.complaints([sample(index) for index in range(leaks.ROUNDS)])
+    assert [complaint.split()[2] for complaint in complaints] == ([leaking] if leaking else [])
 
 
 def test_memory_includes_child_processes():

@@ -1,6 +1,7 @@
 """Puts a private server under a mix of good, heavy, bad and cancelled jobs.
 
-Fails if the server ends, a job's outcome or pixels differ from those it has alone, or memory does not level off.
+Fails if the server ends, a job's outcome or pixels differ from those it has alone, or it leaks: alone and
+with no caches, or under a load that is long enough to judge.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -15,16 +17,17 @@ from pathlib import Path
 
 import offstage
 
-from soak import run, usage, workload
+from soak import leaks, run, usage, workload
 
 WARM_UP_MODELS = 400  # With fewer, the caches are still filling when the first quarter ends.
+# They fill during the warm-up, and evict from then on.
+SMALL_CACHES = ["--no-disk-cache", "--cache-size=16", "--gpu-cache-size=16"]
 
 
 @contextlib.contextmanager
 def server(options: list[str], log: Path) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     program = os.environ["OFFSTAGE_SERVER_PROGRAM"]
-    # Caches that are small enough to fill during the warm-up, and to evict from then on.
-    command = [program, "--listen=127.0.0.1:0", "--no-disk-cache", "--cache-size=16", "--gpu-cache-size=16", *options]
+    command = [program, "--listen=127.0.0.1:0", *options]
     with log.open("a") as file, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file, text=True) as process:
         try:
             assert process.stdout
@@ -63,6 +66,11 @@ def describe(outcome: run.Outcome) -> None:
         print(f"{what} by quarter: {medians}; peak {max(getattr(sample, what) for sample in outcome.samples):.0f}")
 
 
+def report(problems: list[str], log: Path) -> int:
+    print("\n".join([*problems[:20], f"FAILED: {len(problems)} problems; see {log}"]) if problems else "passed")
+    return 1 if problems else 0
+
+
 def main() -> int:
     arguments = parse_arguments()
     warnings.simplefilter("error", offstage.OffstageWarning)  # Such as an empty picture, which would prove nothing.
@@ -70,12 +78,22 @@ def main() -> int:
     turns = workload.plan(arguments.models, arguments.frames)
     arguments.log.write_text("")
 
-    with server(options, arguments.log) as (address, _):
+    with (
+        tempfile.TemporaryDirectory() as folder,  # Without a disk cache, each job would prefilter the studio.
+        server([*leaks.NO_CACHES, f"--cache-dir={folder}", *options], arguments.log) as (address, process),
+    ):
+        samples, problems = leaks.play_rounds(address, process.pid)
+        if not problems:
+            steps = ", ".join(f"{what} {step:+.2f}" for what, step in leaks.growth_per_round(samples).items())
+            print(f"growth in a round of {len(workload.leak_round(0))} jobs: {steps}", flush=True)
+            problems = leaks.complaints(samples)
+        if problems:
+            return report(problems, arguments.log)
         pictures = run.render_alone(address, turns)
     frames = [frame for job in pictures.values() for frame in job]
     print(f"alone: {len(pictures):,} jobs, {len(frames):,} frames, {len(set(frames)):,} of them distinct", flush=True)
 
-    with server(options, arguments.log) as (address, process):
+    with server([*SMALL_CACHES, *options], arguments.log) as (address, process):
         started = time.monotonic()
         outcome = run.render_together(address, process.pid, turns, pictures, arguments.clients)
         print(f"together: {arguments.clients} clients, {time.monotonic() - started:.0f} s")
@@ -95,11 +113,8 @@ def main() -> int:
         if arguments.models >= WARM_UP_MODELS:
             problems += usage.growth(outcome.samples)
         else:
-            print(f"growth is not judged with fewer than {WARM_UP_MODELS} models")
-    print(
-        "\n".join([*problems[:20], f"FAILED: {len(problems)} problems; see {arguments.log}"]) if problems else "passed"
-    )
-    return 1 if problems else 0
+            print(f"growth under load is not judged with fewer than {WARM_UP_MODELS} models")
+    return report(problems, arguments.log)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ TINY = 16  # Pixels a side.
 ROUNDS = 10  # How often each good job is run.
 HEAVY_MODELS = 4
 HEAVY_EVERY = 25  # Models.
+VARIETIES = 7 * 10 * 11  # Seeds that differ by this many give good jobs that differ only in shape and colour.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Turn:
     hang_up: bool = False
 
 
-def good_job(seed: int, frames: int) -> Job:
+def good_job(seed: int, frames: int, texture_side: int = 128) -> Job:
     positions, uv, triangles = models.pebble(seed, 8)
     plain = {"msaa": 1, "ambient_occlusion": False}  # A third of the default's cost, so most jobs have it.
     look = {0: {}, 1: {**plain, "tonemap": "agx", "exposure": 1}}.get(seed % 11, plain)
@@ -43,7 +44,8 @@ def good_job(seed: int, frames: int) -> Job:
     if seed % 10 == 2:
         return Job("model.obj", models.obj(positions, triangles), options)
     material = {"alphaMode": "BLEND"} if seed % 10 == 3 else {}
-    return Job("model.glb", models.glb(positions, uv, triangles, models.pattern(seed, 128), material), options)
+    texture = models.pattern(seed, texture_side)
+    return Job("model.glb", models.glb(positions, uv, triangles, texture, material), options)
 
 
 def heavy_job(seed: int) -> Job:
@@ -91,3 +93,10 @@ def plan(model_count: int, frames: int) -> Sequence[Turn]:
             turns += [Turn("heavy", large), Turn("cancelled", large, timeout=chance.uniform(0.001, 0.3))]
         timed += [((seed / model_count + chance.uniform(0, 0.15)) % 1, turn) for turn in turns]
     return [turn for _, turn in sorted(timed, key=lambda pair: pair[0])]
+
+
+def leak_round(index: int) -> Sequence[Turn]:
+    """Every round has new models, in the same formats and looks, so that only the first needs new shaders."""
+    good = [good_job(index * VARIETIES + seed, 2, texture_side=256) for seed in range(8)]
+    turns = [Turn("good", job) for job in good] + [Turn("bad", bad_job(index * 8 + kind)) for kind in range(8)]
+    return [*turns, Turn("cancelled", good[4], patience=1), Turn("cancelled", good[5], patience=1, hang_up=True)]
