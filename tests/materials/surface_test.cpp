@@ -95,5 +95,14 @@ TEST_F(Surfaces, FactorsComeFromTheMaterialsOwnRecordAndNormalsFromItsMap) {
   EXPECT_TRUE(within4(computed(request, "s.normal, s.metallic").at(37), {0, 0.6, 0.8, 0.25}, 0.01));
 }
 
+TEST_F(Surfaces, ATriangleWithOnlyColoursHasThemAndItsOwnNormal) {
+  scene::Primitive triangle = primitive_of({{-2, -2, 0}, {2, -2, 0}, {0, 2, 0}});
+  triangle.colors.assign(3, {0.5, 0.25, 1, 1});
+  const frame::Request request = plain_request({object_of(triangle, lambert(glm::vec3(0.5F)), rotated({0, 1, 0}, 30))},
+                                               ortho_camera(kSide, kSide));
+  EXPECT_TRUE(within4(computed(request, "s.diffuse, s.alpha").at(37), {0.25, 0.125, 0.5, 1}, 1e-3));
+  EXPECT_TRUE(within4(computed(request, "s.normal, s.metallic").at(37), {0.5, 0, 0.866, 0}, 1e-3));
+}
+
 }  // namespace
 }  // namespace offstage::test

@@ -250,6 +250,47 @@ TEST_F(BallOnAFloor, AmbientOcclusionDimsNeitherLightsNorEmission) {
   }
 }
 
+TEST_F(BallOnAFloor, AnUnlitBallLightsTheFloorAsAnEmitterDoes) {
+  const auto under = [&](const scene::Material& material) {
+    frame::Request request =
+        plain_request({ball(material), object_of(shape(ShapeKind::kPlane), lambert(), scaled({3, 1, 3}))}, camera);
+    request.look.ambient_occlusion = true;
+    request.lighting.intensity = 0;
+    return render_all(request);
+  };
+  const frame::Result flat = under(unlit({0.8, 0.4, 0, 1}));
+  const frame::Result glowing = under(emitter({0.8, 0.4, 0}));
+  const auto floor_is_lit = [&](uint32_t x, uint32_t y) {
+    return id_at(flat, x, y) == 2 && linear_at(flat, x, y).r > 0.02;
+  };
+  EXPECT_GT(count_pixels(flat, floor_is_lit), 50);
+  EXPECT_TRUE(radiance_is(flat, 0.002, [&](uint32_t x, uint32_t y) { return linear_at(glowing, x, y); }));
+}
+
+TEST_F(BallOnAFloor, OcclusionTakesRoughnessFromAMapAsFromAFactor) {
+  const auto with_floor = [&](const scene::Model& floor) {
+    frame::Request request = plain_request({ball(lambert({1, 0, 0})), object_of(floor, scaled({3, 1, 3}))}, camera);
+    request.look.ambient_occlusion = true;
+    return render_all(request);
+  };
+  const auto floor_of = [](scene::Shading shading, float roughness) {
+    scene::Material material = metal(glm::vec3(1), roughness);
+    material.shading = shading;
+    material.glossiness = 1 - roughness;
+    return model_of(shape(ShapeKind::kPlane), material);
+  };
+  // Each map is 0.2, and multiplies a roughness or a glossiness of 1.
+  const auto check = [&](scene::Shading shading, scene::Slot slot, const glm::ivec4& texel, float before, float after) {
+    scene::Model mapped = floor_of(shading, before);
+    add_texture(mapped, slot, image_of(1, {texel}));
+    const frame::Result plain = with_floor(floor_of(shading, after));
+    return radiance_is(with_floor(mapped), 0.002, [&](uint32_t x, uint32_t y) { return linear_at(plain, x, y); });
+  };
+  EXPECT_TRUE(check(scene::Shading::kMetallicRoughness, scene::Slot::kMetallicRoughness, {0, 51, 255, 255}, 1, 0.2F));
+  EXPECT_TRUE(
+      check(scene::Shading::kSpecularGlossiness, scene::Slot::kSpecularGlossiness, {255, 255, 255, 51}, 0, 0.8F));
+}
+
 TEST_F(BallOnAFloor, AmbientOcclusionLeavesALoneConvexShapeAlone) {
   for (const Quality quality : {Quality::kStandard, Quality::kHigh}) {
     frame::Request request = request_for(lambert(), quality);

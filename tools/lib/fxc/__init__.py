@@ -1,0 +1,1 @@
+"""Every shader variant through Microsoft's compiler: tools/windows/check-shaders."""
