@@ -7,6 +7,7 @@
 #include <grpcpp/server_builder.h>
 
 #include <cstdio>
+#include <tuple>
 
 #include "common/error.h"
 #include "google/rpc/error_info.pb.h"
@@ -36,8 +37,8 @@ void enable_standard_services() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // gRPC serves health checks without describing them, so reflection would know nothing of the service.
-  grpc::health::v1::HealthCheckRequest::descriptor();
-  google::rpc::ErrorInfo::descriptor();  // Nor of the details of errors.
+  std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();
+  std::ignore = google::rpc::ErrorInfo::descriptor();  // Nor of the details of errors.
 }
 
 // A port of 0 becomes the one that was picked.

@@ -56,8 +56,8 @@ void Field::choice(int value, int highest) const {
 
 void Field::length(int length, std::initializer_list<int> allowed, std::string_view shape) const {
   if (std::ranges::find(allowed, length) != allowed.end()) return;
-  fail(fmt::format("has {} number{}, but needs {}: {}", length, length == 1 ? "" : "s", fmt::join(allowed, " or "),
-                   shape));
+  fail(fmt::format("has {} number{}, but needs {}: {}", length, length == 1 ? "" : "s",
+                   fmt::join(allowed.begin(), allowed.end(), " or "), shape));
 }
 
 glm::dmat4 Field::rows(std::span<const double> list) const {

@@ -21,7 +21,7 @@ std::string job_key(const v1::RenderJob& job, const std::map<std::string, std::s
   for (v1::Object object : job.objects()) {
     object.clear_label();
     if (object.has_model()) object.set_model(content(object.model()));
-    object.AppendToString(&text);
+    text += object.SerializeAsString();
   }
   return sha256(text);
 }

@@ -32,7 +32,9 @@ frame::Result screenshot(const present::Window& window) {
   void* bits = nullptr;
   HBITMAP bitmap = CreateDIBSection(screen, &layout, DIB_RGB_COLORS, &bits, nullptr, 0);
   SelectObject(memory, bitmap);
-  frame::Result shot{.width = static_cast<uint32_t>(area.right), .height = static_cast<uint32_t>(area.bottom)};
+  frame::Result shot;
+  shot.width = static_cast<uint32_t>(area.right);
+  shot.height = static_cast<uint32_t>(area.bottom);
   if (BitBlt(memory, 0, 0, area.right, area.bottom, screen, corner.x, corner.y, SRCCOPY) != FALSE) {
     GdiFlush();
     const auto* pixel = static_cast<const RGBQUAD*>(bits);
