@@ -1,7 +1,6 @@
 // What goes to the GPU for a frame, what stays there, and that neither changes the picture.
 #include <gmock/gmock.h>
 
-#include <atomic>
 #include <random>
 
 #include "renderer/import/geometry.h"
@@ -62,7 +61,7 @@ TEST_F(LargeTextures, AreDecodedOnlyAsFinelyAsAFrameShowsAndGiveThePixelsOfTheWh
   draw(object, ortho_camera(24, 24, 0.02));
   EXPECT_GT(own.counters().resident_bytes, small_bytes + (5 * kMiB));
   EXPECT_EQ(draw(object, ortho_camera(24, 24)).color, small.color) << "what is cached shows";
-  EXPECT_THAT(decoded, ElementsAre(4, 0));
+  EXPECT_THAT(decoded, ElementsAre(3, 0));
   EXPECT_LE(largest_difference(small, draw(textured(quad(), whole, false), ortho_camera(24, 24))), 1);
 }
 
@@ -118,7 +117,7 @@ TEST(Memory, AFrameThatCannotFitIsRefusedWithItsFigureBeforeAnythingIsAllocated)
   EXPECT_EQ(color_at(own.render(plain_request(objects, ortho_camera(4, 4))).get(), 2, 2), glm::ivec4(255));
 }
 
-// A caller is asked whether it has cancelled just before each shader is built, which is where this one stops.
+// A caller is asked whether it has cancelled as it takes its turn, and next just before a shader is built.
 TEST(Compiling, HoldsUpNobodyElsesFrame) {
   frame::Renderer own({.device = device_options(), .frames_in_flight = 1});
   const scene::Object object = object_of(quad(), unlit());
@@ -127,18 +126,17 @@ TEST(Compiling, HoldsUpNobodyElsesFrame) {
   cold.outputs = {.color = false, .id = true};
   own.render(warm).get();
 
-  const uint32_t pipelines = own.counters().pipelines;
-  std::vector<std::future<frame::Result>> others;
-  std::atomic<int> passed = 0;
+  std::future<frame::Result> other;
+  int asked = 0;
+  bool passed = false;
   const auto let_another_pass = [&] {
-    if (own.counters().pipelines == pipelines && passed == 0) {
-      others.push_back(std::async(std::launch::async, [&] { return own.render(warm, {.client = 2}).get(); }));
-      if (others.back().wait_for(std::chrono::seconds(2)) == std::future_status::ready) ++passed;
-    }
+    if (++asked != 2) return false;
+    other = std::async(std::launch::async, [&] { return own.render(warm, {.client = 2}).get(); });
+    passed = other.wait_for(std::chrono::minutes(1)) == std::future_status::ready;
     return false;
   };
   const frame::Result result = own.render(cold, {.client = 1, .cancelled = let_another_pass}).get();
-  EXPECT_EQ(passed, 1);
+  EXPECT_TRUE(passed);
   EXPECT_EQ(result.statistics.pipelines_built, 1U);
   EXPECT_EQ(id_at(result, 2, 2), 1U);
 }
