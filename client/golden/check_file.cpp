@@ -33,7 +33,7 @@ void require_object(const Json& value, const std::string& field, std::initialize
   for (const auto& item : value.items()) {
     if (std::ranges::find(names, item.key()) != names.end()) continue;
     throw Error(Reason::kInvalidJob, fmt::format("{}: unknown field; expected one of {}", member(field, item.key()),
-                                                 fmt::join(names, ", ")));
+                                                 fmt::join(names.begin(), names.end(), ", ")));
   }
 }
 

@@ -260,12 +260,15 @@ class DownlevelQueue : public ComObject<present::CommandQueueDownlevel> {
     device.wait(device.present_queue().signal());
 
     void* mapped = nullptr;
-    if (const HRESULT result = copy->Map(0, nullptr, &mapped); FAILED(result)) return result;
+    const D3D12_RANGE whole{0, static_cast<SIZE_T>(bytes)};
+    if (const HRESULT result = copy->Map(0, &whole, &mapped); FAILED(result)) return result;
     shown.clear();
     for (UINT y = 0; y < desc.Height; ++y) {
       const uint8_t* row = static_cast<const uint8_t*>(mapped) + y * to.PlacedFootprint.Footprint.RowPitch;
       shown.insert(shown.end(), row, row + 4 * desc.Width);
     }
+    const D3D12_RANGE nothing_written{0, 0};
+    copy->Unmap(0, &nothing_written);
     return S_OK;
   }
 
