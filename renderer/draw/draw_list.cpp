@@ -88,6 +88,7 @@ DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, 
         glm::dmat4 relative = piece->world_from_mesh;
         relative[3] -= glm::dvec4(eye, 0);
         const glm::mat4 rows(glm::transpose(relative));
+        outlines_.push_back(pieces == &group.in_view ? outline_of(piece->bounds, view, eye) : Outline{});
         instances_.push_back({.rows = {rows[0], rows[1], rows[2]},
                               .id = piece->id,
                               .piece = static_cast<uint32_t>(piece - scene.pieces.data())});

@@ -45,6 +45,8 @@ class DrawList {
   std::span<const Batch> opaque() const { return all().first(opaque_count_); }
   std::span<const Batch> translucent() const { return all().subspan(opaque_count_); }  // Far to near, a piece each.
   std::span<const Instance> instances() const { return instances_; }
+  // For each instance, in the picture's pixels. Those out of view have none that means anything.
+  std::span<const Outline> outlines() const { return outlines_; }
   std::span<const scene::Material* const> materials() const { return materials_; }  // Each once.
 
   const scene::Bounds& bounds_in_view() const { return bounds_in_view_; }
@@ -54,6 +56,7 @@ class DrawList {
   std::vector<Batch> batches_;
   std::size_t opaque_count_ = 0;
   std::vector<Instance> instances_;
+  std::vector<Outline> outlines_;
   std::vector<const scene::Material*> materials_;
   scene::Bounds bounds_in_view_;
   uint32_t culled_ = 0;

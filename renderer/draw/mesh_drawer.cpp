@@ -40,9 +40,8 @@ DrawStyle DrawStyle::coverage(const Batch& batch) {
           .cull = material.double_sided ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK};
 }
 
-void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style) {
-  Draw draw{.instances = style.out_of_view ? batch.instances : batch.in_view};
-  if (draw.instances == 0) return;
+void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range) {
+  Draw draw{.instances = range.instances};
   Key key{.pass = &pass,
           .material = materials::key_of(batch.material(), *batch.primitive, style.detail),
           .style = style,
@@ -50,9 +49,10 @@ void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawSty
           .mirrored = batch.mirrored};
 
   const residency::Geometry& vertices = scene_.geometry(list_, *batch.piece);
-  draw.indices = vertices.indices;
+  draw.indices = part_of(vertices.indices, range.first_index, range.indices, sizeof(uint32_t));
   draw.streams.push_back(
-      {part_of(scene_.instances(list_), batch.first_instance, draw.instances, sizeof(Instance)), sizeof(Instance)});
+      {part_of(scene_.instances(list_), batch.first_instance + range.first_instance, draw.instances, sizeof(Instance)),
+       sizeof(Instance)});
   const std::array wanted{true, style.normals, key.material.tangents, style.detail != Detail::kSolid};
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     key.attributes[i] = wanted[i] && vertices.attributes[i].size > 0;

@@ -27,14 +27,22 @@ struct DrawStyle {
   auto operator<=>(const DrawStyle&) const = default;
 };
 
+// Some of a batch's instances, and some of its indices.
+struct DrawRange {
+  uint32_t first_instance = 0;
+  uint32_t instances = 0;
+  uint64_t first_index = 0;
+  uint64_t indices = 0;
+};
+
 class MeshDrawer {
  public:
   MeshDrawer(ResidentScene& scene, gpu::CommandList& list) : scene_(scene), list_(list) {}
 
   // Nothing is drawn yet. `pass` is the shader with what the pass binds, and must outlive the drawer.
-  void add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style);
+  void add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range);
 
-  // All that was added, in that order. It may be called again for another view.
+  // All that was added, in that order.
   void draw(const View& view);
 
  private:

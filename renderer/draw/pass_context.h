@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "renderer/draw/mesh_drawer.h"
+#include "renderer/draw/pace.h"
 #include "renderer/draw/view.h"
 #include "renderer/gpu/graph/graph.h"
 
@@ -13,21 +14,22 @@ namespace offstage::passes {
 struct PassContext {
   gpu::Graph& graph;
   const scene::PosedScene& scene;
-  const scene::Camera& camera;
+  const scene::Camera& camera;  // Of the whole picture.
   const scene::Lighting& lighting;
   const scene::Look& look;
-  const View& view;  // With no jitter and no lights.
+  View view;  // Of the picture or a crop of it, with no jitter and no lights.
   const DrawList& draws;
   ResidentScene& resident;
   gpu::View environment;  // The prefiltered atlas.
   gpu::View sky;          // Only with a skybox.
   gpu::View brdf_table;
   std::vector<std::string>& warnings;
+  Pace pace;
 
-  // A texture of the picture's size, of which only the view's area is drawn.
+  // A texture of the view's size, of which only the view's area is drawn.
   gpu::TextureId create(const std::string& name, DXGI_FORMAT format, gpu::Usage usage, uint32_t samples = 1) const {
     return graph.create(
-        name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage, .samples = samples},
+        name, {.width = view.size().x, .height = view.size().y, .format = format, .usage = usage, .samples = samples},
         view.area());
   }
 

@@ -19,7 +19,28 @@ glm::dmat4 clip_from_camera(const scene::Camera& camera, glm::dvec2 principal) {
                                    glm::dvec4(0, 0, 1, camera.clip_far) * depth_scale, w));
 }
 
+glm::uvec2 reduced_size(const scene::Camera& camera, uint32_t step) {
+  return (glm::uvec2(camera.width, camera.height) + step - 1U) / step;
+}
+
+scene::Camera cropped(scene::Camera camera, const Crop& crop) {
+  const glm::uvec2 size = reduced_size(camera, crop.step);
+  const gpu::Rect tile = crop.tile.value_or(gpu::Rect{.width = size.x, .height = size.y});
+  camera.width = tile.width;
+  camera.height = tile.height;
+  camera.focal /= crop.step;
+  if (crop.step > 1) camera.principal = (camera.principal + 0.5) / static_cast<double>(crop.step) - 0.5;
+  camera.principal -= glm::dvec2(tile.x, tile.y);
+  return camera;
+}
+
 }  // namespace
+
+uint32_t step_to_fit(const scene::Camera& camera, uint32_t side) {
+  uint32_t step = 1;
+  while (uint64_t{camera.width} * camera.height > uint64_t{side} * side * step * step) step *= 2;
+  return step;
+}
 
 gpu::Rect View::area() const {
   const glm::uvec2 start(constants.area_start);
@@ -50,13 +71,28 @@ glm::u8vec4 background_pixel(const scene::Look& look) {
   return look.background ? glm::u8vec4(glm::round(*look.background * 255.0F), 255) : glm::u8vec4(0);
 }
 
-View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
+Outline outline_of(const scene::Bounds& bounds, const View& view, const glm::dvec3& eye) {
+  const glm::dmat4 clip_from_world(view.constants.clip_from_world);
+  const glm::dvec2 size(view.constants.size);
+  Outline outline{.low = size, .high = glm::dvec2(0)};
+  for (int corner = 0; corner < 8 && !bounds.empty(); ++corner) {
+    const glm::dvec4 clip = clip_from_world * glm::dvec4(bounds.corner(corner) - eye, 1);
+    if (!(clip.w > 0)) return {.low = glm::dvec2(0), .high = size};  // What passes beside the eye can show anywhere.
+    const glm::dvec2 pixel = (glm::dvec2(clip.x, -clip.y) / clip.w + 1.0) * size / 2.0;
+    outline = {.low = glm::min(outline.low, pixel), .high = glm::max(outline.high, pixel)};
+  }
+  return outline;
+}
+
+View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look, const Crop& crop,
                glm::dvec2 jitter) {
+  const scene::Camera camera = cropped(whole, crop);
   const glm::dmat3 axes(camera.world_from_camera);
   const glm::dvec2 principal = camera.principal + 0.5 + jitter;
   // With no tone map the display clips at 1, and clipping each sample is then all that an edge needs.
   const bool clips = look.tone_map == scene::ToneMap::kNone;
-  return {.constants = {
+  return {.crop = crop,
+          .constants = {
               .clip_from_world = clip_from_camera(camera, principal) * glm::dmat4(glm::transpose(axes)),
               .right = axes[0],
               .orthographic = camera.orthographic ? 1.0F : 0.0F,
@@ -74,6 +110,8 @@ View make_view(const scene::Camera& camera, const scene::Lighting& lighting, con
               .curve_limit = clips ? 1.0F : 65000.0F,
               .mip_bias = look.quality == scene::Quality::kHigh ? -1.5F : -0.5F,
               .area_end = {camera.width, camera.height},
+              .tile_origin = crop.tile ? glm::vec2(crop.tile->x, crop.tile->y) : glm::vec2(0),
+              .picture_size = reduced_size(whole, crop.step),
           }};
 }
 

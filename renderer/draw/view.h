@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glm/ext/vector_uint4_sized.hpp>
+#include <optional>
 #include <vector>
 
 #include "renderer/gpu/device/command_list.h"
@@ -33,6 +34,9 @@ struct ViewConstants {
   uint32_t light_count = 0;
   glm::vec2 area_start{0};
   glm::vec2 area_end{0};
+  glm::vec2 tile_origin{0};
+  glm::vec2 picture_size{0};
+  glm::uvec4 first_row{0};
 };
 
 // As lights.hlsli reads it. A shadow map looks from `position` along `direction`.
@@ -51,12 +55,23 @@ struct LightConstants {
   float depth_scale = 0;  // Depth is this over distance if local, else a half less this times distance.
 };
 
+// The share of the picture that a view shows.
+struct Crop {
+  uint32_t step = 1;              // The picture's pixels across each of the view's.
+  std::optional<gpu::Rect> tile;  // In the view's pixels. By default, all.
+};
+
+// The least power of 2 that leaves the picture no more pixels than a square of this side.
+uint32_t step_to_fit(const scene::Camera& camera, uint32_t side);
+
 struct View {
+  Crop crop;
   ViewConstants constants;
   std::vector<LightConstants> lights;  // The directions that test the environment's occlusion, then the lights.
 
   // The part of the picture in which anything can show: at first, all of it.
   gpu::Rect area() const;
+  glm::uvec2 size() const { return constants.size; }
   void confine(const gpu::Rect& area);
 
   gpu::BufferRange upload(gpu::CommandList& list) const;
@@ -66,8 +81,15 @@ struct View {
 glm::u8vec4 background_pixel(const scene::Look& look);
 
 // `jitter` moves the picture, in pixels.
-View make_view(const scene::Camera& camera, const scene::Lighting& lighting, const scene::Look& look,
-               glm::dvec2 jitter = {});
+View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look,
+               const Crop& crop = {}, glm::dvec2 jitter = {});
+
+// The box around a box's projection, in the view's pixels.
+struct Outline {
+  glm::dvec2 low;
+  glm::dvec2 high;
+};
+Outline outline_of(const scene::Bounds& bounds, const View& view, const glm::dvec3& eye);
 
 // Of a direction in the environment's own axes.
 glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction);

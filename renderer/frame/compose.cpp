@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "renderer/draw/lights.h"
 #include "renderer/passes/backdrop.h"
@@ -33,13 +34,18 @@ glm::dvec2 jitter_of(uint32_t round) {
   return (glm::dvec2(round, round * 7 % passes::kRounds) + 0.5) / static_cast<double>(passes::kRounds) - 0.5;
 }
 
-// What stays the same from one round to the next.
-struct SharedTargets {
-  passes::Canvas canvas;
+// What every tile is lit by.
+struct SharedLight {
   std::optional<passes::ScreenOcclusion> screen_occlusion;
   std::optional<passes::ShadowAtlas> light_shadows;
   std::optional<passes::ShadowAtlas> environment_shadows;
   std::optional<passes::Ground> ground;
+  std::optional<passes::Backdrop> backdrop;  // Of the overview.
+};
+
+// What a tile draws to, in round after round.
+struct Targets {
+  passes::Canvas canvas;
   std::optional<passes::Backdrop> backdrop;
   // The translucent batches, far to near, in three runs.
   std::span<const Batch> behind_glass;
@@ -60,7 +66,7 @@ passes::Canvas create_canvas(const PassContext& context, bool linear) {
   return canvas;
 }
 
-void create_shadow_atlases(const PassContext& context, SharedTargets& shared) {
+void create_shadow_atlases(const PassContext& context, SharedLight& shared) {
   const uint32_t picture = std::bit_ceil(std::max(context.camera.width, context.camera.height));
   const std::vector<passes::LightConstants> lights = passes::scene_lights(context, std::nullopt);
   uint32_t tiles = 0;
@@ -82,64 +88,106 @@ void create_shadow_atlases(const PassContext& context, SharedTargets& shared) {
   }
 }
 
-SharedTargets create_shared_targets(const PassContext& context, bool linear,
-                                    std::optional<passes::ScreenOcclusion> screen_occlusion) {
-  SharedTargets shared{.canvas = create_canvas(context, linear), .screen_occlusion = screen_occlusion};
-  create_shadow_atlases(context, shared);
-  if (!passes::ground_bounds(context.scene, context.lighting).empty()) shared.ground = add_ground_light(context);
-
-  const std::span<const Batch> all = context.draws.translucent();
-  const auto first = std::ranges::find_if(all, &Batch::shows_glass);
-  shared.blended = all;
-  if (first != all.end()) {
-    const auto last = std::ranges::find_if(all.rbegin(), all.rend(), &Batch::shows_glass).base();
-    shared.behind_glass = {all.begin(), first};
-    shared.glass = {first, last};
-    shared.blended = {last, all.end()};
-    shared.backdrop = create_backdrop(context, shared.canvas);
-  }
+SharedLight share_light(const PassContext& whole) {
+  SharedLight shared;
+  if (occludes(whole)) shared.screen_occlusion = post::add_ambient_occlusion(whole, add_occluders(whole));
+  create_shadow_atlases(whole, shared);
+  if (!passes::ground_bounds(whole.scene, whole.lighting).empty()) shared.ground = add_ground_light(whole);
   return shared;
 }
 
-// The view of one round, with the shadow maps drawn that its lights need.
-passes::ShadingInputs light_round(const PassContext& context, const SharedTargets& shared,
-                                  std::optional<uint32_t> round) {
-  passes::ShadingInputs inputs{
-      .view =
-          round ? passes::make_view(context.camera, context.lighting, context.look, jitter_of(*round)) : context.view,
-      .light_shadows = shared.light_shadows,
-      .environment_shadows = shared.environment_shadows,
-      .screen_occlusion = shared.screen_occlusion};
-  if (shared.environment_shadows) {
-    inputs.view.lights = passes::environment_lights(context, round.value_or(0));
-    add_shadows(context, "environment shadows", *shared.environment_shadows, inputs.view.lights);
+Targets create_targets(const PassContext& context, const SharedLight& light, bool linear) {
+  Targets targets{.canvas = create_canvas(context, linear)};
+  const std::span<const Batch> all = context.draws.translucent();
+  const auto first = std::ranges::find_if(all, &Batch::shows_glass);
+  targets.blended = all;
+  if (first != all.end()) {
+    const auto last = std::ranges::find_if(all.rbegin(), all.rend(), &Batch::shows_glass).base();
+    targets.behind_glass = {all.begin(), first};
+    targets.glass = {first, last};
+    targets.blended = {last, all.end()};
+    targets.backdrop =
+        light.backdrop ? with_own_pixels(context, *light.backdrop) : create_backdrop(context, targets.canvas);
   }
-  const std::vector<passes::LightConstants> lights = passes::scene_lights(context, round);
-  if (shared.light_shadows) add_shadows(context, "shadows", *shared.light_shadows, lights);
-  inputs.view.lights.insert(inputs.view.lights.end(), lights.begin(), lights.end());
-  inputs.view.constants.light_count = static_cast<uint32_t>(lights.size());
-  return inputs;
+  return targets;
 }
 
-void draw_round(const PassContext& context, const SharedTargets& shared, passes::ShadingInputs inputs) {
-  const passes::Canvas& canvas = shared.canvas;
+// Draws the shadow maps that the lights of one round need.
+std::vector<passes::LightConstants> light_round(const PassContext& whole, const SharedLight& shared,
+                                                std::optional<uint32_t> round) {
+  std::vector<passes::LightConstants> all;
+  if (shared.environment_shadows) {
+    all = passes::environment_lights(whole, round.value_or(0));
+    add_shadows(whole, "environment shadows", *shared.environment_shadows, all);
+  }
+  const std::vector<passes::LightConstants> lights = passes::scene_lights(whole, round);
+  if (shared.light_shadows) add_shadows(whole, "shadows", *shared.light_shadows, lights);
+  all.insert(all.end(), lights.begin(), lights.end());
+  return all;
+}
+
+void draw_round(const PassContext& context, const SharedLight& light, const Targets& targets,
+                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
+  passes::ShadingInputs inputs{
+      .view = passes::make_view(context.camera, context.lighting, context.look, context.view.crop, jitter),
+      .light_shadows = light.light_shadows,
+      .environment_shadows = light.environment_shadows,
+      .screen_occlusion = light.screen_occlusion};
+  inputs.view.lights = lights;
+  inputs.view.constants.light_count =
+      static_cast<uint32_t>(lights.size()) - (light.environment_shadows ? passes::kEnvironmentDirections : 0);
+
+  const passes::Canvas& canvas = targets.canvas;
   plan::Pass opaque = canvas.pass("opaque");
-  for (plan::Attachment& color : opaque.colors)
+  for (plan::Attachment& color : opaque.colors) {
     color.load = context.lighting.skybox ? plan::Load::kOverwrite : plan::Load::kClear;
+  }
   opaque.depth = {canvas.depth, plan::Load::kClear};
   add_shading(context, canvas, std::move(opaque), context.draws.opaque(), inputs);
   if (context.lighting.skybox) add_sky(context, canvas, inputs.view);
-  if (shared.ground) add_ground(context, canvas, *shared.ground, inputs.view);
+  if (light.ground) add_ground(context, canvas, *light.ground, inputs.view);
 
   inputs.screen_occlusion.reset();  // It was computed for the opaque surfaces behind these.
-  if (!shared.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), shared.behind_glass, inputs);
-  if (shared.backdrop) {
-    add_backdrop(context, canvas, *shared.backdrop);
+  if (!targets.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.behind_glass, inputs);
+  if (targets.backdrop) {
+    add_backdrop(context, canvas, *targets.backdrop);
     passes::ShadingInputs refracting = inputs;
-    refracting.backdrop = shared.backdrop;
-    add_shading(context, canvas, canvas.pass("transmission"), shared.glass, refracting);
+    refracting.backdrop = targets.backdrop;
+    add_shading(context, canvas, canvas.pass("transmission"), targets.glass, refracting);
   }
-  if (!shared.blended.empty()) add_shading(context, canvas, canvas.pass("blended"), shared.blended, inputs);
+  if (!targets.blended.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.blended, inputs);
+}
+
+// `lights` are those of a frame of one round.
+passes::Film expose(const PassContext& whole, const PassContext& tile, const SharedLight& light,
+                    const std::vector<passes::LightConstants>& lights, bool linear) {
+  const uint32_t rounds = high_quality(tile) ? passes::kRounds : 1;
+  const Targets targets = create_targets(tile, light, linear || rounds > 1);
+  const passes::Film film = create_film(tile, targets.canvas, linear, rounds);
+  for (uint32_t round = 0; round < rounds; ++round) {
+    if (rounds == 1) {
+      draw_round(tile, light, targets, lights);
+    } else {
+      draw_round(tile, light, targets, light_round(whole, light, round), jitter_of(round));
+    }
+    add_film(tile, targets.canvas, film);
+  }
+  return film;
+}
+
+// One round of the overview. It leaves its backdrop in `light`, and gives its glow. What nobody reads is not drawn.
+gpu::TextureId add_overview(const PassContext& overview, SharedLight& light,
+                            std::vector<passes::LightConstants> lights) {
+  SharedLight plain = light;
+  if (std::exchange(plain.environment_shadows, std::nullopt)) {
+    lights.erase(lights.begin(), lights.begin() + passes::kEnvironmentDirections);
+  }
+  const Targets targets = create_targets(overview, plain, true);
+  const passes::Film film = create_film(overview, targets.canvas, true, 1);
+  draw_round(overview, plain, targets, lights);
+  add_film(overview, targets.canvas, film);
+  light.backdrop = targets.backdrop;
+  return post::add_bloom(overview, film.linear.value());
 }
 
 }  // namespace
@@ -153,30 +201,35 @@ scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting
   return look;
 }
 
-void compose(const PassContext& context, const outputs::Wanted& wanted, gpu::TextureId picture,
+void compose(const Tiles& tiles, const outputs::Wanted& wanted, std::optional<gpu::TextureId> window,
              const ReadBack& read_back) {
+  const PassContext& whole = tiles.whole();
   const bool shaded = wanted.color || wanted.linear_color;
-  const bool blooms = wanted.color && context.look.bloom > 0;
-  const bool linear_film = wanted.linear_color || blooms;
-  const uint32_t rounds = high_quality(context) ? passes::kRounds : 1;
+  const bool blooms = wanted.color && whole.look.bloom > 0;
 
-  std::optional<passes::ScreenOcclusion> occlusion;
-  if (shaded && occludes(context)) occlusion = post::add_ambient_occlusion(context, add_occluders(context));
-  if (const auto products = add_geometry(context, wanted); !products.empty()) read_back(products, plan::Queue::kDirect);
-  if (!shaded) return;
+  SharedLight light = shaded ? share_light(whole) : SharedLight();
+  const std::vector<passes::LightConstants> lights = light_round(whole, light, std::nullopt);
+  std::optional<gpu::TextureId> glow;
+  if (shaded && tiles.split()) glow = add_overview(tiles.overview(), light, lights);
 
-  const SharedTargets shared = create_shared_targets(context, linear_film || rounds > 1, occlusion);
-  const passes::Film film = create_film(context, shared.canvas, linear_film, rounds);
-  for (uint32_t round = 0; round < rounds; ++round) {
-    draw_round(context, shared, light_round(context, shared, rounds > 1 ? std::optional(round) : std::nullopt));
-    add_film(context, shared.canvas, film);
+  for (const PassContext* each : tiles.all()) {
+    const PassContext& tile = *each;
+    if (tiles.split()) tile.graph.start_part();
+    if (const auto products = add_geometry(tile, wanted); !products.empty())
+      read_back(tile, products, plan::Queue::kDirect);
+    if (!shaded) continue;
+
+    const bool blooms_itself = blooms && !tiles.split();
+    const passes::Film film = expose(whole, tile, light, lights, wanted.linear_color || blooms_itself);
+    if (wanted.linear_color) read_back(tile, {{&outputs::kLinearColor, film.linear.value()}}, plan::Queue::kDirect);
+    if (!wanted.color) continue;
+
+    if (blooms_itself) glow = post::add_bloom(tile, film.linear.value());
+    const gpu::TextureId picture =
+        window ? *window : tile.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
+    post::add_tone_map(tile, film, blooms ? glow : std::nullopt, picture);
+    if (!window) read_back(tile, {{&outputs::kColor, picture}}, plan::Queue::kCompute);
   }
-  if (wanted.linear_color) read_back({{&outputs::kLinearColor, film.linear.value()}}, plan::Queue::kDirect);
-  if (!wanted.color) return;
-
-  const auto glow = blooms && film.linear ? std::optional(post::add_bloom(context, *film.linear)) : std::nullopt;
-  post::add_tone_map(context, film, glow, picture);
-  read_back({{&outputs::kColor, picture}}, plan::Queue::kCompute);
 }
 
 }  // namespace offstage::frame

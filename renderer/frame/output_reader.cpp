@@ -34,18 +34,41 @@ std::vector<float> read_floats(const gpu::Readback& readback, DXGI_FORMAT format
   return values;
 }
 
+// The first tile to arrive makes the plane, with `blank` over and over for the tiles that are never drawn.
+template <typename Value>
+void place(std::vector<Value> values, const std::optional<gpu::Rect>& tile, const outputs::Planes& planes,
+           std::vector<Value>& plane, const std::array<Value, 4>& blank = {}) {
+  if (!tile) {
+    plane = std::move(values);
+    return;
+  }
+  const std::size_t row = values.size() / tile->height;
+  const std::size_t channels = row / tile->width;
+  if (plane.empty()) {
+    std::vector<Value> blank_row(channels * planes.width);
+    for (std::size_t i = 0; i < blank_row.size(); ++i) blank_row[i] = blank[i % blank.size()];
+    plane.reserve(blank_row.size() * planes.height);
+    for (uint32_t y = 0; y < planes.height; ++y) plane.insert(plane.end(), blank_row.begin(), blank_row.end());
+  }
+  for (std::size_t y = 0; y < tile->height; ++y) {
+    std::copy_n(&values[y * row], row, &plane[channels * (((tile->y + y) * planes.width) + tile->x)]);
+  }
+}
+
 }  // namespace
 
-void OutputReader::start_frame(const scene::Look& look) {
+void OutputReader::start_part(const scene::Look& look) {
   const glm::u8vec4 background = passes::background_pixel(look);
   background_ = {background.r, background.g, background.b, background.a};
   for (Copy& copy : copies_) copy.format = DXGI_FORMAT_UNKNOWN;
 }
 
-void OutputReader::record(gpu::CommandList& list, const gpu::Graph& graph, const passes::Product& product) {
+void OutputReader::record(gpu::CommandList& list, const gpu::Graph& graph, const passes::Product& product,
+                          const std::optional<gpu::Rect>& tile) {
   const auto row = std::ranges::find(outputs::kRows, product.kind, [](const outputs::Row& each) { return &each.kind; });
   Copy& copy = copies_[row - outputs::kRows.begin()];
   copy.format = graph.desc(product.texture).format;
+  copy.tile = tile;
   copy.readback.record(list, graph.texture(product.texture), graph.area(product.texture));
 }
 
@@ -56,12 +79,13 @@ void OutputReader::collect(outputs::Planes& planes) const {
     const outputs::Kind& kind = outputs::kRows[i].kind;
     const auto read = [&]<typename Value>(std::vector<Value> outputs::Planes::* values) {
       if constexpr (std::is_same_v<Value, uint8_t>) {
-        planes.*values = copy.readback.read(background_);
+        place(copy.readback.read(background_), copy.tile, planes, planes.*values, background_);
       } else if constexpr (std::is_same_v<Value, float>) {
-        planes.*values = read_floats(copy.readback, copy.format, kind.channels);
-        if (kind.finish != nullptr) kind.finish(planes.*values);
+        std::vector<float> floats = read_floats(copy.readback, copy.format, kind.channels);
+        if (kind.finish != nullptr) kind.finish(floats);
+        place(std::move(floats), copy.tile, planes, planes.*values);
       } else {
-        planes.*values = copy.readback.read<Value>();
+        place(copy.readback.read<Value>(), copy.tile, planes, planes.*values);
       }
     };
     std::visit(read, outputs::kRows[i].values);

@@ -1,8 +1,9 @@
-// Brings one frame's outputs back to main memory. It is used again for a later frame.
+// Brings the outputs of one part of a frame back to main memory. It is used again for a later part.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "renderer/gpu/device/readback.h"
 #include "renderer/gpu/graph/graph.h"
@@ -12,18 +13,20 @@ namespace offstage::frame {
 
 class OutputReader {
  public:
-  void start_frame(const scene::Look& look);
+  void start_part(const scene::Look& look);
 
-  // In a pass that reads the product back.
-  void record(gpu::CommandList& list, const gpu::Graph& graph, const passes::Product& product);
+  // In a pass that reads the product back. `tile` is where it lies in the picture, unless it is the whole.
+  void record(gpu::CommandList& list, const gpu::Graph& graph, const passes::Product& product,
+              const std::optional<gpu::Rect>& tile);
 
-  // Once the frame has finished.
+  // Once the part has finished. `planes` has the picture's size, and the tiles of earlier parts.
   void collect(outputs::Planes& planes) const;
 
  private:
   struct Copy {
     gpu::Readback readback;
-    DXGI_FORMAT format = DXGI_FORMAT_UNKNOWN;  // Unknown where this frame has none.
+    DXGI_FORMAT format = DXGI_FORMAT_UNKNOWN;  // Unknown where this part has none.
+    std::optional<gpu::Rect> tile;
   };
 
   std::array<Copy, outputs::kRows.size()> copies_;

@@ -16,10 +16,17 @@ auto acquire(residency::Cache& cache, const residency::User& user, const Lightin
                        user);
 }
 
+passes::View confined(passes::View view, const Request& request, const scene::Look& look,
+                      const passes::DrawList& draws) {
+  view.confine(covered_area(*request.scene, request.camera, request.lighting, look, view, draws));
+  return view;
+}
+
 }  // namespace
 
 PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const residency::User& user,
-                             const gpu::View& brdf_table, const Request& request, const WindowTarget* window)
+                             const gpu::View& brdf_table, const passes::Pace& pace, const Request& request,
+                             const WindowTarget* window)
     : request_(request),
       wanted_(window != nullptr ? Outputs{} : request.outputs),
       look_(effective_look(*request.scene, request.lighting, request.look)),
@@ -29,32 +36,32 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
                 passes::texture_levels(*request.scene, request.camera, view_, draws_, detail_for(wanted_))),
       atlas_(acquire(cache, user, request.lighting, &scene::Environment::atlas)),
       sky_(request.lighting.skybox ? acquire(cache, user, request.lighting, &scene::Environment::sky) : atlas_),
-      context_{.graph = graph_,
-               .scene = *request.scene,
-               .camera = request.camera,
-               .lighting = request.lighting,
-               .look = look_,
-               .view = view_,
-               .draws = draws_,
-               .resident = resident_,
-               .environment = atlas_->view(),
-               .sky = sky_->view(),
-               .brdf_table = brdf_table,
-               .warnings = warnings_} {
-  if (window == nullptr)
-    view_.confine(covered_area(*request.scene, request.camera, request.lighting, look_, view_, draws_));
-  const gpu::TextureId picture = window != nullptr
-                                     ? graph_.adopt("picture", window->texture, window->free)
-                                     : context_.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
-  compose(context_, wanted_, picture, [&](const std::vector<passes::Product>& products, plan::Queue queue) {
-    if (window != nullptr) return;
+      tiles_({.graph = graph_,
+              .scene = *request.scene,
+              .camera = request.camera,
+              .lighting = request.lighting,
+              .look = look_,
+              .view = window != nullptr ? view_ : confined(view_, request, look_, draws_),
+              .draws = draws_,
+              .resident = resident_,
+              .environment = atlas_->view(),
+              .sky = sky_->view(),
+              .brdf_table = brdf_table,
+              .warnings = warnings_,
+              .pace = pace},
+             window == nullptr) {
+  const auto read_back = [&](const passes::PassContext& tile, const std::vector<passes::Product>& products,
+                             plan::Queue queue) {
     plan::Pass pass{.name = "readback", .queue = queue};
     for (const passes::Product& product : products) pass.reads_back.push_back(product.texture);
-    graph_.add(std::move(pass), [this, products](gpu::CommandList& list) {
-      for (const passes::Product& product : products) reader_->record(list, graph_, product);
+    graph_.add(std::move(pass), [this, &tile, products](gpu::CommandList& list) {
+      for (const passes::Product& product : products) reader_->record(list, graph_, product, tile.view.crop.tile);
     });
-  });
-  plan_ = graph_.plan();
+  };
+  compose(tiles_, wanted_,
+          window != nullptr ? std::optional(graph_.adopt("picture", window->texture, window->free)) : std::nullopt,
+          read_back);
+  plan_ = graph_.plan(pace.part_seconds);
 }
 
 uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
@@ -62,18 +69,19 @@ uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
 }
 
 uint64_t PreparedFrame::bytes_of_outputs() const {
-  constexpr uint64_t kCopies = 4;  // The readback buffer, the values, an encoder's own and the file.
+  const uint64_t copies =
+      tiles_.split() ? 3 : 4;  // The values, an encoder's own, the file, and a whole readback buffer.
   uint64_t a_pixel = 0;
   for (const outputs::Row& row : outputs::kRows) a_pixel += wanted_.*row.wanted ? row.pixel_bytes() : 0;
-  return kCopies * a_pixel * request_.camera.width * request_.camera.height;
+  return copies * a_pixel * request_.camera.width * request_.camera.height;
 }
 
 gpu::SyncPoint PreparedFrame::run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool,
-                                  gpu::MissingPipelines& missing) {
+                                  std::size_t part, gpu::MissingPipelines& missing) {
   reader_ = &reader;
-  reader.start_frame(look_);
+  reader.start_part(look_);
   resident_.start_recording();
-  return graph_.run(plan_, context, pool, &missing);
+  return graph_.run(plan_, context, pool, part, &missing);
 }
 
 }  // namespace offstage::frame

@@ -7,6 +7,7 @@
 
 #include "renderer/frame/output_reader.h"
 #include "renderer/frame/request.h"
+#include "renderer/frame/tiles.h"
 
 namespace offstage::frame {
 
@@ -20,7 +21,7 @@ class PreparedFrame {
  public:
   // The request must outlive it.
   PreparedFrame(gpu::Device& device, residency::Cache& cache, const residency::User& user, const gpu::View& brdf_table,
-                const Request& request, const WindowTarget* window);
+                const passes::Pace& pace, const Request& request, const WindowTarget* window);
   PreparedFrame(const PreparedFrame&) = delete;
   PreparedFrame& operator=(const PreparedFrame&) = delete;
 
@@ -29,7 +30,7 @@ class PreparedFrame {
   uint64_t bytes_of_outputs() const;
 
   // As Graph::run().
-  gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool,
+  gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool, std::size_t part,
                      gpu::MissingPipelines& missing);
 
   plan::Plan& plan() { return plan_; }
@@ -41,14 +42,14 @@ class PreparedFrame {
   const Request& request_;
   const Outputs wanted_;
   const scene::Look look_;
-  passes::View view_;
+  const passes::View view_;
   const passes::DrawList draws_;
   passes::ResidentScene resident_;
   const std::shared_ptr<const residency::ResidentImage> atlas_;
   const std::shared_ptr<const residency::ResidentImage> sky_;
   std::vector<std::string> warnings_;
   gpu::Graph graph_;
-  const passes::PassContext context_;
+  const Tiles tiles_;
   plan::Plan plan_;
   OutputReader* reader_ = nullptr;  // While it runs.
 };

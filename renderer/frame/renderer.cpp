@@ -1,4 +1,4 @@
-// Frames in flight: callers record in turn, and one thread waits for each frame's fences and collects it.
+// Frames in flight: callers record in turn, and one thread waits for each part's fences and collects it.
 #include "renderer/frame/renderer.h"
 
 #include <fmt/format.h>
@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <exception>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "common/cancellation.h"
@@ -50,6 +52,28 @@ struct Slot {
   std::future<void> collected;
 };
 
+passes::Pace pace_of(const gpu::AdapterInfo& adapter) {
+  // A weak integrated GPU, so that no part comes near the two seconds after which Windows resets one.
+  if (!adapter.software) return {.pixel_seconds = 1e-8, .index_seconds = 2e-9, .draw_seconds = 2e-6};
+  // Software rasterisers spread pixels over the cores, but not vertices.
+  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  return {.pixel_seconds = 1e-6 / cores, .index_seconds = 1e-7, .draw_seconds = 2e-5};
+}
+
+// What the parts of a frame add to, as the collector takes them one by one.
+struct Unfinished {
+  Result result;
+  std::exception_ptr failure;
+  std::function<void()> on_hang;
+};
+
+// What the caller's thread keeps from part to part.
+struct Recorded {
+  gpu::SyncPoint end;
+  double milliseconds = 0;
+  std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
+};
+
 struct Submitted {
   gpu::SyncPoint end;
   std::future<Result> result;
@@ -66,6 +90,7 @@ class Renderer::Impl {
         memory_(options.residency.memory),
         on_plan_(options.on_plan),
         faults_(options.faults),
+        pace_(options.pace.value_or(pace_of(device.info().adapter()))),
         brdf_table_(device, brdf_table.get()),
         targets_(device) {
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
@@ -110,11 +135,13 @@ class Renderer::Impl {
   // Uploads, waits for memory and the shader compiler all come outside the frame's turn, so they hold nobody else up.
   Submitted try_submit(const Request& request, const Caller& caller, const WindowTarget* window, bool again) {
     const uint64_t allocations = device.allocations();
-    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), request, window);
+    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace_, request, window);
     residency.trim();
     if (on_plan_) on_plan_(frame.plan());
 
-    Result result;
+    const auto unfinished = std::make_shared<Unfinished>();
+    unfinished->on_hang = caller.on_hang;
+    Result& result = unfinished->result;
     result.width = request.camera.width;
     result.height = request.camera.height;
     result.warnings = frame.warnings();
@@ -125,44 +152,70 @@ class Renderer::Impl {
                                      caller.cancelled);
     }
 
-    std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
-    for (gpu::MissingPipelines missing;; missing.clear()) {
-      {
-        Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
-        Slot& slot = slots_[frames % slots_.size()];
-        if (slot.collected.valid()) slot.collected.get();
-        if (uint64_t{result.width} * result.height > kLargePixels) large_ = true;
-        const std::shared_ptr<void> fault = inject_fault(result.width, again);
-        const auto start = std::chrono::steady_clock::now();
-        const gpu::SyncPoint end = frame.run(slot.outputs, slot.context, targets_, missing);
-        result.statistics.record_ms +=
-            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-        if (missing.empty()) {
-          result.statistics.pipelines_built = static_cast<uint32_t>(std::set(built.begin(), built.end()).size());
-          result.statistics.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
-          return {end, collect_later(slot, recording.fly(), caller.on_hang, std::move(result))};
-        }
+    if (uint64_t{result.width} * result.height > kLargePixels) large_ = true;
+
+    Recorded recorded;
+    try {
+      for (std::size_t part = 0; part < frame.plan().parts();) {
+        const gpu::MissingPipelines missing = record(frame, part, caller, again, unfinished, recorded);
+        build(missing, caller, recorded.built);
+        if (missing.empty()) ++part;
       }
-      const std::size_t first = built.size();
-      built.resize(first + missing.size());
-      parallel_for(missing.size(), [&](std::size_t i) {
-        if (caller.cancelled && caller.cancelled()) throw cancellation();
-        built[first + i] = missing[i]();
-      });
+    } catch (const Error& error) {
+      if (error.reason() != Reason::kDeviceLost) throw;
+      // An earlier part of this frame may be what hung the device.
+      device.lose(error.what());
+      const std::exception_ptr earlier = collector_.submit([&] { return unfinished->failure; }).get();
+      if (earlier) std::rethrow_exception(earlier);
+      throw;
     }
+    ++frames;
+    std::future<Result> finished =
+        collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = frame.plan().parts(),
+                           made = device.allocations() - allocations,
+                           built = std::set(recorded.built.begin(), recorded.built.end()).size()]() mutable {
+          const std::shared_ptr<Unfinished> ours = std::move(whole);
+          if (ours->failure) std::rethrow_exception(ours->failure);
+          Statistics& statistics = ours->result.statistics;
+          statistics.parts = static_cast<uint32_t>(parts);
+          statistics.gpu_allocations = static_cast<uint32_t>(made);
+          statistics.pipelines_built = static_cast<uint32_t>(built);
+          statistics.record_ms = record_ms;
+          return std::move(ours->result);
+        });
+    return {recorded.end, std::move(finished)};
   }
 
-  std::future<Result> collect_later(Slot& slot, std::shared_ptr<void> flight, std::function<void()> on_hang,
-                                    Result unfinished) {
-    ++frames;
-    std::packaged_task task([this, &slot, flight = std::move(flight), on_hang = std::move(on_hang),
-                             unfinished = std::move(unfinished)]() mutable {
+  // Takes a turn. The part is submitted, unless this returns the pipelines that it lacks.
+  gpu::MissingPipelines record(PreparedFrame& frame, std::size_t part, const Caller& caller, bool again,
+                               const std::shared_ptr<Unfinished>& unfinished, Recorded& recorded) {
+    Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
+    Slot& slot = slots_[parts_ % slots_.size()];
+    if (slot.collected.valid()) slot.collected.get();
+    const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->result.width, again) : nullptr;
+    const auto start = std::chrono::steady_clock::now();
+    gpu::MissingPipelines missing;
+    recorded.end = frame.run(slot.outputs, slot.context, targets_, part, missing);
+    recorded.milliseconds +=
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    if (!missing.empty()) return missing;
+
+    ++parts_;
+    slot.collected = collector_.submit([this, &slot, flight = recording.fly(), whole = unfinished]() mutable {
       const std::shared_ptr<void> landing = std::move(flight);
-      return collect(slot, on_hang, std::move(unfinished));
+      collect(slot, *std::exchange(whole, nullptr));
     });
-    std::future<Result> result = task.get_future();
-    slot.collected = collector_.submit([task = std::move(task)]() mutable { std::exchange(task, {})(); });
-    return result;
+    return {};
+  }
+
+  static void build(const gpu::MissingPipelines& missing, const Caller& caller,
+                    std::vector<std::shared_ptr<const gpu::Pipeline>>& built) {
+    const std::size_t first = built.size();
+    built.resize(first + missing.size());
+    parallel_for(missing.size(), [&](std::size_t i) {
+      if (caller.cancelled && caller.cancelled()) throw cancellation();
+      built[first + i] = missing[i]();
+    });
   }
 
   // Waits for the frames in flight, and lets go of all that they and earlier ones kept for the next.
@@ -191,29 +244,38 @@ class Renderer::Impl {
     return {nullptr, [this](void*) { device.injected().full = false; }};
   }
 
-  Result collect(Slot& slot, const std::function<void()>& on_hang, Result result) {
+  void wait_for(Slot& slot, const std::function<void()>& on_hang) {
     try {
       slot.context.retire();
     } catch (const Error& error) {
-      // Frames are collected in order, so the first to fail is the one that the GPU was working on.
+      // Parts are collected in order, so the first to fail is the one that the GPU was working on.
       if (!device.hung() || std::exchange(blamed_, true)) throw;
       if (on_hang) on_hang();
       throw Error(Reason::kDeviceHung, error.what());
     }
-    slot.outputs.collect(result);
-    Statistics& statistics = result.statistics;
-    for (const gpu::CommandList* list : slot.context.lists()) {
-      const bool direct = list->queue().type() == D3D12_COMMAND_LIST_TYPE_DIRECT;
-      (direct ? statistics.direct_ms : statistics.compute_ms) += list->gpu_milliseconds();
-      statistics.draws += list->draws();
-      statistics.triangles += list->triangles();
+  }
+
+  void collect(Slot& slot, Unfinished& frame) {
+    try {
+      wait_for(slot, frame.on_hang);
+      slot.outputs.collect(frame.result);
+      Statistics& statistics = frame.result.statistics;
+      for (const gpu::CommandList* list : slot.context.lists()) {
+        const bool direct = list->queue().type() == D3D12_COMMAND_LIST_TYPE_DIRECT;
+        (direct ? statistics.direct_ms : statistics.compute_ms) += list->gpu_milliseconds();
+        statistics.draws += list->draws();
+        statistics.triangles += list->triangles();
+      }
+    } catch (...) {
+      if (!frame.failure) frame.failure = std::current_exception();
     }
-    return result;
   }
 
   MemoryGate* memory_;
   std::function<void(plan::Plan&)> on_plan_;
   std::map<uint32_t, Fault> faults_;
+  const passes::Pace pace_;
+  uint64_t parts_ = 0;               // Submitted so far.
   std::atomic<bool> large_ = false;  // Since the targets were last freed.
   bool blamed_ = false;
   residency::ResidentImage brdf_table_;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "renderer/draw/pace.h"
 #include "renderer/frame/request.h"
 #include "renderer/frame/result.h"
 #include "renderer/gpu/options.h"
@@ -33,6 +34,7 @@ struct RendererOptions {
   uint32_t frames_in_flight = 3;
   residency::Options residency;              // Its gate is also asked before each frame.
   std::function<void(plan::Plan&)> on_plan;  // Sees each plan before it runs, and may change it.
+  std::optional<passes::Pace> pace;          // By default, that of the kind of adapter.
   std::map<uint32_t, Fault> faults;          // Each strikes the frames of one width.
 };
 
@@ -47,8 +49,8 @@ struct Counters {
 // Who asks for a frame.
 struct Caller {
   uint64_t client = 0;  // Clients take turns, however many threads each has. 0 is nobody in particular.
-  // Either may be empty. Once the first is true, a frame that has not had its turn throws kCancelled. The second is
-  // called, on another thread, if the GPU never finishes the frame.
+  // Either may be empty. Once the first is true, a frame that has not had its last turn throws kCancelled. The second
+  // is called, on another thread, if the GPU never finishes the frame.
   std::function<bool()> cancelled;
   std::function<void()> on_hang;
   std::weak_ptr<const void> job;  // It lives as long as the job that the frame is of.
@@ -74,7 +76,7 @@ class Renderer {
   const gpu::DeviceInfo& info() const;
   Counters counters() const;
 
-  // Returns once the frame is submitted, which waits only while every frame in flight is still on the GPU.
+  // Returns once the frame is submitted. A heavy one goes in parts, each of which waits for its turn and a free slot.
   // A result that nobody collects holds nothing on the GPU. When the device is lost, the results still to come throw
   // kDeviceLost, or kDeviceHung for the frame that it never finished.
   std::future<Result> render(const Request& request, const Caller& caller = {});

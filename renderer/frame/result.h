@@ -16,6 +16,7 @@ struct Statistics {
   uint32_t draws = 0;  // Over all passes, like the triangles.
   uint64_t triangles = 0;
   uint32_t pieces_culled = 0;
+  uint32_t parts = 0;            // Submitted one by one.
   uint32_t gpu_allocations = 0;  // Resources and descriptor heaps made for this frame: 0 once warm.
   uint32_t pipelines_built = 0;
   double record_ms = 0;

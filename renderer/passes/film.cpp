@@ -1,5 +1,6 @@
 #include "renderer/passes/film.h"
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/passes/film.hlsl.h"
 
 namespace offstage::passes {
@@ -31,7 +32,7 @@ void add_film(const PassContext& context, const Canvas& canvas, const Film& film
   }
   if (canvas.unlit_share) pass.reads.push_back(*canvas.unlit_share);
 
-  context.graph.add(std::move(pass), [&context, canvas, film, defines](gpu::CommandList& list) {
+  add_screen_pass(context, pass, 0.15, [&context, canvas, film, defines](gpu::CommandList& list) {
     gpu::Variant variant = context.variant(shaders::kFilm, list);
     variant.defines = defines;
     variant.texture("COLOR_SAMPLES", context.read(canvas.color));

@@ -1,14 +1,7 @@
 // Averages a linear canvas's samples, each put on the curve first, into one round's share of the film.
+#include "renderer/shaders/samples.hlsli"
 #include "renderer/shaders/screen.hlsli"
 #include "renderer/shaders/view.hlsli"
-
-#if SAMPLES > 1
-#define SAMPLED Texture2DMS<float4>
-#define LOAD(source, pixel, i) source.Load(pixel, i)
-#else
-#define SAMPLED Texture2D<float4>
-#define LOAD(source, pixel, i) source.Load(int3(pixel, 0))
-#endif
 
 SAMPLED color_samples : register(COLOR_SAMPLES);
 #ifdef UNLIT_SAMPLES

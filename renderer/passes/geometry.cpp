@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/passes/geometry.hlsl.h"
 
 namespace offstage::passes {
@@ -45,7 +46,7 @@ std::vector<Product> add_geometry(const PassContext& context, const outputs::Wan
         fmt::format(" DO({}, {}, SV_Target{}, ({}))", type.hlsl, row.name, products.size(), row.kind.value);
     products.push_back(
         {&row.kind, context.create(fmt::format("{} output", row.name), type.format, gpu::Usage::kRenderTarget)});
-    pass.colors.push_back({products.back().texture});
+    pass.colors.push_back({products.back().texture, plan::Load::kClear});
   }
   if (products.empty()) return {};
   variant.defines +=
@@ -53,19 +54,19 @@ std::vector<Product> add_geometry(const PassContext& context, const outputs::Wan
   variant.flag("TELLS_ID", needs(wanted, Needs::kId));
   pass.depth = {context.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
 
-  context.graph.add(std::move(pass), [&context, wanted, variant](gpu::CommandList& list) {
-    const bool normals = needs(wanted, Needs::kNormal);
-    const materials::Detail detail = geometry_detail(wanted);
-    MeshDrawer drawer(context.resident, list);
-    for (const Batch& batch :
-         wanted.translucency == scene::Translucency::kIgnored ? context.draws.opaque() : context.draws.all()) {
-      DrawStyle style = DrawStyle::coverage(batch);
-      style.detail = std::max(style.detail, detail);
-      style.normals = normals;
-      drawer.add(variant, batch, style);
-    }
-    drawer.draw(context.view);
-  });
+  std::vector<MeshDraw> draws;
+  for (const Batch& batch :
+       wanted.translucency == scene::Translucency::kIgnored ? context.draws.opaque() : context.draws.all()) {
+    DrawStyle style = DrawStyle::coverage(batch);
+    style.detail = std::max(style.detail, geometry_detail(wanted));
+    style.normals = needs(wanted, Needs::kNormal);
+    draws.push_back({&batch, style});
+  }
+  add_mesh_pass(context, {.pass = std::move(pass),
+                          .view = context.view,
+                          .work = 0.05,
+                          .draws = std::move(draws),
+                          .variants = [variant](gpu::CommandList&) { return std::vector{variant}; }});
   return products;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "renderer/draw/lights.h"
+#include "renderer/draw/split_pass.h"
 #include "renderer/passes/ground.hlsl.h"
 #include "renderer/passes/ground_light.hlsl.h"
 #include "renderer/passes/shadows.h"
@@ -57,9 +58,9 @@ Ground add_ground_light(const PassContext& context) {
                                                                      .height = kSize,
                                                                      .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
                                                                      .usage = gpu::Usage::kRenderTarget})};
-  context.graph.add(
-      {.name = "ground light", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {heights.texture}},
-      [&context, ground, heights](gpu::CommandList& list) {
+  add_screen_pass(
+      context, {.name = "ground light", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {heights.texture}},
+      4, [&context, ground, heights](gpu::CommandList& list) {
         gpu::Variant variant = context.variant(shaders::kGroundLight, list);
         variant.bindings.constants[1] = list.constants(ground.constants);
         variant.texture("HEIGHTS", context.read(heights.texture));
@@ -73,7 +74,7 @@ Ground add_ground_light(const PassContext& context) {
 void add_ground(const PassContext& context, const Canvas& canvas, const Ground& ground, const View& view) {
   plan::Pass pass = canvas.pass("ground");
   pass.reads = {ground.light};
-  context.graph.add(std::move(pass), [&context, canvas, ground, view](gpu::CommandList& list) {
+  add_screen_pass(context, pass, 0.5, [&context, canvas, ground, view](gpu::CommandList& list) {
     gpu::Variant variant = canvas.variant(shaders::kGround);
     variant.bindings.constants = {view.upload(list), list.constants(ground.constants)};
     variant.texture("GROUND_LIGHT", context.read(ground.light));

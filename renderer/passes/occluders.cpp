@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/passes/brightness.hlsl.h"
 #include "renderer/passes/occluder_backs.hlsl.h"
 #include "renderer/passes/occluders.hlsl.h"
@@ -12,21 +13,19 @@ namespace {
 // Occlusion is smooth, so a picture larger than this takes it from half the size.
 constexpr uint32_t kLargestAtFullSize = 400;
 
-scene::Camera reduced(scene::Camera camera, uint32_t step) {
-  camera.width = (camera.width + step - 1) / step;
-  camera.height = (camera.height + step - 1) / step;
-  camera.focal /= step;
-  camera.principal = (camera.principal + 0.5) / static_cast<double>(step) - 0.5;
-  return camera;
+// A larger picture takes it from a half, a quarter or an eighth of its size, for no more pixels than a tile has.
+uint32_t step_for(const PassContext& context) {
+  const bool halved = std::max(context.camera.width, context.camera.height) > kLargestAtFullSize &&
+                      context.look.quality != scene::Quality::kHigh;
+  return std::max(halved ? 2U : 1U, step_to_fit(context.camera, context.pace.tile_side));
 }
 
 gpu::Rect reduced(const gpu::Rect& area, uint32_t step) {
   return {area.x / step, area.y / step, (area.width + step - 1) / step, (area.height + step - 1) / step};
 }
 
-void draw(const PassContext& context, const View& view, gpu::Variant variant, bool backs, gpu::CommandList& list) {
-  variant.flag("TELLS_PIECE");
-  MeshDrawer drawer(context.resident, list);
+std::vector<MeshDraw> draws_of(const PassContext& context, bool backs) {
+  std::vector<MeshDraw> draws;
   for (const Batch& batch : context.draws.opaque()) {
     if (!batch.triangles()) continue;
     DrawStyle style = DrawStyle::coverage(batch);
@@ -36,9 +35,9 @@ void draw(const PassContext& context, const View& view, gpu::Variant variant, bo
       style.detail = materials::Detail::kColor;
       style.normals = true;
     }
-    drawer.add(variant, batch, style);
+    draws.push_back({&batch, style});
   }
-  drawer.draw(view);
+  return draws;
 }
 
 gpu::TextureId add_brightness(const PassContext& context) {
@@ -59,15 +58,12 @@ gpu::TextureId add_brightness(const PassContext& context) {
 }  // namespace
 
 Occluders add_occluders(const PassContext& context) {
-  const bool halved = std::max(context.camera.width, context.camera.height) > kLargestAtFullSize &&
-                      context.look.quality != scene::Quality::kHigh;
-  const uint32_t step = halved ? 2 : 1;
-  const scene::Camera camera = reduced(context.camera, step);
-  View view = make_view(camera, context.lighting, context.look);
-  view.confine(reduced(context.view.area(), step));
+  const uint32_t step = step_for(context);
+  View view = make_view(context.camera, context.lighting, context.look, {.step = step});
+  if (step <= 2) view.confine(reduced(context.view.area(), step));  // Its margin is too narrow for larger steps.
   const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage = gpu::Usage::kRenderTarget) {
     return context.graph.create(
-        name, {.width = camera.width, .height = camera.height, .format = format, .usage = usage}, view.area());
+        name, {.width = view.size().x, .height = view.size().y, .format = format, .usage = usage}, view.area());
   };
   Occluders result{.step = step,
                    .view = view,
@@ -79,22 +75,29 @@ Occluders add_occluders(const PassContext& context) {
                    .brightness = add_brightness(context)};
   const plan::DepthAttachment depth{create("occluder test depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
                                     plan::Load::kClear};
-  context.graph.add({.name = "occluders",
-                     .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
-                     .depth = depth},
-                    [&context, result](gpu::CommandList& list) {
-                      gpu::Variant variant{shaders::kOccluders};
-                      variant.texture("ENVIRONMENT", context.environment);
-                      variant.sampler("SMOOTH_FILTER", {});
-                      draw(context, result.view, std::move(variant), false, list);
-                    });
-  context.graph.add(
-      {.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
-      [&context, result](gpu::CommandList& list) {
-        gpu::Variant variant{shaders::kOccluderBacks};
-        variant.texture("FRONTS", context.read(result.depth));
-        draw(context, result.view, std::move(variant), true, list);
-      });
+  add_mesh_pass(context, {.pass = {.name = "occluders",
+                                   .colors = {{result.depth}, {result.normal}, {result.light}, {result.roughness}},
+                                   .depth = depth},
+                          .view = view,
+                          .work = 0.3,
+                          .draws = draws_of(context, false),
+                          .variants = [&context](gpu::CommandList&) {
+                            gpu::Variant variant{shaders::kOccluders, gpu::define("TELLS_PIECE")};
+                            variant.texture("ENVIRONMENT", context.environment);
+                            variant.sampler("SMOOTH_FILTER", {});
+                            return std::vector{variant};
+                          }});
+  add_mesh_pass(
+      context,
+      {.pass = {.name = "occluder backs", .colors = {{result.back_depth}}, .depth = depth, .reads = {result.depth}},
+       .view = view,
+       .work = 0.05,
+       .draws = draws_of(context, true),
+       .variants = [&context, fronts = result.depth](gpu::CommandList&) {
+         gpu::Variant variant{shaders::kOccluderBacks, gpu::define("TELLS_PIECE")};
+         variant.texture("FRONTS", context.read(fronts));
+         return std::vector{variant};
+       }});
   return result;
 }
 

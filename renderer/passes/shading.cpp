@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "renderer/draw/lights.h"
+#include "renderer/draw/split_pass.h"
 #include "renderer/gpu/device/buffer_view.h"
 #include "renderer/passes/shading.hlsl.h"
 
@@ -40,41 +41,48 @@ gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const
     variant.defines += "#define ENVIRONMENT_SHADOW_GRID " + atlas->grid() + "\n";
   }
   if (const auto& occlusion = inputs.screen_occlusion) {
-    variant.defines += gpu::define("OCCLUSION_STEP", static_cast<int>(occlusion->step));
+    variant.defines += gpu::define("OCCLUSION_STEP", static_cast<int>(occlusion->step / inputs.view.crop.step));
     variant.texture("DIFFUSE_OCCLUSION", context.read(occlusion->diffuse));
     variant.texture("SPECULAR_OCCLUSION", context.read(occlusion->specular));
     variant.texture("OCCLUSION_DEPTH", context.read(occlusion->depth));
   }
   if (const auto& backdrop = inputs.backdrop) {
     variant.texture("BACKDROP", context.read(backdrop->levels));
+    variant.defines += gpu::define("BACKDROP_STEP", static_cast<int>(backdrop->step / inputs.view.crop.step));
     if (backdrop->sharp) variant.texture("SHARP_BACKDROP", context.read(*backdrop->sharp));
+    if (backdrop->own) variant.texture("OWN_BACKDROP", context.read(*backdrop->own));
   }
   return variant;
 }
 
-void draw_batches(const PassContext& context, const Canvas& canvas, std::span<const Batch> batches,
-                  const ShadingInputs& inputs, gpu::CommandList& list) {
-  const gpu::Variant unlit = canvas.variant(shaders::kShading);
-  const gpu::Variant lit = lit_variant(context, unlit, inputs, list);
+// Of variants.
+constexpr std::size_t kLit = 0;
+constexpr std::size_t kUnlit = 1;
 
-  MeshDrawer drawer(context.resident, list);
+std::vector<MeshDraw> draws_of(std::span<const Batch> batches) {
+  std::vector<MeshDraw> draws;
   for (const Batch& batch : batches) {
     const scene::Material& material = batch.material();
     const bool blended = material.alpha_mode == scene::AlphaMode::kBlend;
     const auto draw = [&](D3D12_CULL_MODE cull) {
-      drawer.add(batch.unlit() ? unlit : lit, batch,
-                 {.detail = materials::Detail::kShaded,
-                  .normals = !batch.unlit(),
-                  .cull = cull,
-                  .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
-                  .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone});
+      draws.push_back({&batch,
+                       {.detail = materials::Detail::kShaded,
+                        .normals = !batch.unlit(),
+                        .cull = cull,
+                        .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
+                        .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone},
+                       batch.unlit() ? kUnlit : kLit});
     };
     // What can be seen through shows its far side first.
     const bool two_draws = material.double_sided && batch.translucent() && batch.triangles();
     if (two_draws) draw(D3D12_CULL_MODE_FRONT);
     draw(material.double_sided && !two_draws ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK);
   }
-  drawer.draw(inputs.view);
+  return draws;
+}
+
+double work_of(const ShadingInputs& inputs) {
+  return (inputs.backdrop ? 2 : 1) + (0.3 * inputs.view.constants.light_count) + (inputs.environment_shadows ? 2 : 0);
 }
 
 }  // namespace
@@ -84,14 +92,20 @@ void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pa
   if (const auto& backdrop = inputs.backdrop) {
     pass.reads = context.graph.all_mips(backdrop->levels);
     if (backdrop->sharp) pass.reads.push_back(*backdrop->sharp);
+    if (backdrop->own) pass.reads.push_back(*backdrop->own);
   }
   if (inputs.light_shadows) pass.reads.push_back(inputs.light_shadows->texture);
   if (inputs.environment_shadows) pass.reads.push_back(inputs.environment_shadows->texture);
   if (const auto& occlusion = inputs.screen_occlusion)
     pass.reads.insert(pass.reads.end(), {occlusion->diffuse, occlusion->specular, occlusion->depth});
-  context.graph.add(std::move(pass), [&context, canvas, batches, inputs](gpu::CommandList& list) {
-    draw_batches(context, canvas, batches, inputs, list);
-  });
+  add_mesh_pass(context, {.pass = std::move(pass),
+                          .view = inputs.view,
+                          .work = work_of(inputs),
+                          .draws = draws_of(batches),
+                          .variants = [&context, canvas, inputs](gpu::CommandList& list) {
+                            const gpu::Variant unlit = canvas.variant(shaders::kShading);
+                            return std::vector{lit_variant(context, unlit, inputs, list), unlit};
+                          }});
 }
 
 }  // namespace offstage::passes

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <glm/matrix.hpp>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/passes/shadows.hlsl.h"
 
 namespace offstage::passes {
@@ -28,7 +29,8 @@ glm::mat4 clip_from_world(const LightConstants& light, uint32_t face) {
 }
 
 // Light is taken to pass through glass. Back faces cast too, so that an open mesh does not leak.
-void add_casters(const PassContext& context, const gpu::Variant& variant, MeshDrawer& drawer) {
+std::vector<MeshDraw> casters(const PassContext& context) {
+  std::vector<MeshDraw> draws;
   for (const Batch& batch : context.draws.all()) {
     if (!batch.triangles() || (batch.transmits() && batch.material().transmission > 0.5F)) continue;
     DrawStyle style = DrawStyle::coverage(batch);
@@ -36,8 +38,9 @@ void add_casters(const PassContext& context, const gpu::Variant& variant, MeshDr
     style.cull = D3D12_CULL_MODE_NONE;
     style.slope_bias = -1;
     style.pixel_shader = style.detail != materials::Detail::kSolid;
-    drawer.add(variant, batch, style);
+    draws.push_back({&batch, style});
   }
+  return draws;
 }
 
 }  // namespace
@@ -58,25 +61,23 @@ ShadowAtlas create_shadow_atlas(const PassContext& context, const std::string& n
 
 void add_shadows(const PassContext& context, const std::string& name, const ShadowAtlas& atlas,
                  std::span<const LightConstants> lights) {
-  std::vector<std::pair<uint32_t, glm::mat4>> maps;
+  MeshPass map{.pass = {.name = name, .depth = plan::DepthAttachment{atlas.texture, plan::Load::kClear}},
+               .view = context.view,
+               .work = 0.02,
+               .draws = casters(context),
+               .variants = [](gpu::CommandList&) {
+                 return std::vector{gpu::Variant{shaders::kShadows, "#define BLEND_CUTOFF 0.5\n"}};
+               }};
   for (const LightConstants& light : lights) {
     for (uint32_t face = 0; face < static_cast<uint32_t>(light.tiles); ++face) {
-      maps.emplace_back(static_cast<uint32_t>(light.first_tile) + face, clip_from_world(light, face));
+      const uint32_t tile = static_cast<uint32_t>(light.first_tile) + face;
+      const uint32_t size = atlas.tile_size;
+      map.viewport = {tile % atlas.columns * size, tile / atlas.columns * size, size, size};
+      map.view.constants.clip_from_world = clip_from_world(light, face);
+      add_mesh_pass(context, map);
+      map.pass.depth = {atlas.texture, plan::Load::kKeep};
     }
   }
-  const plan::Pass pass{.name = name, .depth = plan::DepthAttachment{atlas.texture, plan::Load::kClear}};
-  context.graph.add(pass, [&context, atlas, maps](gpu::CommandList& list) {
-    const gpu::Variant variant{shaders::kShadows, "#define BLEND_CUTOFF 0.5\n"};
-    MeshDrawer drawer(context.resident, list);
-    add_casters(context, variant, drawer);
-    View view = context.view;
-    for (const auto& [tile, matrix] : maps) {
-      const uint32_t size = atlas.tile_size;
-      list.set_viewport({tile % atlas.columns * size, tile / atlas.columns * size, size, size});
-      view.constants.clip_from_world = matrix;
-      drawer.draw(view);
-    }
-  });
 }
 
 }  // namespace offstage::passes

@@ -33,6 +33,7 @@ std::vector<ResourceId> inputs(const Pass& pass) {
 
 struct LivePass {
   std::size_t index = 0;
+  std::size_t part = 0;
   Planes wanted_after;
   std::map<ResourceId, ResourceId> resolves;  // From source to destination.
 };
@@ -52,7 +53,10 @@ std::vector<LivePass> live_passes(const std::vector<Resource>& resources, const 
     const auto planes = attached_planes(pass);
     LivePass entry{.index = index, .wanted_after = wanted};
     bool needed = !pass.reads_back.empty();
-    for (const ResourceId id : pass.writes) needed |= wanted.erase({id, false}) > 0;
+    for (const ResourceId id : pass.writes) {
+      needed |= wanted.contains({id, false});
+      if (!pass.continues) wanted.erase({id, false});
+    }
     for (const auto& [plane, load] : planes) {
       needed |= wanted.contains(plane);
       const auto twin = resolved_form.find(plane.first);
@@ -74,6 +78,17 @@ std::vector<LivePass> live_passes(const std::vector<Resource>& resources, const 
   }
   std::ranges::reverse(live);
   return live;
+}
+
+void number_parts(std::vector<LivePass>& live, const std::vector<Pass>& passes, double part_seconds) {
+  double seconds = 0;
+  for (std::size_t i = 0; i < live.size(); ++i) {
+    const Pass& pass = passes[live[i].index];
+    const bool full = seconds > 0 && pass.seconds > 0 && seconds + pass.seconds > part_seconds;
+    const bool starts = i > 0 && (full || pass.group != passes[live[i - 1].index].group);
+    live[i].part = (i > 0 ? live[i - 1].part : 0) + (starts ? 1 : 0);
+    seconds = (starts ? 0 : seconds) + pass.seconds;
+  }
 }
 
 // Whether `next` can go on in the render pass that `previous` is in. A resolve can only come at the end of one.
@@ -164,21 +179,24 @@ class AccessBuilder {
 
 }  // namespace
 
-std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const std::vector<Pass>& passes) {
-  const std::vector<LivePass> live = live_passes(resources, passes);
+std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const std::vector<Pass>& passes,
+                                   double part_seconds) {
+  std::vector<LivePass> live = live_passes(resources, passes);
+  number_parts(live, passes, part_seconds);
   AccessBuilder builder(resources, passes);
   std::vector<Batch> batches;
   for (std::size_t i = 0; i < live.size(); ++i) {
     const Queue queue = passes[live[i].index].queue;
-    if (batches.empty() || batches.back().queue != queue) {
-      batches.push_back({.queue = queue});
+    if (batches.empty() || batches.back().queue != queue || batches.back().part != live[i].part) {
+      batches.push_back({.queue = queue, .part = live[i].part});
       builder.start_batch();
     }
     std::vector<std::size_t> merged{live[i].index};
     const auto reads_next_resolve = [&](std::size_t index) {
       return resolved_input(passes[index], live[i + 1]).has_value();
     };
-    while (i + 1 < live.size() && can_merge(passes[live[i].index], live[i], passes[live[i + 1].index]) &&
+    while (i + 1 < live.size() && live[i + 1].part == live[i].part &&
+           can_merge(passes[live[i].index], live[i], passes[live[i + 1].index]) &&
            std::ranges::none_of(merged, reads_next_resolve)) {
       merged.push_back(live[++i].index);
     }

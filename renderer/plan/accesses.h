@@ -8,6 +8,7 @@
 namespace offstage::plan {
 
 // Batches of steps with their accesses, but with no barriers or waits yet.
-std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const std::vector<Pass>& passes);
+std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const std::vector<Pass>& passes,
+                                   double part_seconds);
 
 }  // namespace offstage::plan

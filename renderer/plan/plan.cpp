@@ -47,6 +47,7 @@ void derive_waits(Plan& plan, const std::vector<Pass>& passes) {
           if (already < last->second) already = batch.wait_for = last->second;
         }
         last_batch[id] = index;
+        plan.lives[id] = {plan.used[id] ? plan.lives[id].first : batch.part, batch.part};
         plan.used[id] = true;
       }
     }
@@ -76,8 +77,9 @@ D3D12_RESOURCE_STATES home_state(Kind kind, bool shared) {
   return kind == Kind::kStorage ? D3D12_RESOURCE_STATE_UNORDERED_ACCESS : D3D12_RESOURCE_STATE_DEPTH_WRITE;
 }
 
-Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& passes) {
-  Plan plan{.batches = derive_accesses(resources, passes), .used = std::vector<bool>(resources.size())};
+Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& passes, double part_seconds) {
+  Plan plan{.batches = derive_accesses(resources, passes, part_seconds), .used = std::vector<bool>(resources.size())};
+  plan.lives.resize(resources.size());
   for (const Resource& resource : resources) plan.shared.push_back(resource.exported);
   derive_waits(plan, passes);
 

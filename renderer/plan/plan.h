@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "renderer/d3d12.h"
@@ -55,6 +57,9 @@ struct Pass {
   std::vector<ResourceId> reads;       // By its shaders.
   std::vector<ResourceId> writes;      // Whole, by its compute shader.
   std::vector<ResourceId> reads_back;  // Copied to main memory, which is reason enough for the pass to run.
+  bool continues = false;              // It writes only more of what an earlier pass began to.
+  double seconds = 0;                  // An estimate.
+  uint32_t group = 0;                  // Passes of different groups are never in one part.
 };
 
 enum class Begin : uint8_t { kClear, kDiscard, kPreserve, kNoAccess };
@@ -90,21 +95,27 @@ struct Batch {
   std::optional<std::size_t> wait_for;  // An earlier batch on the other queue.
   std::vector<Step> steps;
   std::vector<Barrier> closing_barriers;
+  std::size_t part = 0;  // The batches of a part are submitted together. Other frames may run between parts.
 };
 
 struct Plan {
   std::vector<Batch> batches;
   // For each resource.
   std::vector<bool> used;
-  std::vector<bool> shared;  // Between queues.
+  std::vector<bool> shared;                                // Between queues.
+  std::vector<std::pair<std::size_t, std::size_t>> lives;  // The first and the last part that use it.
+
+  std::size_t parts() const { return batches.empty() ? 1 : batches.back().part + 1; }
 };
 
 // A shared resource rests in COMMON, which every queue can take, and so does a buffer, which decays to it. Any other
 // rests in the state in which it is written.
 D3D12_RESOURCE_STATES home_state(Kind kind, bool shared);
 
-// Passes run in the order given; those whose results nobody wants drop out.
-Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& passes);
+// Passes run in the order given; those whose results nobody wants drop out. A part ends before the pass that would
+// take it past `part_seconds`.
+Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& passes,
+               double part_seconds = std::numeric_limits<double>::infinity());
 
 Report describe(const Plan& plan, const std::vector<Resource>& resources, const std::vector<Pass>& passes);
 

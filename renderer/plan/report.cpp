@@ -17,7 +17,13 @@ Report describe(const Plan& plan, const std::vector<Resource>& resources, const 
   for (const Batch& batch : plan.batches) {
     for (const Step& step : batch.steps) {
       PassReport entry{.queue = batch.queue == Queue::kDirect ? "direct" : "compute"};
-      for (const std::size_t index : step.passes) entry.name += (entry.name.empty() ? "" : "+") + passes[index].name;
+      std::size_t stretches = 0;  // A pass that was split and merged again counts once.
+      for (std::size_t i = 0; i < step.passes.size(); ++i) {
+        const std::string& name = passes[step.passes[i]].name;
+        if (i > 0 && !name.empty() && name == passes[step.passes[i - 1]].name) continue;
+        entry.name += (entry.name.empty() ? "" : "+") + name;
+        ++stretches;
+      }
 
       const auto add = [&](const Access& access, const std::string& name, uint64_t bytes) {
         entry.attachments.push_back({.name = name,
@@ -28,7 +34,7 @@ Report describe(const Plan& plan, const std::vector<Resource>& resources, const 
         if (access.begin == Begin::kPreserve) report.loaded_bytes += bytes;
         if (access.end == End::kPreserve || access.preserve_source) report.stored_bytes += bytes;
         report.stored_bytes += resolved;
-        report.preserve_all_bytes += 2 * bytes * step.passes.size() + resolved;
+        report.preserve_all_bytes += 2 * bytes * stretches + resolved;
       };
       for (const Access& color : step.colors) add(color, resources[color.id].name, resources[color.id].bytes);
       if (step.depth && step.stencil) {

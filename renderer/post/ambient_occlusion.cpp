@@ -1,5 +1,6 @@
 #include "renderer/post/ambient_occlusion.h"
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/post/ambient_occlusion.hlsl.h"
 #include "renderer/post/occlusion_blur.hlsl.h"
 
@@ -18,7 +19,7 @@ glm::vec3 light_lean(const scene::Lighting& lighting) {
 
 // Returns the results, named as the next step reads them.
 Named add_step(const passes::PassContext& context, const passes::Occluders& occluders, const std::string& name,
-               const gpu::Shader& shader, Named sources, std::initializer_list<std::string> results) {
+               const gpu::Shader& shader, double work, Named sources, std::initializer_list<std::string> results) {
   gpu::TextureDesc desc = context.graph.desc(occluders.light);
   desc.usage = gpu::Usage::kStorage;
   sources.insert(sources.end(), {{"DEPTHS", occluders.depth}, {"NORMALS", occluders.normal}});
@@ -32,15 +33,15 @@ Named add_step(const passes::PassContext& context, const passes::Occluders& occl
     written.emplace_back(result + "_RESULT", pass.writes.back());
     next.emplace_back(result + "_SOURCE", pass.writes.back());
   }
-  context.graph.add(std::move(pass), [=, &context, view = occluders.view](gpu::CommandList& list) {
+  add_compute_pass(context, pass, occluders.view, work, [=, &context](gpu::CommandList& list) {
     const auto reach = static_cast<float>(context.draws.bounds_in_view().radius());
-    gpu::Variant variant{
-        .shader = shader,
-        .bindings = {.constants = {view.upload(list), list.constants(glm::vec4(light_lean(context.lighting), reach))}}};
+    gpu::Variant variant{.shader = shader,
+                         .bindings = {.constants = {gpu::BufferRange(),
+                                                    list.constants(glm::vec4(light_lean(context.lighting), reach))}}};
     variant.sampler("SMOOTH_FILTER", {});
     for (const auto& [source, id] : sources) variant.texture(source, context.read(id));
     for (const auto& [result, id] : written) variant.storage(result, context.write(id));
-    variant.dispatch(list, view.area());
+    return variant;
   });
   return next;
 }
@@ -52,11 +53,12 @@ passes::ScreenOcclusion add_ambient_occlusion(const passes::PassContext& context
              {"LIGHTS", occluders.light},
              {"ROUGHNESSES", occluders.roughness},
              {"ENVIRONMENT", occluders.brightness}};
-  step = add_step(context, occluders, "ambient occlusion", shaders::kAmbientOcclusion, step,
+  step = add_step(context, occluders, "ambient occlusion", shaders::kAmbientOcclusion, 2, step,
                   {"DIFFUSE", "SPECULAR", "SUMS"});
-  step = add_step(context, occluders, "occlusion blur across", shaders::kOcclusionBlur, step,
+  step = add_step(context, occluders, "occlusion blur across", shaders::kOcclusionBlur, 0.2, step,
                   {"DIFFUSE", "SPECULAR", "SUMS"});
-  step = add_step(context, occluders, "occlusion blur down", shaders::kOcclusionBlur, step, {"DIFFUSE", "SPECULAR"});
+  step =
+      add_step(context, occluders, "occlusion blur down", shaders::kOcclusionBlur, 0.2, step, {"DIFFUSE", "SPECULAR"});
   return {.step = occluders.step, .diffuse = step[0].second, .specular = step[1].second, .depth = occluders.depth};
 }
 

@@ -162,7 +162,7 @@ float4 trace_reflection(Place place, float roughness, float turn, float jitter) 
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  thread.xy += uint2(area_start);
+  thread.xy = pixel_of(thread);
   if (any(thread.xy >= uint2(area_end))) return;
   int3 texel = int3(thread.xy, 0);
   float depth = depths.Load(texel);

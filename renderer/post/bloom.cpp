@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/post/bloom.hlsl.h"
 
 namespace offstage::post {
@@ -21,15 +22,15 @@ gpu::TextureId add_level(const passes::PassContext& context, const char* step, g
   const gpu::TextureId result = context.graph.create("bloom", desc);
   plan::Pass pass{.name = "bloom", .queue = plan::Queue::kCompute, .reads = {source}, .writes = {result}};
   if (finer) pass.reads.push_back(*finer);
-  context.graph.add(std::move(pass), [=, &context](gpu::CommandList& list) {
-    gpu::Variant variant = context.variant(shaders::kBloom, list);
+  add_compute_pass(context, pass, context.view, 0.15, [=, &context](gpu::CommandList& list) {
+    gpu::Variant variant{shaders::kBloom};
     variant.bindings.constants[1] = list.constants(glm::vec4(desc.width, desc.height, finer_share, 0));
     variant.flag(step);
     variant.texture("SOURCE", context.read(source));
     if (finer) variant.texture("FINER", context.read(*finer));
     variant.sampler("SMOOTH_FILTER", {});
     variant.storage("RESULT", context.write(result));
-    variant.dispatch(list, context.graph.area(result));
+    return variant;
   });
   return result;
 }

@@ -25,6 +25,7 @@ float3 blurred(float2 uv, float2 reach) {
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
+  thread.y += first_row.x;
   if (any(thread.xy >= uint2(level_size))) return;
   float2 uv = (thread.xy + 0.5) / level_size;
 #if defined(EXTRACTS)

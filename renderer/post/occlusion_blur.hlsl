@@ -17,7 +17,7 @@ static const float2 kAxis = float2(0, 1);
 #endif
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  thread.xy += uint2(area_start);
+  thread.xy = pixel_of(thread);
   if (any(thread.xy >= uint2(area_end))) return;
   float depth = depths.Load(int3(thread.xy, 0));
   float3 position = view_point(thread.xy + 0.5, depth);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/post/tone_map.hlsl.h"
 
 namespace offstage::post {
@@ -11,9 +12,9 @@ void add_tone_map(const passes::PassContext& context, const passes::Film& film, 
   plan::Pass pass{.name = "tone map", .queue = plan::Queue::kCompute, .reads = {film.color}, .writes = {picture}};
   if (film.unlit_share) pass.reads.push_back(*film.unlit_share);
   if (glow) pass.reads.push_back(*glow);
-  context.graph.add(std::move(pass), [=, &context](gpu::CommandList& list) {
+  add_compute_pass(context, pass, context.view, 0.05, [=, &context](gpu::CommandList& list) {
     constexpr std::array kNames{"NEUTRAL", "ACES", "AGX", "CLIP"};  // In the order of scene::ToneMap.
-    gpu::Variant variant = context.variant(shaders::kToneMap, list);
+    gpu::Variant variant{shaders::kToneMap};
     variant.flag(kNames[static_cast<std::size_t>(context.look.tone_map)]);
     variant.texture("FILM", context.read(film.color));
     if (film.unlit_share) variant.texture("UNLIT_FILM", context.read(*film.unlit_share));
@@ -23,7 +24,7 @@ void add_tone_map(const passes::PassContext& context, const passes::Film& film, 
       variant.sampler("SMOOTH_FILTER", {});
     }
     variant.storage("PICTURE", context.write(picture));
-    variant.dispatch(list, context.view.area());
+    return variant;
   });
 }
 

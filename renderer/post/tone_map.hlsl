@@ -57,13 +57,13 @@ float3 to_srgb(float3 color) {
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  thread.xy += uint2(area_start);
+  thread.xy = pixel_of(thread);
   if (any(thread.xy >= uint2(area_end))) return;
   float4 exposed = film.Load(int3(thread.xy, 0));
   float covered = max(exposed.a, 1e-6);
   float3 color = expand(exposed.rgb / covered);
 #ifdef GLOW
-  float3 added = glow.SampleLevel(smooth_filter, (thread.xy + 0.5) / view_size, 0).rgb * bloom_strength;
+  float3 added = glow.SampleLevel(smooth_filter, (thread.xy + tile_origin + 0.5) / picture_size, 0).rgb * bloom_strength;
   color += added;
 #endif
   float3 shown = saturate(tone_map(color));

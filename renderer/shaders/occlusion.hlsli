@@ -42,17 +42,17 @@ Texture2D<float> occlusion_depth : register(OCCLUSION_DEPTH);
 
 // Blends the four nearest texels, unless one shows another surface: then the most alike stands alone.
 Obstacles screen_obstacles(Surface s, float2 pixel) {
-  float2 size = ceil(view_size / OCCLUSION_STEP);
+  float2 size = ceil(picture_size / OCCLUSION_STEP);
   // At an outline the nearest texels may all lie outside, so the lookup moves against the normal.
   float2 outward = view_from_world(s.mesh_normal - s.eye * dot(s.mesh_normal, s.eye)).xy * float2(1, -1);
-  float2 texel = pixel / OCCLUSION_STEP - outward * square(dot(outward, outward));
+  float2 texel = (pixel + tile_origin) / OCCLUSION_STEP - outward * square(dot(outward, outward));
   float2 corner = floor(texel + 0.5);
   float depth = dot(s.position, view_forward);
   float4 depths = occlusion_depth.Gather(smooth_filter, corner / size);
   // Distance from the tangent plane is what tells the two faces of an edge apart.
   float3 normal = view_from_world(s.mesh_normal);
-  float4 across = ((corner.x + float4(-0.5, 0.5, 0.5, -0.5)) * OCCLUSION_STEP - principal.x) * inverse_focal.x;
-  float4 down = ((corner.y + float4(0.5, 0.5, -0.5, -0.5)) * OCCLUSION_STEP - principal.y) * inverse_focal.y;
+  float4 across = ((corner.x + float4(-0.5, 0.5, 0.5, -0.5)) * OCCLUSION_STEP - tile_origin.x - principal.x) * inverse_focal.x;
+  float4 down = ((corner.y + float4(0.5, 0.5, -0.5, -0.5)) * OCCLUSION_STEP - tile_origin.y - principal.y) * inverse_focal.y;
   float4 off_plane = (across * normal.x - down * normal.y) * lerp(depths, 1, orthographic) + depths * normal.z -
                      dot(s.position, s.mesh_normal);
   float4 errors = abs(depths - depth) / 2 + 24 * abs(off_plane);

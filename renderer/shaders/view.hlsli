@@ -26,6 +26,9 @@ cbuffer View : register(b0) {
   uint light_count;
   float2 area_start;  // Nothing shows outside these pixels, and textures of the picture's size hold garbage there.
   float2 area_end;
+  float2 tile_origin;   // Where the view lies in the whole picture,
+  float2 picture_size;  // which is this many of its pixels.
+  uint4 first_row;      // In x: how far down its area a dispatch starts.
 #if LIGHT_SLOTS > 0
   float4 light_data[5 * LIGHT_SLOTS];
 #endif
@@ -35,6 +38,8 @@ cbuffer View : register(b0) {
 float3 view_point(float2 pixel, float depth) {
   return float3((pixel - principal) * inverse_focal * float2(1, -1) * lerp(depth, 1, orthographic), depth);
 }
+
+uint2 pixel_of(uint3 thread) { return thread.xy + uint2(area_start) + uint2(0, first_row.x); }
 
 float3 world_from_view(float3 v) { return v.x * view_right + v.y * view_up + v.z * view_forward; }
 float3 view_from_world(float3 v) { return float3(dot(v, view_right), dot(v, view_up), dot(v, view_forward)); }

@@ -201,8 +201,12 @@ void CommandList::set_viewport(const Rect& rect) {
                                 .Width = static_cast<float>(rect.width),
                                 .Height = static_cast<float>(rect.height),
                                 .MaxDepth = 1};
-  const D3D12_RECT scissor = rect.native();
   list_->RSSetViewports(1, &viewport);
+  set_scissor(rect);
+}
+
+void CommandList::set_scissor(const Rect& rect) {
+  const D3D12_RECT scissor = rect.native();
   list_->RSSetScissorRects(1, &scissor);
 }
 

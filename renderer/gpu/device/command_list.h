@@ -79,6 +79,7 @@ class CommandList {
   void begin_pass(const RenderPass& pass);
   void end_pass();
   void set_viewport(const Rect& rect);
+  void set_scissor(const Rect& rect);
 
   // The pipeline that fits the open pass's attachments, or null if it is missing. It lasts until the list retires.
   const Pipeline* pipeline(const GraphicsDesc& desc);

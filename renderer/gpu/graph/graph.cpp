@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "renderer/gpu/graph/area_resolve.h"
 
@@ -58,7 +59,7 @@ TextureId Graph::create_resolved(const std::string& name, TextureId source, uint
 TextureId Graph::adopt(const std::string& name, const Texture& texture, SyncPoint free) {
   const TextureId id = create(name, texture.desc());
   resources_[id].exported = true;
-  entries_.back().texture = &texture;
+  entries_.back().texture = {std::shared_ptr<void>(), &texture};
   before_last_batch_.push_back(free);
   return id;
 }
@@ -72,21 +73,25 @@ BufferId Graph::create_buffer(const std::string& name, uint64_t bytes) {
 }
 
 uint64_t Graph::bytes(const plan::Plan& plan) const {
-  uint64_t sum = 0;
+  std::vector<uint64_t> sums(plan.parts());
   for (plan::ResourceId id = 0; id < resources_.size(); ++id) {
-    if (plan.used[id]) sum += resources_[id].bytes + resources_[id].stencil_bytes;
+    for (std::size_t part = plan.lives[id].first; plan.used[id] && part <= plan.lives[id].second; ++part) {
+      sums[part] += resources_[id].bytes + resources_[id].stencil_bytes;
+    }
   }
-  return sum;
+  return std::ranges::max(sums);
 }
 
 void Graph::add(plan::Pass pass, Record record) {
+  pass.group = group_;
   passes_.push_back(std::move(pass));
   records_.push_back(std::move(record));
 }
 
 Rect Graph::area(TextureId id) const {
   const Entry& entry = entries_[mips_[id].entry];
-  return entry.area.value_or(Rect{.width = entry.desc.width, .height = entry.desc.height});
+  const Footprint level = footprint(entry.desc, mips_[id].level);
+  return entry.area.value_or(Rect{.width = level.width, .height = level.height});
 }
 
 std::vector<TextureId> Graph::all_mips(TextureId id) const {
@@ -95,47 +100,69 @@ std::vector<TextureId> Graph::all_mips(TextureId id) const {
   return ids;
 }
 
-SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, MissingPipelines* missing) {
+SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, std::size_t part,
+                     MissingPipelines* missing) {
   context.retire();
   context.active_.clear();
-  std::vector<SyncPoint> ends;
+  context.shared_.clear();
+  const std::span<const plan::Batch> batches = std::ranges::equal_range(plan.batches, part, {}, &plan::Batch::part);
   try {
-    allocate(plan, context, pool);
-    for (const plan::Batch& batch : plan.batches) {
+    allocate(plan, part, context, pool);
+    for (const plan::Batch& batch : batches) {
       CommandList& list = context.next_list(batch.queue);
       list.begin(missing);
       record(batch, list);
     }
-    for (std::size_t i = 0; i < plan.batches.size() && (missing == nullptr || missing->empty()); ++i) {
-      const plan::Batch& batch = plan.batches[i];
+    if (missing != nullptr && !missing->empty()) return {};
+    for (std::size_t i = 0; i < batches.size(); ++i) {
       CommandList& list = *context.active_[i];
-      if (batch.wait_for) list.queue().wait(ends[*batch.wait_for]);
-      if (&batch == &plan.batches.back()) {
+      if (const auto earlier = batches[i].wait_for) list.queue().wait(ends_[*earlier]);
+      if (i + 1 == batches.size()) {
         for (const SyncPoint point : before_last_batch_) list.queue().wait(point);
       }
-      ends.push_back(list.submit());
+      ends_.push_back(list.submit());
     }
   } catch (...) {
     pool.clear();
-    context.shared_.clear();
     throw;
   }
-  pool.end_frame();
-  context.shared_.end_frame();
-  return ends.empty() ? SyncPoint{} : ends.back();
+  pool.age();
+  release(plan, part);
+  return ends_.empty() ? SyncPoint{} : ends_.back();
 }
 
-void Graph::allocate(const plan::Plan& plan, FrameContext& context, ResourcePool& pool) {
+std::optional<std::pair<std::size_t, std::size_t>> Graph::life(const plan::Plan& plan, const Entry& entry) const {
+  if (!plan.used[entry.id] || resources_[entry.id].exported) return std::nullopt;
+  std::pair parts = plan.lives[entry.id];
+  for (uint32_t level = 1; level < entry.desc.mips; ++level) {
+    parts.second = std::max(parts.second, plan.lives[entry.id + level].second);
+  }
+  return parts;
+}
+
+void Graph::allocate(const plan::Plan& plan, std::size_t part, FrameContext& context, ResourcePool& pool) {
   for (Entry& entry : entries_) {
-    if (entry.texture != nullptr || !plan.used[entry.id]) continue;
+    const auto parts = life(plan, entry);
+    if (!parts || part < parts->first || part > parts->second) continue;
     const plan::Resource& resource = resources_[entry.id];
     entry.desc.shared = plan.shared[entry.id];
-    ResourcePool& source = entry.desc.shared ? context.shared_ : pool;
     if (resource.kind == plan::Kind::kBuffer) {
-      entry.buffer = &source.acquire(resource.name, resource.bytes);
-    } else {
-      entry.texture = &source.acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared));
+      if (!entry.buffer) entry.buffer = pool.acquire(resource.name, resource.bytes);
+      context.shared_.push_back(entry.buffer);  // The next to take it may be on either queue.
+      continue;
     }
+    if (!entry.texture) {
+      entry.texture = pool.acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared));
+    }
+    if (entry.desc.shared) context.shared_.push_back(entry.texture);
+  }
+}
+
+void Graph::release(const plan::Plan& plan, std::size_t part) {
+  for (Entry& entry : entries_) {
+    if (const auto parts = life(plan, entry); !parts || parts->second != part) continue;
+    entry.texture.reset();
+    entry.buffer.reset();
   }
 }
 

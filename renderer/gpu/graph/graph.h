@@ -16,15 +16,15 @@ namespace offstage::gpu {
 using TextureId = plan::ResourceId;
 using BufferId = plan::ResourceId;
 
-// What one frame in flight owns.
+// What one part of a frame owns while it is in flight.
 class FrameContext {
  public:
-  explicit FrameContext(Device& device) : device_(device), shared_(device) {}
+  explicit FrameContext(Device& device) : device_(device) {}
 
-  // Waits for the frame's lists, on every queue.
+  // Waits for the part's lists, on every queue.
   void retire();
 
-  // Those that the last frame submitted.
+  // Those that the last part submitted.
   const std::vector<CommandList*>& lists() const { return active_; }
 
  private:
@@ -32,7 +32,8 @@ class FrameContext {
   CommandList& next_list(plan::Queue queue);
 
   Device& device_;
-  ResourcePool shared_;
+  std::vector<std::shared_ptr<const Resource>>
+      shared_;  // Between queues, so a later part cannot just queue up for them.
   std::array<std::deque<CommandList>, 2> lists_;
   std::vector<CommandList*> active_;
 };
@@ -48,13 +49,15 @@ class Graph {
   // The single-sampled form of a colour target. Reading it makes the last pass that drew the target end in RESOLVE.
   TextureId create_resolved(const std::string& name, TextureId source, uint32_t mips = 1);
 
-  // The caller's own shared texture, for the last batch to write once `free` has passed, and another queue to read.
+  // The caller's own shared texture, for the last batch of a part to write once `free` has passed, and another queue to
+  // read.
   TextureId adopt(const std::string& name, const Texture& texture, SyncPoint free);
 
   // For compute shaders to write, and any shader to read. `bytes` is a multiple of 4.
   BufferId create_buffer(const std::string& name, uint64_t bytes);
 
   void add(plan::Pass pass, Record record);
+  void start_part() { ++group_; }  // With the next pass that runs.
 
   const TextureDesc& desc(TextureId id) const { return entries_[mips_[id].entry].desc; }
   Rect area(TextureId id) const;
@@ -62,32 +65,38 @@ class Graph {
 
   // For a pass's record function.
   const Texture& texture(TextureId id) const { return *entries_[mips_[id].entry].texture; }
-  BufferRange buffer(BufferId id) const { return {entries_[mips_[id].entry].buffer, 0, resources_[id].bytes}; }
+  BufferRange buffer(BufferId id) const { return {entries_[mips_[id].entry].buffer.get(), 0, resources_[id].bytes}; }
 
-  plan::Plan plan() const { return plan::make_plan(resources_, passes_); }
+  plan::Plan plan(double part_seconds = std::numeric_limits<double>::infinity()) const {
+    return plan::make_plan(resources_, passes_, part_seconds);
+  }
   plan::Report describe(const plan::Plan& plan) const { return plan::describe(plan, resources_, passes_); }
 
-  uint64_t bytes(const plan::Plan& plan) const;  // Of all that it uses.
+  uint64_t bytes(const plan::Plan& plan) const;  // The most that it uses at once.
 
-  // Records and submits, and returns the end of the last batch. Textures that stay on one queue come from `pool`, which
-  // all frames in flight may share because a queue runs in order; those that cross queues belong to the context.
-  // With `missing`, no pipeline is built: if any is noted there, nothing was submitted.
-  SyncPoint run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, MissingPipelines* missing = nullptr);
+  // Records and submits one part, and returns the end of its last batch. Parts go in order. A resource comes from
+  // `pool` for the first part that uses it and goes back after the last, since a queue runs in order. With `missing`,
+  // no pipeline is built: if any is noted there, nothing was submitted.
+  SyncPoint run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, std::size_t part = 0,
+                MissingPipelines* missing = nullptr);
 
  private:
   struct Entry {
     TextureId id = 0;
     TextureDesc desc;
     std::optional<Rect> area;
-    const Texture* texture = nullptr;
-    const Buffer* buffer = nullptr;  // In place of the three above.
+    std::shared_ptr<const Texture> texture;
+    std::shared_ptr<const Buffer> buffer;  // In place of the three above.
   };
   struct Mip {
     std::size_t entry = 0;
     uint32_t level = 0;
   };
 
-  void allocate(const plan::Plan& plan, FrameContext& context, ResourcePool& pool);
+  // The first and the last part that use any of its levels, if one does.
+  std::optional<std::pair<std::size_t, std::size_t>> life(const plan::Plan& plan, const Entry& entry) const;
+  void allocate(const plan::Plan& plan, std::size_t part, FrameContext& context, ResourcePool& pool);
+  void release(const plan::Plan& plan, std::size_t part);
   void record(const plan::Batch& batch, CommandList& list) const;
   void record(const plan::Step& step, CommandList& list) const;
   void record(const std::vector<plan::Barrier>& barriers, CommandList& list) const;
@@ -99,6 +108,8 @@ class Graph {
   std::vector<plan::Pass> passes_;
   std::vector<Record> records_;
   std::vector<SyncPoint> before_last_batch_;
+  std::vector<SyncPoint> ends_;  // Of the batches submitted.
+  uint32_t group_ = 0;
 };
 
 }  // namespace offstage::gpu

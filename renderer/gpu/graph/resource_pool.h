@@ -1,4 +1,4 @@
-// Textures and buffers that last one frame, kept so that a warm frame creates none.
+// Textures and buffers that last part of a frame, kept so that a warm frame creates none.
 #pragma once
 
 #include <memory>
@@ -8,17 +8,19 @@
 
 namespace offstage::gpu {
 
+// What it gives is not handed out again while anybody holds it.
 class ResourcePool {
  public:
   explicit ResourcePool(Device& device) : device_(device) {}
 
-  // A texture in `state`, to which it must return. It is not handed out again in this frame.
-  const Texture& acquire(const std::string& name, const TextureDesc& desc, D3D12_RESOURCE_STATES state);
+  // A texture in `state`, to which it must return.
+  std::shared_ptr<const Texture> acquire(const std::string& name, const TextureDesc& desc, D3D12_RESOURCE_STATES state);
 
-  const Buffer& acquire(const std::string& name, uint64_t bytes);  // Writable by a compute shader.
+  std::shared_ptr<const Buffer> acquire(const std::string& name, uint64_t bytes);  // Writable by a compute shader.
 
-  // Frees those that have gone unused for a while, or for one frame if they are large.
-  void end_frame();
+  // After each submission, before its resources are let go: frees those that have gone unused for a while, or at once
+  // if they are large.
+  void age();
 
   // After a frame that failed part way, when they may be in any state.
   void clear();
@@ -26,17 +28,16 @@ class ResourcePool {
  private:
   struct Entry {
     std::string name;
-    std::unique_ptr<Texture> texture;  // One of these two.
-    std::unique_ptr<Buffer> buffer;
-    uint64_t last_frame = 0;
-  };
+    std::shared_ptr<const Texture> texture;  // One of these two.
+    std::shared_ptr<const Buffer> buffer;
+    uint64_t last_held = 0;
 
-  template <typename Fits>
-  Entry& take(const std::string& name, const Fits& fits);
+    bool held() const { return texture.use_count() > 1 || buffer.use_count() > 1; }
+  };
 
   Device& device_;
   std::vector<Entry> entries_;
-  uint64_t frame_ = 0;
+  uint64_t clock_ = 0;
 };
 
 }  // namespace offstage::gpu

@@ -1,0 +1,184 @@
+#include "renderer/draw/split_pass.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+namespace offstage::passes {
+namespace {
+
+constexpr uint32_t kBandRows = 8;     // Whole groups of threads.
+constexpr double kOutlineMargin = 2;  // For jitter, and the width of points and lines.
+constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
+
+double pixels_of(const gpu::Rect& rect) { return static_cast<double>(rect.width) * rect.height; }
+
+std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count) {
+  const auto rows =
+      kBandRows * static_cast<uint32_t>(std::ceil(area.height / std::max(std::ceil(count), 1.0) / kBandRows));
+  std::vector<gpu::Rect> bands;
+  for (uint32_t y = 0; y < area.height; y += rows) {
+    bands.push_back({area.x, area.y + y, area.width, std::min(rows, area.height - y)});
+  }
+  return bands;
+}
+
+// What goes on where `pass` left off.
+plan::Pass sequel(plan::Pass pass) {
+  for (plan::Attachment& color : pass.colors) color.load = plan::Load::kKeep;
+  if (pass.depth) pass.depth->load = plan::Load::kKeep;
+  pass.continues = true;
+  return pass;
+}
+
+void add_bands(const PassContext& context, plan::Pass pass, const gpu::Rect& area, double work,
+               const std::function<void(gpu::CommandList&, const gpu::Rect&)>& record) {
+  const double pixel_seconds = work * context.pace.pixel_seconds;
+  for (const gpu::Rect& band : bands_of(area, pixels_of(area) * pixel_seconds / context.pace.part_seconds)) {
+    pass.seconds = pixels_of(band) * pixel_seconds;
+    context.graph.add(pass, [record, band](gpu::CommandList& list) { record(list, band); });
+    pass = sequel(std::move(pass));
+  }
+}
+
+// One pass's worth of draws.
+struct Stretch {
+  std::vector<std::pair<const MeshDraw*, DrawRange>> draws;
+  std::optional<gpu::Rect> band;
+  double seconds = 0;
+};
+
+class MeshSplitter {
+ public:
+  MeshSplitter(const PassContext& context, const MeshPass& pass, const gpu::Rect& area, double seconds_to_begin)
+      : context_(context), pace_(context.pace), pass_(pass), area_(area), stretches_{{.seconds = seconds_to_begin}} {
+    for (const MeshDraw& draw : pass.draws) add(draw);
+  }
+
+  std::vector<Stretch> stretches() && { return std::move(stretches_); }
+
+ private:
+  // Within the box around it. Nothing if it is outside a tile.
+  std::optional<double> pixels_covered(uint32_t instance) const {
+    if (pass_.viewport) return pixels_of(area_) / std::sqrt(static_cast<double>(context_.draws.instances().size()));
+    const Outline& outline = context_.draws.outlines()[instance];
+    const double step = pass_.view.crop.step;
+    const glm::dvec2 corner = glm::dvec2(pass_.view.constants.tile_origin) + glm::dvec2(area_.x, area_.y);
+    const glm::dvec2 size =
+        glm::min(outline.high / step + kOutlineMargin - corner, glm::dvec2(area_.width, area_.height)) -
+        glm::max(outline.low / step - kOutlineMargin - corner, 0.0);
+    if (size.x > 0 && size.y > 0) return size.x * size.y;
+    return pass_.view.crop.tile ? std::nullopt : std::optional(0.0);
+  }
+
+  void add(const MeshDraw& draw) {
+    const Batch& batch = *draw.batch;
+    const uint64_t indices = batch.primitive->indices.size();
+    const double geometry = static_cast<double>(indices) * pace_.index_seconds;
+    for (uint32_t i = 0; i < (draw.style.out_of_view ? batch.instances : batch.in_view); ++i) {
+      const std::optional<double> pixels = pixels_covered(batch.first_instance + i);
+      if (!pixels) continue;
+      const double fill = *pixels * pass_.work * pace_.pixel_seconds;
+      const double parts = std::ceil((geometry + fill) / pace_.part_seconds);
+      const DrawRange whole{.first_instance = i, .instances = 1, .indices = indices};
+      if (parts <= 1) {
+        append(draw, whole, geometry + fill);
+      } else if (pass_.viewport || geometry > fill / parts / 4) {
+        append_by_indices(draw, whole, geometry + fill, parts);
+      } else {  // Each band repeats the geometry, which is cheap here.
+        for (const gpu::Rect& band :
+             bands_of(area_, parts * pixels_of(area_) / std::max(*pixels, pixels_of(area_) / 2))) {
+          stretches_.push_back({{{&draw, whole}}, band, geometry + fill / parts});
+        }
+      }
+    }
+  }
+
+  void append_by_indices(const MeshDraw& draw, DrawRange range, double seconds, double parts) {
+    const uint64_t all = range.indices;
+    constexpr uint64_t kWhole = 6;  // Of triangles, lines and points alike.
+    const auto each = kWhole * static_cast<uint64_t>(std::ceil(static_cast<double>(all) / parts / kWhole));
+    for (; range.first_index < all; range.first_index += each) {
+      range.indices = std::min(each, all - range.first_index);
+      append(draw, range, seconds * static_cast<double>(range.indices) / static_cast<double>(all));
+    }
+  }
+
+  void append(const MeshDraw& draw, const DrawRange& range, double seconds) {
+    if (stretches_.back().band || stretches_.back().seconds + seconds > pace_.part_seconds) stretches_.emplace_back();
+    Stretch& stretch = stretches_.back();
+    stretch.seconds += seconds;
+    const uint64_t all = draw.batch->primitive->indices.size();
+    if (!stretch.draws.empty() && range.indices == all) {
+      auto& [last_draw, last] = stretch.draws.back();
+      if (last_draw == &draw && last.indices == all && last.first_instance + last.instances == range.first_instance) {
+        ++last.instances;
+        return;
+      }
+    }
+    stretch.draws.emplace_back(&draw, range);
+    stretch.seconds += pace_.draw_seconds;
+  }
+
+  const PassContext& context_;
+  const Pace& pace_;
+  const MeshPass& pass_;
+  gpu::Rect area_;
+  std::vector<Stretch> stretches_;
+};
+
+void draw_stretch(const PassContext& context, const MeshPass& pass, const Stretch& stretch, const gpu::Rect& area,
+                  gpu::CommandList& list) {
+  if (stretch.draws.empty()) return;
+  const std::vector<gpu::Variant> variants = pass.variants(list);
+  MeshDrawer drawer(context.resident, list);
+  for (const auto& [draw, range] : stretch.draws) drawer.add(variants[draw->variant], *draw->batch, draw->style, range);
+  if (pass.viewport) list.set_viewport(*pass.viewport);
+  if (stretch.band) list.set_scissor(*stretch.band);
+  drawer.draw(pass.view);
+  if (stretch.band) list.set_scissor(area);
+}
+
+}  // namespace
+
+void add_screen_pass(const PassContext& context, const plan::Pass& pass, double work, const gpu::Graph::Record& draw) {
+  const gpu::Rect area = context.graph.area(pass.colors.front().id);
+  add_bands(context, pass, area, work, [draw, area](gpu::CommandList& list, const gpu::Rect& band) {
+    list.set_scissor(band);
+    draw(list);
+    list.set_scissor(area);
+  });
+}
+
+void add_compute_pass(const PassContext& context, const plan::Pass& pass, const View& view, double work,
+                      const std::function<gpu::Variant(gpu::CommandList&)>& variant) {
+  const gpu::Rect area = context.graph.area(pass.writes.front());
+  add_bands(context, pass, area, work, [=](gpu::CommandList& list, const gpu::Rect& band) {
+    View from_band = view;
+    from_band.constants.first_row.x = band.y - area.y;
+    gpu::Variant made = variant(list);
+    made.bindings.constants[0] = from_band.upload(list);
+    made.dispatch(list, band);
+  });
+}
+
+void add_mesh_pass(const PassContext& context, MeshPass mesh_pass) {
+  const auto shared = std::make_shared<const MeshPass>(std::move(mesh_pass));
+  plan::Pass pass = shared->pass;
+  const gpu::Rect area = shared->viewport ? *shared->viewport : context.graph.area(pass.colors.front().id);
+  double seconds_to_begin = 0;
+  for (const plan::Attachment& color : pass.colors) {
+    if (color.load == plan::Load::kKeep) continue;
+    seconds_to_begin +=
+        pixels_of(area) * context.graph.desc(color.id).samples * kClearWork * context.pace.pixel_seconds;
+  }
+  for (Stretch& stretch : MeshSplitter(context, *shared, area, seconds_to_begin).stretches()) {
+    pass.seconds = stretch.seconds;
+    context.graph.add(pass, [&context, shared, area, stretch = std::move(stretch)](gpu::CommandList& list) {
+      draw_stretch(context, *shared, stretch, area, list);
+    });
+    pass = sequel(std::move(pass));
+  }
+}
+
+}  // namespace offstage::passes

@@ -1,0 +1,165 @@
+// A frame that is cut into parts or tiles is the same frame, and lets others in between.
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "tests/pictures/pixels.h"
+
+namespace offstage::test {
+namespace {
+
+using scene::ShapeKind;
+
+// Everything that looks beyond its own pixel or depends on the order of draws, but for glass and bloom.
+frame::Request busy_frame(uint32_t width, uint32_t height) {
+  scene::Material veil = blended(lambert({0.1, 0.8, 0.2}), 0.5F);
+  veil.double_sided = true;
+  std::vector objects{
+      object_of(quad(3, 3), lambert({0.7, 0.7, 0.7}), translated({0, 0, -0.4})),
+      object_of(shape(ShapeKind::kSphere), veil, translated({0.3, 0.2, 0.4}) * scaled(glm::dvec3(0.6)))};
+  scene::Object ball = object_of(shape(ShapeKind::kSphere), metal({0.9, 0.6, 0.3}, 0.3F));
+  for (int i = 0; i < 5; ++i) {
+    ball.world_from_object = translated({(0.35 * i) - 0.7, 0.3 * ((i % 3) - 1), -0.2}) * scaled(glm::dvec3(0.4));
+    objects.push_back(ball);
+  }
+  frame::Request request =
+      plain_request(objects, orbited(pinhole_camera(width, height, width / 1.6), 10, 15), {sun({0.6, 0.6, 0.5}, 2)});
+  request.lighting = {.environment = studio_environment(), .ground_shadow = 0.7F};
+  request.look = {};
+  request.outputs = kEveryOutput;
+  return request;
+}
+
+frame::Renderer renderer_at(const passes::Pace& pace) {
+  return frame::Renderer({.device = device_options(), .pace = pace});
+}
+
+bool same(const frame::Result& a, const frame::Result& b) {
+  return a.color == b.color && a.linear_color == b.linear_color && a.depth == b.depth && a.normal == b.normal &&
+         a.id == b.id;
+}
+
+TEST(Parts, ByBandsOrByTrianglesGiveExactlyThePixelsOfOne) {
+  frame::Request request = busy_frame(72, 56);
+  request.lighting.skybox = true;
+  request.look.bloom = 0.3F;
+  const frame::Result whole = renderer_at({}).render(request).get();
+  EXPECT_EQ(whole.statistics.parts, 1U);
+  const frame::Result bands = renderer_at({.part_seconds = 700, .pixel_seconds = 1}).render(request).get();
+  EXPECT_GT(bands.statistics.parts, 30U);
+  EXPECT_TRUE(same(bands, whole));
+  const frame::Result ranges = renderer_at({.part_seconds = 5000, .index_seconds = 1}).render(request).get();
+  EXPECT_GT(ranges.statistics.parts, 30U);
+  EXPECT_EQ(ranges.statistics.triangles, whole.statistics.triangles);
+  EXPECT_TRUE(same(ranges, whole));
+}
+
+TEST(Parts, AnotherFrameOfTheSameSizeGetsInBetweenAndSpoilsNeither) {
+  std::atomic<int> plans = 0;
+  frame::Renderer own({.device = device_options(),
+                       .on_plan = [&](plan::Plan&) { ++plans; },
+                       .pace = passes::Pace{.part_seconds = 300, .pixel_seconds = 1}});
+  const frame::Request heavy = busy_frame(48, 40);
+  frame::Request light = plain_request({object_of(quad(), unlit(kRed))}, heavy.camera);
+  light.look.samples = 4;
+  const frame::Result heavy_alone = own.render(heavy).get();
+  const frame::Result light_alone = own.render(light).get();
+
+  auto slow = std::async(std::launch::async, [&] { return own.render(heavy, {.client = 1}).get(); });
+  while (plans < 3) std::this_thread::yield();
+  EXPECT_EQ(own.render(light, {.client = 2}).get().color, light_alone.color);
+  EXPECT_EQ(own.counters().frames, 3U) << "the heavy frame was submitted whole first";
+  EXPECT_TRUE(same(slow.get(), heavy_alone));
+}
+
+TEST(Parts, ACancelledFrameStopsAtTheNextAndTheRendererGoesOn) {
+  frame::Renderer own = renderer_at({.part_seconds = 300, .pixel_seconds = 1});
+  const frame::Request request = busy_frame(48, 40);
+  const frame::Result right = own.render(request).get();
+  ASSERT_GT(right.statistics.parts, 30U);
+  int asked = 0;
+  EXPECT_TRUE(fails([&] { own.render(request, {.cancelled = [&] { return ++asked > 20; }}); }, Reason::kCancelled, ""));
+  EXPECT_EQ(asked, 21);
+  EXPECT_TRUE(same(own.render(request).get(), right));
+}
+
+// A tile's projection rounds differently, which can move an edge past a sample.
+int pixels_apart(const frame::Result& a, const frame::Result& b, int levels) {
+  return count_pixels(a,
+                      [&](uint32_t x, uint32_t y) { return !within4(color_at(a, x, y), color_at(b, x, y), levels); });
+}
+
+// At 401 pixels or more, occlusion is of half the size with or without tiles.
+TEST(Tiles, HaveNoSeamsInAnyOutput) {
+  const frame::Request request = busy_frame(420, 100);
+  const frame::Result whole = render(request);
+  const frame::Result tiled = renderer_at({.tile_side = 104}).render(request).get();
+  EXPECT_GE(tiled.statistics.parts, 4U);
+  EXPECT_LE(pixels_apart(tiled, whole, 2), 40);
+  EXPECT_LE(count_pixels(whole,
+                         [&](uint32_t x, uint32_t y) {
+                           return id_at(tiled, x, y) != id_at(whole, x, y) ||
+                                  std::abs(depth_at(tiled, x, y) - depth_at(whole, x, y)) > 1e-3 ||
+                                  !within(normal_at(tiled, x, y), normal_at(whole, x, y), 0.01) ||
+                                  !within4(linear_at(tiled, x, y), linear_at(whole, x, y), 0.1);
+                         }),
+            40);
+}
+
+TEST(Tiles, ThoseThatShowNothingAreNotDrawnAndHaveTheBackground) {
+  frame::Request request =
+      plain_request({object_of(quad(0.05F, 0.05F), unlit(kRed), translated({0.25, 0.25, 0}))}, ortho_camera(250, 190));
+  request.look.background = glm::vec3(0, 0.2, 1);
+  request.outputs = kEveryOutput;
+  const frame::Result tiled = renderer_at({.tile_side = 64}).render(request).get();
+  EXPECT_LE(tiled.statistics.parts, 4U);
+  EXPECT_TRUE(same(tiled, render(request)));
+  EXPECT_EQ(color_at(tiled, 0, 189), glm::ivec4(0, 51, 255, 255));
+}
+
+TEST(Tiles, HighQualityAccumulatesEachOnItsOwn) {
+  frame::Request request = busy_frame(40, 24);
+  request.look = {.quality = frame::Quality::kHigh, .ambient_occlusion = false};
+  EXPECT_LE(pixels_apart(renderer_at({.tile_side = 16}).render(request).get(), render(request), 2), 2);
+}
+
+// Each comes from an overview of half the size here, so it is as the whole picture's but a little softer.
+TEST(Tiles, GlassAndBloomSeeBeyondTheirOwn) {
+  scene::Material lens = glass();
+  lens.thickness = 1;
+  frame::Request request =
+      plain_request({object_of(quad(4, 1), unlit(kRed), translated({0, 0.5, -0.6})),
+                     object_of(quad(4, 1), unlit(kBlue), translated({0, -0.5, -0.6})),
+                     object_of(quad(0.1F, 0.1F), emitter(glm::vec3(30)), translated({0.42, 0.42, 0})),
+                     object_of(shape(ShapeKind::kSphere), lens, scaled(glm::dvec3(0.8)))},
+                    ortho_camera(96, 96));
+  for (const uint32_t samples : {1U, 4U}) {
+    request.look.samples = samples;
+    request.look.bloom = samples == 1 ? 0 : 0.1F;
+    const frame::Result whole = render(request);
+    const frame::Result tiled = renderer_at({.tile_side = 24}).render(request).get();
+    EXPECT_GE(tiled.statistics.parts, 16U);
+    EXPECT_LT(pixels_apart(tiled, whole, 24), 96 * 96 / 25);
+    // A seam would be a step between neighbours that the whole picture lacks.
+    for (const uint32_t seam : {24U, 72U}) {
+      for (uint32_t i = 0; i < 96; ++i) {
+        const auto step = [&](const frame::Result& result) {
+          return color_at(result, i, seam) - color_at(result, i, seam - 1);
+        };
+        EXPECT_TRUE(within4(step(tiled), step(whole), 8)) << i << ", " << seam;
+      }
+    }
+  }
+}
+
+TEST(Tiles, ASheetOfGlassHidesNoDetail) {
+  std::vector objects{object_of(quad(), glass(), translated({0, 0, 0.3})),
+                      object_of(quad(), unlit(kRed), translated({0, 0, -0.1}))};
+  for (int i = 0; i < 16; ++i)
+    objects.push_back(object_of(quad(1.0F / 64, 1), unlit(kBlue), translated({((4 * i) - 29.5) / 64, 0, 0})));
+  const frame::Request request = plain_request(objects, ortho_camera(64, 64));
+  EXPECT_LE(largest_difference(renderer_at({.tile_side = 16}).render(request).get(), render(request)), 2);
+}
+
+}  // namespace
+}  // namespace offstage::test
