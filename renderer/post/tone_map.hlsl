@@ -77,6 +77,8 @@ float3 to_srgb(float3 color) {
   float3 halo = saturate(tone_map(added));
   layers += float4(halo, max3(halo)) * (1 - layers.a);
 #endif
-  layers += float4(background, background_alpha) * (1 - layers.a);
-  picture[thread.xy] = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+  float4 levels = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+  // In sRGB levels, as a browser lays a picture over its page.
+  float3 on_page = lerp(to_srgb(background), levels.rgb, levels.a);
+  picture[thread.xy] = lerp(levels, float4(on_page, 1), background_alpha);
 }
