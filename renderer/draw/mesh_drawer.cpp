@@ -48,6 +48,8 @@ void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawSty
           .style = style,
           .topology = batch.primitive->topology,
           .mirrored = batch.mirrored};
+  if (style.cut_out != CutOut::kSolidCentres) key.material.coverage = scene_.coverage(batch);
+  if (style.cut_out == CutOut::kFringePixels && key.material.coverage == materials::Coverage::kNone) return;
 
   const residency::Geometry& vertices = scene_.geometry(list_, *batch.piece);
   draw.indices = vertices.indices;
@@ -99,6 +101,8 @@ gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout
                          .blend = key.style.blend};
   std::string& defines = desc.program.defines;
   if (key.topology == scene::Topology::kTriangles) defines += gpu::define("TRIANGLES");
+  if (key.style.cut_out == CutOut::kFilledPixels) defines += gpu::define("FILLED_PIXELS");
+  if (key.style.cut_out == CutOut::kFringePixels) defines += gpu::define("FRINGE_PIXELS");
   uint32_t stream = 1;
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     if (!key.attributes[i]) continue;

@@ -10,9 +10,18 @@
 
 namespace offstage::passes {
 
+// Which pixels of a masked material are drawn.
+enum class CutOut : uint8_t {
+  kSolidCentres,   // Those whose centre passes the cutoff. The rest go by the share of the pixel that does.
+  kCoveredPixels,  // Those with any share.
+  kFilledPixels,
+  kFringePixels,  // Those that are covered and not filled.
+};
+
 // How a pass draws one batch.
 struct DrawStyle {
   materials::Detail detail = materials::Detail::kSolid;
+  CutOut cut_out = CutOut::kSolidCentres;
   bool normals = false;
   bool out_of_view = false;  // Instances that the camera cannot see are drawn too.
   bool pixel_shader = true;

@@ -15,12 +15,13 @@ ResidentScene::ResidentScene(gpu::Device& device, residency::Cache& cache, const
   std::vector<std::function<void()>> to_decode;
   for (const auto& [which, level] : levels) {
     const std::shared_ptr<const scene::Model>& model = scene.models[which.first];
-    const std::shared_ptr<const scene::Image> image(model, &model->images[which.second.first]);
-    const auto acquire = [&, image, srgb = which.second.second, level = level, &texture = large_textures_[which]] {
-      texture.resident = cache.acquire(image, srgb, level, user);
-      texture.view = texture.resident->view(device, level);
+    const std::shared_ptr<const scene::Image> image(model, &model->images[which.second.image]);
+    const auto acquire = [&, image, use = which.second, level = level, &texture = large_textures_[which]] {
+      texture.resident = cache.acquire(image, use, level, user);
+      texture.level = level;
+      if (!texture.resident->empty()) texture.view = texture.resident->view(device, level);
     };
-    if (cache.has(*image, which.second.second, level)) {
+    if (cache.has(*image, which.second, level)) {
       acquire();
     } else {
       to_decode.emplace_back(acquire);
@@ -60,12 +61,20 @@ void ResidentScene::start_recording() {
   deformed_.clear();
 }
 
+materials::Coverage ResidentScene::coverage(const Batch& batch) const {
+  const std::optional<residency::ImageUse> use = materials::cut_out_of(batch.material(), *batch.primitive);
+  if (!use) return materials::Coverage::kNone;
+  const LargeTexture& texture = large_textures_.at({batch.piece->model, *use});
+  if (texture.resident->empty()) return materials::Coverage::kNone;
+  return texture.level == 0 ? materials::Coverage::kWhereMinified : materials::Coverage::kEverywhere;
+}
+
 void ResidentScene::bind(const materials::Key& key, const Batch& batch, gpu::Bindings& bindings) const {
   const auto view_of = [&](const residency::ImageUse& use) {
     const auto large = large_textures_.find({batch.piece->model, use});
     return large != large_textures_.end() ? large->second.view : models_[batch.piece->model]->texture(use).view();
   };
-  materials::bind(key, batch.material(), view_of, bindings);
+  materials::bind(key, batch.material(), *batch.primitive, view_of, bindings);
 }
 
 }  // namespace offstage::passes

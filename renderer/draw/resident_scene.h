@@ -22,6 +22,9 @@ class ResidentScene {
   gpu::BufferRange materials(gpu::CommandList& list);  // A Record for each of the draw list's.
   void start_recording();
 
+  // For the key of a pass that wants to know how much of each pixel a cut-out covers.
+  materials::Coverage coverage(const Batch& batch) const;
+
   // Appends the textures and samplers that the key's shader reads.
   void bind(const materials::Key& key, const Batch& batch, gpu::Bindings& bindings) const;
 
@@ -29,6 +32,7 @@ class ResidentScene {
   struct LargeTexture {
     std::shared_ptr<const residency::ResidentTexture> resident;
     gpu::View view;
+    uint32_t level = 0;
   };
 
   const DrawList& draws_;

@@ -11,6 +11,7 @@ namespace {
 using materials::Detail;
 
 // A sampler goes by the longer of a footprint's two sides, as measured along an axis. Each step can lose a root of 2.
+// slanted_tap() in filtering.hlsli keeps to the same bound.
 constexpr double kSamplerError = 2;
 
 // Skins and morphs stretch some triangles more than they do the whole.
@@ -54,7 +55,8 @@ TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera
     const scene::Material& material = batch.material();
     const std::vector<scene::Image>& images = scene.models[batch.piece->model]->images;
     const auto large = [&](const scene::TextureRef& ref) { return ref.present() && images[ref.image].large(); };
-    if (std::ranges::none_of(material.textures, large)) continue;
+    const auto cut_out = detail == Detail::kShaded ? materials::cut_out_of(material, *batch.primitive) : std::nullopt;
+    if (!cut_out && std::ranges::none_of(material.textures, large)) continue;
 
     // Holes matter out of view too, in shadows.
     const bool holes = material.alpha_mode != scene::AlphaMode::kOpaque;
@@ -66,15 +68,18 @@ TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera
       span = std::min(span, least_span(scene.pieces[instance.piece], *batch.primitive, camera));
     }
 
+    const auto add = [&](const residency::ImageUse& use, const scene::TextureRef& ref) {
+      const double uv_per_pixel = span * batch.primitive->uv_density[ref.uv_set];
+      const uint32_t level = large(ref) ? level_for(images[ref.image], ref, uv_per_pixel, view.constants.mip_bias) : 0;
+      uint32_t& finest = levels.try_emplace({batch.piece->model, use}, level).first->second;
+      finest = std::min(finest, level);
+    };
+    if (cut_out) add(*cut_out, material.textures[static_cast<std::size_t>(scene::Slot::kBaseColor)]);
     const materials::Key key = materials::key_of(material, *batch.primitive, read);
     for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
       const scene::TextureRef& ref = material.textures[slot];
-      if (key.maps[slot].texture == materials::Key::kNone || !large(ref)) continue;
-      const uint32_t level =
-          level_for(images[ref.image], ref, span * batch.primitive->uv_density[ref.uv_set], view.constants.mip_bias);
-      uint32_t& finest =
-          levels.try_emplace({batch.piece->model, {ref.image, scene::kSlots[slot].srgb}}, level).first->second;
-      finest = std::min(finest, level);
+      if (key.maps[slot].texture != materials::Key::kNone && large(ref))
+        add({ref.image, scene::kSlots[slot].srgb}, ref);
     }
   }
   return levels;

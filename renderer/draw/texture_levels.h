@@ -1,5 +1,5 @@
 // How fine a mip level of each large image a frame can show. A thumbnail then needs a sixteenth of its texels, or
-// fewer.
+// fewer. Cut-outs of any size are listed too, since a material's cutoff can change from frame to frame.
 #pragma once
 
 #include <cstdint>

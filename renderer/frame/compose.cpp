@@ -130,6 +130,7 @@ void draw_round(const PassContext& context, const SharedTargets& shared, passes:
   add_shading(context, canvas, std::move(opaque), context.draws.opaque(), inputs);
   if (context.lighting.skybox) add_sky(context, canvas, inputs.view);
   if (shared.ground) add_ground(context, canvas, *shared.ground, inputs.view);
+  add_fringes(context, canvas, inputs);
 
   inputs.screen_occlusion.reset();  // It was computed for the opaque surfaces behind these.
   if (!shared.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), shared.behind_glass, inputs);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 
 #include "common/error.h"
@@ -34,6 +35,11 @@ bool reads(const Key& key, Slot slot) {
   if (slot == Slot::kBaseColor || slot == Slot::kEmissive) return true;
   if (key.unlit || key.detail == Detail::kCoverage) return false;
   return key.detail == Detail::kShaded || slot == Slot::kMetallicRoughness || slot == Slot::kSpecularGlossiness;
+}
+
+// Blur shows in colours, and the extra taps are most of what a slant costs.
+bool is_slanted(const scene::SlotRow& row, const scene::Sampler& sampler) {
+  return row.srgb && row.layer != Layer::kEmissive && sampler.minify == scene::Filter::kLinear && sampler.mip != scene::MipFilter::kNone;
 }
 
 // The place of a value among the first `count` of a list, to which it is added if it is new.
@@ -79,6 +85,16 @@ bool is_unlit(const Material& material, const scene::Primitive& primitive) {
          (primitive.topology != scene::Topology::kTriangles && primitive.shape.normals.empty());
 }
 
+std::optional<residency::ImageUse> cut_out_of(const Material& material, const scene::Primitive& primitive) {
+  const scene::TextureRef& ref = material.textures[static_cast<std::size_t>(Slot::kBaseColor)];
+  if (material.alpha_mode != scene::AlphaMode::kMask || !ref.present() || ref.sampler.mip == scene::MipFilter::kNone ||
+      primitive.topology != scene::Topology::kTriangles || primitive.uvs[ref.uv_set].empty())
+    return std::nullopt;
+  const float least = std::ceil((255 * material.alpha_cutoff / material.base_color.a) - 1e-3F);
+  if (least >= 1 && least <= 255) return {{.image = ref.image, .srgb = true, .cutoff = static_cast<uint8_t>(least)}};
+  return std::nullopt;
+}
+
 Key key_of(const Material& material, const scene::Primitive& primitive, Detail detail) {
   if (detail == Detail::kSolid) return {};
   Key key{.detail = detail, .alpha_mode = material.alpha_mode, .layers = bit(Layer::kBase)};
@@ -105,7 +121,8 @@ Key key_of(const Material& material, const scene::Primitive& primitive, Detail d
                    .uv = primitive.uvs[ref.uv_set].empty()
                              ? Key::kNone
                              : number(static_cast<uint8_t>(ref.uv_set), key.uv_sets, key.uv_count),
-                   .moved = ref.offset != glm::vec2(0) || ref.rotation != 0 || ref.scale != glm::vec2(1)};
+                   .moved = ref.offset != glm::vec2(0) || ref.rotation != 0 || ref.scale != glm::vec2(1),
+                   .slanted = is_slanted(row, ref.sampler)};
     key.tangents = key.tangents || slot == Slot::kNormal || slot == Slot::kClearcoatNormal;
   }
   return key;
@@ -120,30 +137,50 @@ std::string macros_of(const Key& key, const gpu::Layout& before) {
   for (std::size_t layer = 0; layer < kLayerNames.size(); ++layer)
     flag(kLayerNames[layer], ((key.layers >> layer) & 1U) != 0);
 
+  const auto coordinates = [&](std::size_t slot) {
+    const Key::Map& map = key.maps[slot];
+    const std::string at = map.uv == Key::kNone ? "no_coordinates()" : fmt::format("p.uv[{}]", map.uv);
+    return map.moved ? fmt::format("MOVED(material, {}, {})", slot, at) : at;
+  };
+  const auto define_map = [&](std::string_view name, uint32_t texture, std::size_t slot) {
+    const Key::Map& map = key.maps[slot];
+    text += fmt::format("#define {}_MAP(material, p) {}(map{}, filter{}, {}, p.slant)\n", name,
+                        map.slanted ? "SLANTED_TAP" : "TAP", texture, before.samplers + map.sampler, coordinates(slot));
+  };
+  uint32_t textures = before.textures;
+  const auto declare_texture = [&] { text += fmt::format("Texture2D map{0} : register(t{0});\n", textures++); };
+
   for_each_map(key, [&](std::size_t slot, bool new_texture, bool new_sampler) {
     const Key::Map& map = key.maps[slot];
-    const uint32_t texture = before.textures + map.texture;
     const uint32_t sampler = before.samplers + map.sampler;
     if (sampler >= D3D12_COMMONSHADER_SAMPLER_SLOT_COUNT) {
       throw Error(Reason::kLimitExceeded, fmt::format("a material has more than {} different samplers", map.sampler));
     }
-    if (new_texture) text += fmt::format("Texture2D map{0} : register(t{0});\n", texture);
+    if (new_texture) declare_texture();
     if (new_sampler) text += fmt::format("SamplerState filter{0} : register(s{0});\n", sampler);
-    std::string at = map.uv == Key::kNone ? "no_coordinates()" : fmt::format("p.uv[{}]", map.uv);
-    if (map.moved) at = fmt::format("MOVED(material, {}, {})", slot, at);
-    text += fmt::format("#define {}_MAP(material, p) TAP(map{}, filter{}, {})\n", scene::kSlots[slot].name, texture,
-                        sampler, at);
+    define_map(scene::kSlots[slot].name, before.textures + map.texture, slot);
   });
+  if (key.coverage != Coverage::kNone) {
+    constexpr auto kSlot = static_cast<std::size_t>(Slot::kBaseColor);
+    define_map("COVERAGE", textures, kSlot);
+    text += fmt::format("#define COVERAGE_WEIGHT(material, p) {}\n",
+                        key.coverage == Coverage::kEverywhere
+                            ? "1.0"
+                            : fmt::format("minification(map{}, {})", textures, coordinates(kSlot)));
+    declare_texture();
+  }
   return text + record_macros();
 }
 
-void bind(const Key& key, const Material& material, const std::function<gpu::View(const residency::ImageUse&)>& view_of,
-          gpu::Bindings& bindings) {
+void bind(const Key& key, const Material& material, const scene::Primitive& primitive,
+          const std::function<gpu::View(const residency::ImageUse&)>& view_of, gpu::Bindings& bindings) {
   for_each_map(key, [&](std::size_t slot, bool new_texture, bool new_sampler) {
     const scene::TextureRef& ref = material.textures[slot];
     if (new_texture) bindings.textures.push_back(view_of({ref.image, scene::kSlots[slot].srgb}));
     if (new_sampler) bindings.samplers.push_back(sampler_of(ref.sampler));
   });
+  const std::optional<residency::ImageUse> cut_out = cut_out_of(material, primitive);
+  if (cut_out && key.coverage != Coverage::kNone) bindings.textures.push_back(view_of(*cut_out));
 }
 
 }  // namespace offstage::materials

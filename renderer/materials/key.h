@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "renderer/gpu/device/command_list.h"
@@ -25,6 +26,16 @@ bool has_layer(const scene::Material& material, scene::Layer layer);
 // glTF leaves lines and points that have no normals unlit, but for their emission.
 bool is_unlit(const scene::Material& material, const scene::Primitive& primitive);
 
+// What is solid of a masked material's base colour texture, if its mip levels could lose that.
+std::optional<residency::ImageUse> cut_out_of(const scene::Material& material, const scene::Primitive& primitive);
+
+// Whether a shader reads that image too.
+enum class Coverage : uint8_t {
+  kNone,
+  kWhereMinified,
+  kEverywhere,  // The frame has only its smaller levels.
+};
+
 struct Key {
   static constexpr uint8_t kNone = 0xFF;
 
@@ -32,14 +43,16 @@ struct Key {
   struct Map {
     uint8_t texture = kNone;
     uint8_t sampler = 0;
-    uint8_t uv = kNone;  // The primitive may lack the set.
-    bool moved = false;  // By a texture transform.
+    uint8_t uv = kNone;    // The primitive may lack the set.
+    bool moved = false;    // By a texture transform.
+    bool slanted = false;  // It is kept sharp at a slant.
 
     auto operator<=>(const Map&) const = default;
   };
 
   Detail detail = Detail::kSolid;
   scene::AlphaMode alpha_mode = scene::AlphaMode::kOpaque;
+  Coverage coverage = Coverage::kNone;  // key_of() leaves it to the pass.
   bool unlit = false;
   bool tangents = false;
   uint32_t layers = 0;  // A bit for each scene::Layer.
@@ -56,7 +69,7 @@ Key key_of(const scene::Material& material, const scene::Primitive& primitive, D
 std::string macros_of(const Key& key, const gpu::Layout& before);
 
 // Appends those textures and samplers.
-void bind(const Key& key, const scene::Material& material,
+void bind(const Key& key, const scene::Material& material, const scene::Primitive& primitive,
           const std::function<gpu::View(const residency::ImageUse&)>& view_of, gpu::Bindings& bindings);
 
 }  // namespace offstage::materials

@@ -1,6 +1,6 @@
 // A material's numbers and textures, and the colour, alpha and emission that every pass agrees on. record.cpp defines a
 // NAME_factor(material) for each number, and key.cpp a NAME_MAP(material, p) for each texture in use.
-#include "renderer/materials/point.hlsli"
+#include "renderer/materials/filtering.hlsli"
 
 // `material` is the index of a record. A draw has just its own, as constants, which are far quicker to read on a CPU.
 #ifdef MATERIAL_TABLE
@@ -21,21 +21,21 @@ Coordinates moved(Coordinates uv, float4 u, float4 v) {
 #define MOVED(material, slot, uv) \
   moved(uv, MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot), MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot + 1))
 
-// A fragment's footprint is the one that the sampler works out for itself.
-#if defined(MIP_BIAS)
-#define TAP(map, filter, uv) map.SampleBias(filter, uv.at, MIP_BIAS)
-#elif defined(RASTERISED)
-#define TAP(map, filter, uv) map.Sample(filter, uv.at)
-#else
-#define TAP(map, filter, uv) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
-#endif
-
+// With a COVERAGE_MAP, it is the colour of what is solid in the pixel, and alpha is the share of the pixel that is.
 float4 base_color(uint material, MeshPoint p) {
   float4 color = base_color_factor(material);
 #ifdef BASE_COLOR_MAP
   color *= BASE_COLOR_MAP(material, p);
 #endif
+#ifdef COVERAGE_MAP
+  // The map knows nothing of the vertices' alpha.
+  float distant = COVERAGE_WEIGHT(material, p) * step(0.99, p.color.a);
+  float4 solid = lerp(float4(color.rgb, 1) * step(alpha_cutoff_factor(material), color.a * p.color.a),
+                      float4(base_color_factor(material).rgb, 1) * COVERAGE_MAP(material, p), distant);
+  return float4(solid.rgb * p.color.rgb / max(solid.a, 1e-4), solid.a);
+#else
   return color * p.color;
+#endif
 }
 
 float3 emission(uint material, MeshPoint p) {
@@ -54,8 +54,18 @@ float3 emission(uint material, MeshPoint p) {
 #define HAS_HOLES
 #endif
 
+// A cut-out hides what is behind it in the pixels that it fills. The others are its fringe, which is blended.
+static const float kFilled = 0.98;
+static const float kEmpty = 0.002;
+
 bool is_hole(uint material, float alpha) {
-#if defined(MASKED)
+#if defined(COVERAGE_MAP) && defined(FILLED_PIXELS)
+  return alpha < kFilled;
+#elif defined(COVERAGE_MAP) && defined(FRINGE_PIXELS)
+  return alpha < kEmpty || alpha >= kFilled;
+#elif defined(COVERAGE_MAP)
+  return alpha < kEmpty;
+#elif defined(MASKED)
   return alpha < alpha_cutoff_factor(material);
 #elif defined(HAS_HOLES)
   return alpha < BLEND_CUTOFF;

@@ -19,12 +19,20 @@ struct MeshPoint {
   float3 normal;  // On the side that is seen.
   float3 normal_dx;
   float3 normal_dy;
+  float3 slant;  // See slant_of().
   float4 tangent;
   float4 color;
 #if UV_SETS > 0
   Coordinates uv[UV_SETS];
 #endif
 };
+
+// From how the position changes between pixels: the weights of dx.dx, dx.dy and dy.dy that undo the foreshortening of
+// any other quantity's changes.
+float3 slant_of(float3 dx, float3 dy) {
+  float3 weights = float3(dot(dy, dy), -2 * dot(dx, dy), dot(dx, dx));
+  return weights / max(weights.x + weights.z, 1e-36);
+}
 
 // How an instance moves its mesh's vertices into the world.
 struct Placement {

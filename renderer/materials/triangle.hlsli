@@ -77,6 +77,7 @@ MeshPoint point_on(Triangle t, float3 barycentrics, Footprint footprint, float3 
   p.normal = unit(mul(barycentrics, t.normals)) * p.side;
   p.normal_dx = unit(mul(barycentrics + footprint.dx, t.normals)) * p.side - p.normal;
   p.normal_dy = unit(mul(barycentrics + footprint.dy, t.normals)) * p.side - p.normal;
+  p.slant = slant_of(mul(footprint.dx, t.positions), mul(footprint.dy, t.positions));
   p.tangent = mul(barycentrics, t.tangents);
   p.color = mul(barycentrics, t.colors);
 EACH_UV_SET(BLEND_UVS)

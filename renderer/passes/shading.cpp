@@ -1,6 +1,7 @@
 #include "renderer/passes/shading.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "renderer/draw/lights.h"
 #include "renderer/gpu/device/buffer_view.h"
@@ -52,25 +53,41 @@ gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const
   return variant;
 }
 
+// From far to near.
+std::vector<Batch> cut_outs_in_view(const PassContext& context) {
+  std::vector<Batch> batches;
+  std::ranges::copy_if(context.draws.opaque(), std::back_inserter(batches), [](const Batch& batch) {
+    return batch.in_view > 0 && materials::cut_out_of(batch.material(), *batch.primitive);
+  });
+  std::ranges::stable_sort(batches, std::greater(), [&](const Batch& batch) {
+    return glm::dot(batch.piece->bounds.center(), glm::dvec3(context.view.constants.forward));
+  });
+  return batches;
+}
+
 void draw_batches(const PassContext& context, const Canvas& canvas, std::span<const Batch> batches,
                   const ShadingInputs& inputs, gpu::CommandList& list) {
   const gpu::Variant unlit = canvas.variant(shaders::kShading);
   const gpu::Variant lit = lit_variant(context, unlit, inputs, list);
 
   MeshDrawer drawer(context.resident, list);
-  for (const Batch& batch : batches) {
+  const std::vector<Batch> cut_outs = inputs.fringes ? cut_outs_in_view(context) : std::vector<Batch>();
+  for (const Batch& batch : inputs.fringes ? cut_outs : batches) {
     const scene::Material& material = batch.material();
-    const bool blended = material.alpha_mode == scene::AlphaMode::kBlend;
+    const bool blended = material.alpha_mode == scene::AlphaMode::kBlend || inputs.fringes;
+    const bool translucent = batch.translucent() || inputs.fringes;
+    const CutOut cut_out = batch.translucent() ? CutOut::kCoveredPixels : CutOut::kFilledPixels;
     const auto draw = [&](D3D12_CULL_MODE cull) {
       drawer.add(batch.unlit() ? unlit : lit, batch,
                  {.detail = materials::Detail::kShaded,
+                  .cut_out = inputs.fringes ? CutOut::kFringePixels : cut_out,
                   .normals = !batch.unlit(),
                   .cull = cull,
                   .depth = blended ? gpu::Depth::kTest : gpu::Depth::kTestAndWrite,
-                  .blend = batch.translucent() ? gpu::Blend::kPremultiplied : gpu::Blend::kNone});
+                  .blend = translucent ? gpu::Blend::kPremultiplied : gpu::Blend::kNone});
     };
     // What can be seen through shows its far side first.
-    const bool two_draws = material.double_sided && batch.translucent() && batch.triangles();
+    const bool two_draws = material.double_sided && translucent && batch.triangles();
     if (two_draws) draw(D3D12_CULL_MODE_FRONT);
     draw(material.double_sided && !two_draws ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK);
   }
@@ -92,6 +109,11 @@ void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pa
   context.graph.add(std::move(pass), [&context, canvas, batches, inputs](gpu::CommandList& list) {
     draw_batches(context, canvas, batches, inputs, list);
   });
+}
+
+void add_fringes(const PassContext& context, const Canvas& canvas, ShadingInputs inputs) {
+  inputs.fringes = true;
+  if (!cut_outs_in_view(context).empty()) add_shading(context, canvas, canvas.pass("fringes"), {}, inputs);
 }
 
 }  // namespace offstage::passes

@@ -23,10 +23,14 @@ struct ShadingInputs {
   std::optional<ShadowAtlas> environment_shadows;
   std::optional<ScreenOcclusion> screen_occlusion;
   std::optional<Backdrop> backdrop;  // For batches that transmit.
+  bool fringes = false;              // Set by add_fringes().
 };
 
 // `pass` is one of the canvas's.
 void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs);
+
+// Blends the opaque cut-outs into the pixels that they cover in part. It follows all else that is opaque, and the sky.
+void add_fringes(const PassContext& context, const Canvas& canvas, ShadingInputs inputs);
 
 }  // namespace offstage::passes

@@ -2,16 +2,28 @@
 #define MIP_BIAS mip_bias
 #include "renderer/shaders/mesh.hlsli"
 
+// A cut-out that covers part of a pixel counts as that share of its samples would.
+ColorTargets covering(ColorTargets targets, float share) {
+#if defined(COVERAGE_MAP) && !defined(FILLED_PIXELS)
+  targets.color *= share;
+#ifdef UNLIT_SHARE
+  targets.unlit *= share;
+#endif
+#endif
+  return targets;
+}
+
 #ifdef UNLIT
 
 ColorTargets pixel_main(Fragment f) {
   MeshPoint p = point_of(f, true);
   float4 color = base_color(kOwnMaterial, p) + float4(emission(kOwnMaterial, p), 0);
   cut_out(color.a);
-#ifndef BLENDED
-  color.a = 1;
-#endif
+#ifdef BLENDED
   return color_targets(color.rgb * saturate(color.a), saturate(color.a), 1);
+#else
+  return covering(color_targets(color.rgb, 1, 1), color.a);
+#endif
 }
 
 #else
@@ -94,7 +106,7 @@ ColorTargets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
 #ifdef BLENDED
   color *= saturate(s.alpha);
 #endif
-  return color_targets(color.rgb, color.a, 0);
+  return covering(color_targets(color.rgb, color.a, 0), s.alpha);
 }
 
 #endif

@@ -35,6 +35,7 @@ void add_casters(const PassContext& context, const gpu::Variant& variant, MeshDr
     style.out_of_view = true;
     style.cull = D3D12_CULL_MODE_NONE;
     style.slope_bias = -1;
+    style.cut_out = CutOut::kCoveredPixels;
     style.pixel_shader = style.detail != materials::Detail::kSolid;
     drawer.add(variant, batch, style);
   }
@@ -70,6 +71,7 @@ void add_shadows(const PassContext& context, const std::string& name, const Shad
     MeshDrawer drawer(context.resident, list);
     add_casters(context, variant, drawer);
     View view = context.view;
+    view.constants.size = glm::vec2(static_cast<float>(atlas.tile_size));
     for (const auto& [tile, matrix] : maps) {
       const uint32_t size = atlas.tile_size;
       list.set_viewport({tile % atlas.columns * size, tile / atlas.columns * size, size, size});

@@ -22,10 +22,10 @@ constexpr uint64_t kHugeBytes = uint64_t{64} << 20;
 }  // namespace
 
 template <typename Resident, typename Make>
-std::shared_ptr<const Resident> Cache::find_or_upload(const std::shared_ptr<const void>& source, bool srgb,
+std::shared_ptr<const Resident> Cache::find_or_upload(const std::shared_ptr<const void>& source, const ImageUse& use,
                                                       uint32_t level, const User& user, const Make& make) {
   std::unique_lock lock(mutex_);
-  std::shared_ptr<Entry>& place = entries_[{source.get(), srgb}];
+  std::shared_ptr<Entry>& place = entries_[{source.get(), use.srgb, use.cutoff}];
   if (!place || place->source.expired()) {
     if (place) bytes_ -= place->bytes;
     place = std::make_shared<Entry>();
@@ -58,7 +58,7 @@ MemoryGate::Reservation Cache::reserve(uint64_t bytes, std::string_view what, co
 
 std::shared_ptr<const ResidentModel> Cache::acquire(const std::shared_ptr<const scene::Model>& model,
                                                     const User& user) {
-  return find_or_upload<ResidentModel>(model, false, 0, user, [&] {
+  return find_or_upload<ResidentModel>(model, {}, 0, user, [&] {
     const uint64_t bytes = ResidentModel::bytes_for(*model);
     const MemoryGate::Reservation room = reserve(bytes, "copying a model to the adapter", user);
     Upload upload{std::make_shared<const ResidentModel>(device_, *model), bytes};
@@ -69,7 +69,7 @@ std::shared_ptr<const ResidentModel> Cache::acquire(const std::shared_ptr<const 
 
 std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const scene::HalfImage>& image,
                                                     const User& user) {
-  return find_or_upload<ResidentImage>(image, false, 0, user, [&] {
+  return find_or_upload<ResidentImage>(image, {}, 0, user, [&] {
     const uint64_t bytes = std::span(image->rgba).size_bytes();
     const MemoryGate::Reservation room = reserve(bytes, "copying an environment to the adapter", user);
     Upload upload{std::make_shared<const ResidentImage>(device_, *image), bytes};
@@ -78,31 +78,38 @@ std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const 
   });
 }
 
-std::shared_ptr<const ResidentTexture> Cache::acquire(const std::shared_ptr<const scene::Image>& image, bool srgb,
-                                                      uint32_t level, const User& user) {
-  return find_or_upload<ResidentTexture>(image, srgb, level, user, [&] {
+scene::Image Cache::pixels_of(const scene::Image& image, uint32_t level, bool srgb, const User& user) const {
+  if (image.encoded.empty()) {
+    scene::Image pixels = level == 0 ? image : scene::halve(image, srgb);
+    for (uint32_t i = 1; i < level; ++i) pixels = scene::halve(pixels, srgb);
+    return pixels;
+  }
+  if (!options_.decode) throw Error(Reason::kInternal, "a texture is encoded, and the renderer was given no decoder");
+  return options_.decode(image, level, srgb, user.cancelled);
+}
+
+std::shared_ptr<const ResidentTexture> Cache::acquire(const std::shared_ptr<const scene::Image>& image,
+                                                      const ImageUse& use, uint32_t level, const User& user) {
+  return find_or_upload<ResidentTexture>(image, use, level, user, [&] {
     std::unique_lock alone(huge_texture_, std::defer_lock);
     if (uint64_t{4} * image->width * image->height > kHugeBytes) alone.lock();
 
-    scene::Image pixels;
-    if (image->encoded.empty()) {
-      for (uint32_t i = 0; i < level; ++i) pixels = scene::halve(i == 0 ? *image : pixels, srgb);
-    } else {
-      if (!options_.decode)
-        throw Error(Reason::kInternal, "a texture is encoded, and the renderer was given no decoder");
-      pixels = options_.decode(*image, level, srgb, user.cancelled);
+    // Only the finest level says which texels are solid.
+    scene::Image pixels = pixels_of(*image, use.cutoff > 0 ? 0 : level, use.srgb, user);
+    if (use.cutoff > 0) {
+      if (!scene::cut_out(pixels, use.cutoff)) return Upload{std::make_shared<const ResidentTexture>(), 0};
+      for (uint32_t i = 0; i < level; ++i) pixels = scene::halve(pixels, use.srgb);
     }
     const uint64_t bytes = ResidentTexture::bytes_for(*image, level);
     const MemoryGate::Reservation room =
         reserve(bytes, fmt::format("copying a {}x{} texture to the adapter", image->width, image->height), user);
-    return Upload{std::make_shared<const ResidentTexture>(device_, pixels.empty() ? *image : pixels, level, srgb),
-                  bytes};
+    return Upload{std::make_shared<const ResidentTexture>(device_, pixels, level, use.srgb), bytes};
   });
 }
 
-bool Cache::has(const scene::Image& image, bool srgb, uint32_t level) const {
+bool Cache::has(const scene::Image& image, const ImageUse& use, uint32_t level) const {
   const std::lock_guard lock(mutex_);
-  const auto found = entries_.find({&image, srgb});
+  const auto found = entries_.find({&image, use.srgb, use.cutoff});
   return found != entries_.end() && found->second->resident && found->second->level <= level;
 }
 

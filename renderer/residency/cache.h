@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <tuple>
 
 #include "renderer/residency/options.h"
 #include "renderer/residency/uploads.h"
@@ -21,9 +22,9 @@ class Cache {
   std::shared_ptr<const ResidentModel> acquire(const std::shared_ptr<const scene::Model>& model, const User& user);
   std::shared_ptr<const ResidentImage> acquire(const std::shared_ptr<const scene::HalfImage>& image, const User& user);
   // It has `level`, and perhaps finer ones.
-  std::shared_ptr<const ResidentTexture> acquire(const std::shared_ptr<const scene::Image>& image, bool srgb,
+  std::shared_ptr<const ResidentTexture> acquire(const std::shared_ptr<const scene::Image>& image, const ImageUse& use,
                                                  uint32_t level, const User& user);
-  bool has(const scene::Image& image, bool srgb, uint32_t level) const;
+  bool has(const scene::Image& image, const ImageUse& use, uint32_t level) const;
 
   // Frees what has left main memory, then the least recently used until the rest fits. What is still held stays, so a
   // scene larger than the budget is not uploaded again for each frame.
@@ -35,7 +36,7 @@ class Cache {
   uint64_t bytes() const;
 
  private:
-  using Key = std::pair<const void*, bool>;  // With whether it is read as sRGB.
+  using Key = std::tuple<const void*, bool, uint8_t>;  // With how an image is read.
 
   // One that was dropped stays, empty, for as long as its source lives, so that a later use counts as a second.
   struct Entry {
@@ -55,8 +56,9 @@ class Cache {
   };
 
   template <typename Resident, typename Make>
-  std::shared_ptr<const Resident> find_or_upload(const std::shared_ptr<const void>& source, bool srgb, uint32_t level,
-                                                 const User& user, const Make& make);
+  std::shared_ptr<const Resident> find_or_upload(const std::shared_ptr<const void>& source, const ImageUse& use,
+                                                 uint32_t level, const User& user, const Make& make);
+  scene::Image pixels_of(const scene::Image& image, uint32_t level, bool srgb, const User& user) const;
   MemoryGate::Reservation reserve(uint64_t bytes, std::string_view what, const User& user) const;
   void trim_to(uint64_t budget, uint64_t once_used_budget);
 

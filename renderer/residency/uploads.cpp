@@ -38,7 +38,7 @@ std::set<ImageUse> small_images(const scene::Model& model) {
   for (const scene::Material& material : model.materials) {
     for (std::size_t slot = 0; slot < scene::kSlotCount; ++slot) {
       const scene::TextureRef& ref = material.textures[slot];
-      if (ref.present() && !model.images[ref.image].large()) uses.emplace(ref.image, scene::kSlots[slot].srgb);
+      if (ref.present() && !model.images[ref.image].large()) uses.insert({ref.image, scene::kSlots[slot].srgb});
     }
   }
   return uses;
@@ -95,7 +95,7 @@ ResidentModel::ResidentModel(gpu::Device& device, const scene::Model& model) {
 
 uint64_t ResidentModel::bytes_for(const scene::Model& model) {
   uint64_t sum = geometry_bytes(model) + kPageBytes;
-  for (const auto& [index, srgb] : small_images(model)) sum += ResidentTexture::bytes_for(model.images[index], 0);
+  for (const ImageUse& use : small_images(model)) sum += ResidentTexture::bytes_for(model.images[use.image], 0);
   return sum;
 }
 
@@ -130,10 +130,10 @@ void ResidentModel::upload_textures(gpu::Device& device, const scene::Model& mod
     list.begin();
     std::vector<StagedTexture> group;
     for (uint64_t staged = 0; use != uses.end() && staged < kStagingBytes; ++use) {
-      const scene::Image& image = model.images[use->first];
-      const gpu::TextureDesc desc = mipped(image.width, image.height, use->second);
+      const scene::Image& image = model.images[use->image];
+      const gpu::TextureDesc desc = mipped(image.width, image.height, use->srgb);
       const auto& texture = textures_[*use] = std::make_unique<gpu::Texture>(
-          device, fmt::format("image {}", use->first), desc, D3D12_RESOURCE_STATE_COPY_DEST);
+          device, fmt::format("image {}", use->image), desc, D3D12_RESOURCE_STATE_COPY_DEST);
       group.push_back({&image, desc, stage(list, *texture)});
       staged += gpu::texture_bytes(desc);
     }

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "renderer/gpu/device/resources.h"
@@ -39,8 +39,14 @@ struct Geometry {
   gpu::BufferRange indices;
 };
 
-// An index into Model::images, and whether it is read as sRGB.
-using ImageUse = std::pair<int32_t, bool>;
+// One of a model's images, and how it is read.
+struct ImageUse {
+  int32_t image = 0;  // Into Model::images.
+  bool srgb = false;
+  uint8_t cutoff = 0;  // Unless it is 0, the image goes through scene::cut_out().
+
+  auto operator<=>(const ImageUse&) const = default;
+};
 
 // A model's geometry and its small images. A large one is a ResidentTexture.
 class ResidentModel {
@@ -60,18 +66,21 @@ class ResidentModel {
   std::map<ImageUse, std::unique_ptr<gpu::Texture>> textures_;
 };
 
-// A large image, from one mip level down.
+// A large image or a cut-out, from one mip level down.
 class ResidentTexture {
  public:
+  ResidentTexture() = default;  // For a cut-out that is all solid or all holes, and so needs no texture.
   // `pixels` are those of `level`.
   ResidentTexture(gpu::Device& device, const scene::Image& pixels, uint32_t level, bool srgb);
   static uint64_t bytes_for(const scene::Image& image, uint32_t level);
+
+  bool empty() const { return !texture_; }
 
   // It reads the same whichever finer levels there are.
   gpu::View view(gpu::Device& device, uint32_t level) const { return texture_->view_from(device, level - level_); }
 
  private:
-  uint32_t level_;
+  uint32_t level_ = 0;
   std::unique_ptr<gpu::Texture> texture_;
 };
 

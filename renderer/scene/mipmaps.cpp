@@ -94,4 +94,17 @@ Image halve(const Image& image, bool srgb) {
   return result;
 }
 
+bool cut_out(Image& image, uint8_t cutoff) {
+  std::size_t holes = 0;
+  for (auto texel = image.rgba.begin(); texel != image.rgba.end(); texel += 4) {
+    if (texel[3] >= cutoff) {
+      texel[3] = 255;
+    } else {
+      std::fill_n(texel, 4, uint8_t{0});
+      ++holes;
+    }
+  }
+  return holes > 0 && 4 * holes < image.rgba.size();
+}
+
 }  // namespace offstage::scene

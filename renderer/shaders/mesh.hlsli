@@ -95,6 +95,7 @@ MeshPoint point_of(Fragment f, bool front) {
   p.normal_dx = ddx(p.normal);
   p.normal_dy = ddy(p.normal);
 #endif
+  p.slant = slant_of(ddx(f.position.xyz), ddy(f.position.xyz));
 #ifdef HAS_TANGENT
   p.tangent = f.tangent;
 #endif
@@ -103,7 +104,11 @@ MeshPoint point_of(Fragment f, bool front) {
   p.color = f.color;
 #endif
 #if UV_SETS > 0
-  [unroll] for (int set = 0; set < UV_SETS; ++set) p.uv[set].at = f.uv[set];
+  [unroll] for (int set = 0; set < UV_SETS; ++set) {
+    p.uv[set].at = f.uv[set];
+    p.uv[set].dx = ddx(f.uv[set]);
+    p.uv[set].dy = ddy(f.uv[set]);
+  }
 #endif
   return p;
 }

@@ -1,0 +1,70 @@
+// How a texture is read over a pixel's footprint. key.cpp gives each map TAP or SLANTED_TAP.
+#include "renderer/materials/point.hlsli"
+
+// A pixel on a texture: an ellipse, measured in texels.
+struct Ellipse {
+  float2 size;  // Of the texture.
+  float2 axis;  // The longer.
+  float major2;  // The squares of its two lengths.
+  float minor2;
+  float face_on2;  // Of its length were the surface not at a slant, and at least half of that.
+};
+
+Ellipse ellipse_on(Texture2D map, Coordinates uv, float3 slant) {
+  Ellipse e;
+  float width, height;
+  map.GetDimensions(width, height);
+  e.size = float2(width, height);
+  float2 dx = uv.dx * e.size;
+  float2 dy = uv.dy * e.size;
+  float2 squares = dx * dx + dy * dy;
+  float skew = dx.x * dx.y + dy.x * dy.y;
+  float excess = (squares.x - squares.y) / 2;
+  float root = sqrt(square(excess) + square(skew));
+  e.major2 = (squares.x + squares.y) / 2 + root;
+  e.minor2 = e.major2 - 2 * root;
+  float2 axis = excess >= 0 ? float2(root + excess, skew) : float2(skew, root - excess);
+  e.axis = axis * rsqrt(max(dot(axis, axis), 1e-30));
+  e.face_on2 = dot(slant, float3(dot(dx, dx), dot(dx, dy), dot(dy, dy)));
+  return e;
+}
+
+static const float kMostTaps = 16;
+
+// A row of round taps along the ellipse, which is a single one unless that is over 1.4 times as long as it is wide.
+// Their size and spread change smoothly, so no seam shows where their number does. `scale` is of the footprint's area.
+float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 slant, float scale) {
+  Ellipse e = ellipse_on(map, uv, slant);
+  float major2 = max(e.major2 * scale, 1e-12);
+  // texture_levels.cpp counts on no tap being narrower than half of what it would be face on.
+  float least2 = max(max(2 * e.minor2, e.face_on2 / 2), e.major2 / square(kMostTaps));
+  float tap2 = min(major2, max(least2 * scale, 1));
+  float taps = clamp(ceil(sqrt(major2 / tap2) - 0.01), 1, kMostTaps);
+  float2 stride = e.axis / e.size * sqrt((major2 - tap2) / max(square(taps) - 1, 1));
+  float2 first = uv.at - stride * ((taps - 1) / 2);
+  float level = log2(tap2) / 2;
+
+  // lavapipe runs the whole of a loop's body once more if the test is at its top.
+  float4 sum = 0;
+  float done = 0;
+  [loop] do {
+    sum += map.SampleLevel(filter, first + stride * done, level);
+    done += 1;
+  } while (done < taps);
+  return sum / taps;
+}
+
+// Only shading pays for a slant. A fragment's round footprint is the one that the sampler works out for itself.
+#if defined(MIP_BIAS)
+#define TAP(map, filter, uv, slant) map.SampleBias(filter, uv.at, MIP_BIAS)
+#define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, exp2(2 * MIP_BIAS))
+#elif defined(RASTERISED)
+#define TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
+#define SLANTED_TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
+#else
+#define TAP(map, filter, uv, slant) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
+#define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, 1)
+#endif
+
+// 0 while a pixel spans no more than a texel, and 1 once it spans 1.4.
+float minification(Texture2D map, Coordinates uv) { return saturate(ellipse_on(map, uv, 0).major2 - 1); }
