@@ -71,14 +71,16 @@ float3 to_srgb(float3 color) {
   shown = lerp(shown, saturate(color), saturate(unlit_film.Load(int3(thread.xy, 0)) / covered));
 #endif
 
-  float4 layers = float4(shown, 1) * saturate(exposed.a);
+  float4 behind = float4(background, background_alpha);
 #ifdef GLOW
   // Over nothing, the glow is the most transparent layer that has its colour.
   float3 halo = saturate(tone_map(added));
-  layers += float4(halo, max3(halo)) * (1 - layers.a);
+  behind = float4(halo, max3(halo)) + behind * (1 - max3(halo));
 #endif
-  float4 levels = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
-  // In sRGB levels, as a browser lays a picture over its page.
-  float3 on_page = lerp(to_srgb(background), levels.rgb, levels.a);
-  picture[thread.xy] = lerp(levels, float4(on_page, 1), background_alpha);
+  float alpha = saturate(exposed.a);
+  float4 layers = lerp(behind, float4(shown, 1), alpha);
+  float4 alone = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+  // A background is blended in sRGB levels, as a browser lays a picture over its page.
+  float4 on_page = float4(lerp(to_srgb(behind.rgb), to_srgb(shown), alpha), 1);
+  picture[thread.xy] = background_alpha > 0 ? on_page : alone;
 }

@@ -54,13 +54,18 @@ TEST(Glass, ThatIsTintedKeepsItsHueOverNothing) {
   EXPECT_GT(color.r, color.g + 50);
 }
 
+// The grey part of what it passes is transparency, through which the background shows as a page does. The coloured rest
+// is lit by the background.
 TEST(Glass, OverNothingShowsTheBackground) {
   for (const glm::dvec3 tint : {glm::dvec3(1), {1, 0.5, 0.2}}) {
     frame::Request request = plain_request({pane(glass(tint))}, ortho_camera(4, 4));
     request.look.background = glm::vec3(0.8, 0.6, 1);
     const glm::ivec4 color = color_at(render(request), 2, 2);
-    const glm::dvec3 light = 0.04 + 0.96 * tint * glm::dvec3(linear_light(204), linear_light(153), 1);
-    EXPECT_TRUE(within4(color, {srgb_level(light.r), srgb_level(light.g), srgb_level(light.b), 255}, 1.5));
+    const double open = 0.96 * tint.b;
+    const glm::dvec3 light =
+        (0.04 + (0.96 * tint - open) * glm::dvec3(linear_light(204), linear_light(153), 1)) / (1 - open);
+    const glm::dvec3 levels(srgb_level(light.r), srgb_level(light.g), srgb_level(light.b));
+    EXPECT_TRUE(within4(color, {glm::mix(levels, glm::dvec3(204, 153, 255), open), 255}, 1.5));
   }
 }
 

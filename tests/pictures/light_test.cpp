@@ -304,7 +304,7 @@ TEST_F(BallOnAFloor, TheGroundsShadowIsBlackWithTheHiddenLightAsItsAlpha) {
   const frame::Result on_white = render(request);
   EXPECT_TRUE(every_pixel(on_white, [&](uint32_t x, uint32_t y) {
     return id_at(result, x, y) != 0 ||
-           std::abs(color_at(on_white, x, y).g - srgb_level(1 - linear_at(result, x, y).a)) < 1.5;
+           std::abs(color_at(on_white, x, y).g - (255 * (1 - linear_at(result, x, y).a))) < 1.5;
   }));
 }
 
