@@ -64,6 +64,26 @@ Layers share_light(Surface s) {
   return layers;
 }
 
+// GGX, stretched the way that the pixel's normals spread, so that a highlight does not run along a wire. Its roughness is
+// the matrix alpha2 + dx dx' + dy dy' (Tokuyoshi and Kaplanyan 2019).
+float highlight(float3 normal, NormalSpread spread, float3 eye, float3 light) {
+  float alpha2 = max(spread.alpha2, square(kSharpestAlpha));
+  float3 facet = unit(eye + light);
+  float3 off_axis = cross(normal, facet);
+  float determinant = alpha2 * (alpha2 + dot(spread.dx, spread.dx) + dot(spread.dy, spread.dy)) +
+                      square(dot(normal, cross(spread.dx, spread.dy)));
+  float off = alpha2 * dot(off_axis, off_axis) + square(dot(off_axis, spread.dx)) + square(dot(off_axis, spread.dy));
+  float slope2 = off / determinant;
+  float cosine2 = max(square(dot(normal, facet)), 1e-6);
+  // The pixel has no long tail, as GGX does. Giving it one would swell a bright glint into a blob, so its part of the
+  // lobe falls off with the fourth power, and only the material's part with the second.
+  float material_part = 1 / square(slope2 + cosine2);
+  float pixel_part = square(cosine2 / square(slope2 / 3 + cosine2));
+  float peak = rsqrt(determinant);
+  float distribution = peak / kPi * lerp(pixel_part, material_part, saturate(alpha2 * peak));
+  return distribution * ggx_visibility(normal, alpha2, eye, light);
+}
+
 // The radiance towards the eye for each unit of illuminance from a direction.
 float3 scatter(Surface s, Layers layers, float3 light) {
   float grazing = schlick_weight(dot(s.eye, unit(s.eye + light)));
@@ -72,9 +92,11 @@ float3 scatter(Surface s, Layers layers, float3 light) {
   fresnel = lerp(fresnel, s.film, s.iridescence);
 #endif
 #ifdef ANISOTROPY
-  float lobe = stretched_ggx_evaluate(stretched_ggx_lobe(s.normal, s.grain, float2(s.grain_alpha, square(s.roughness))), s.eye, light);
+  float alpha2 = s.spread.alpha2 + (dot(s.spread.dx, s.spread.dx) + dot(s.spread.dy, s.spread.dy)) / 2;
+  float2 alpha = float2(max(s.grain_alpha, sqrt(alpha2)), sqrt(alpha2));
+  float lobe = stretched_ggx_evaluate(stretched_ggx_lobe(s.normal, s.grain, alpha), s.eye, light);
 #else
-  float lobe = ggx_evaluate(ggx_lobe(s.normal, square(s.roughness)), s.eye, light);
+  float lobe = highlight(s.normal, s.spread, s.eye, light);
 #endif
   float3 brdf = layers.diffuse * diffuse_evaluate(diffuse_lobe(s.normal), s.eye, light) +
                 fresnel * layers.multiple_scattering * (lobe * layers.under_sheen);
@@ -87,7 +109,7 @@ float3 scatter(Surface s, Layers layers, float3 light) {
                                     saturate(-dot(s.normal, light)));
 #endif
 #ifdef CLEARCOAT
-  radiance += s.coat * lerp(0.04, 1, grazing) * ggx_evaluate(ggx_lobe(s.coat_normal, square(s.coat_roughness)), s.eye, light) *
+  radiance += s.coat * lerp(0.04, 1, grazing) * highlight(s.coat_normal, s.coat_spread, s.eye, light) *
               saturate(dot(s.coat_normal, light));
 #endif
   return radiance;

@@ -31,13 +31,13 @@ Ellipse ellipse_on(Texture2D map, Coordinates uv, float3 slant) {
 
 static const float kMostTaps = 16;
 
-// A row of round taps along the ellipse, which is a single one unless that is over 1.4 times as long as it is wide.
+// A row of round taps along the ellipse, which is a single one unless that is over 1.7 times as long as it is wide.
 // Their size and spread change smoothly, so no seam shows where their number does. `scale` is of the footprint's area.
 float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 slant, float scale) {
   Ellipse e = ellipse_on(map, uv, slant);
   float major2 = max(e.major2 * scale, 1e-12);
   // texture_levels.cpp counts on no tap being narrower than half of what it would be face on.
-  float least2 = max(max(2 * e.minor2, e.face_on2 / 2), e.major2 / square(kMostTaps));
+  float least2 = max(max(3 * e.minor2, e.face_on2 / 2), e.major2 / square(kMostTaps));
   float tap2 = min(major2, max(least2 * scale, 1));
   float taps = clamp(ceil(sqrt(major2 / tap2) - 0.01), 1, kMostTaps);
   float2 stride = e.axis / e.size * sqrt((major2 - tap2) / max(square(taps) - 1, 1));
@@ -65,6 +65,13 @@ float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 sl
 #define TAP(map, filter, uv, slant) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
 #define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, 1)
 #endif
+
+// Undoes the half level of sharpening, which in a net's coverage shows as moire.
+Coordinates softened(Coordinates uv) {
+  uv.dx *= 1.414;
+  uv.dy *= 1.414;
+  return uv;
+}
 
 // 0 while a pixel spans no more than a texel, and 1 once it spans 1.4.
 float minification(Texture2D map, Coordinates uv) { return saturate(ellipse_on(map, uv, 0).major2 - 1); }

@@ -37,9 +37,10 @@ bool reads(const Key& key, Slot slot) {
   return key.detail == Detail::kShaded || slot == Slot::kMetallicRoughness || slot == Slot::kSpecularGlossiness;
 }
 
-// Blur shows in colours, and the extra taps are most of what a slant costs.
+// Blur shows most in a surface's colours. On a CPU each map that is kept sharp adds to the frame's time.
 bool is_slanted(const scene::SlotRow& row, const scene::Sampler& sampler) {
-  return row.srgb && row.layer != Layer::kEmissive && sampler.minify == scene::Filter::kLinear && sampler.mip != scene::MipFilter::kNone;
+  return row.srgb && row.layer != Layer::kEmissive && sampler.minify == scene::Filter::kLinear &&
+         sampler.mip != scene::MipFilter::kNone;
 }
 
 // The place of a value among the first `count` of a list, to which it is added if it is new.
@@ -146,10 +147,13 @@ std::string macros_of(const Key& key, const gpu::Layout& before) {
     const std::string at = map.uv == Key::kNone ? "no_coordinates()" : fmt::format("p.uv[{}]", map.uv);
     return map.moved ? fmt::format("MOVED(material, {}, {})", slot, at) : at;
   };
-  const auto define_map = [&](std::string_view name, uint32_t texture, std::size_t slot) {
+  const auto define_map = [&](std::string_view name, uint32_t texture, std::size_t slot, std::string_view adjust = "") {
     const Key::Map& map = key.maps[slot];
-    text += fmt::format("#define {}_MAP(material, p) {}(map{}, filter{}, {}, p.slant)\n", name,
-                        map.slanted ? "SLANTED_TAP" : "TAP", texture, before.samplers + map.sampler, coordinates(slot));
+    text += fmt::format("#define {}_MAP(material, p) {}(map{}, filter{}, {}({}), p.slant)\n", name,
+                        map.slanted ? "SLANTED_TAP" : "TAP", texture, before.samplers + map.sampler, adjust,
+                        coordinates(slot));
+    text +=
+        fmt::format("#define {}_MINIFICATION(material, p) minification(map{}, {})\n", name, texture, coordinates(slot));
   };
   uint32_t textures = before.textures;
   const auto declare_texture = [&] { text += fmt::format("Texture2D map{0} : register(t{0});\n", textures++); };
@@ -165,12 +169,8 @@ std::string macros_of(const Key& key, const gpu::Layout& before) {
     define_map(scene::kSlots[slot].name, before.textures + map.texture, slot);
   });
   if (key.coverage != Coverage::kNone) {
-    constexpr auto kSlot = static_cast<std::size_t>(Slot::kBaseColor);
-    define_map("COVERAGE", textures, kSlot);
-    text += fmt::format("#define COVERAGE_WEIGHT(material, p) {}\n",
-                        key.coverage == Coverage::kEverywhere
-                            ? "1.0"
-                            : fmt::format("minification(map{}, {})", textures, coordinates(kSlot)));
+    define_map("COVERAGE", textures, static_cast<std::size_t>(Slot::kBaseColor), "softened");
+    flag("COVERAGE_EVERYWHERE", key.coverage == Coverage::kEverywhere);
     declare_texture();
   }
   return text + record_macros();

@@ -28,8 +28,10 @@ float4 base_color(uint material, MeshPoint p) {
   color *= BASE_COLOR_MAP(material, p);
 #endif
 #ifdef COVERAGE_MAP
-  // The map knows nothing of the vertices' alpha.
-  float distant = COVERAGE_WEIGHT(material, p) * step(0.99, p.color.a);
+  float distant = step(0.99, p.color.a);  // The map knows nothing of the vertices' alpha.
+#ifndef COVERAGE_EVERYWHERE
+  distant *= COVERAGE_MINIFICATION(material, p);
+#endif
   float4 solid = lerp(float4(color.rgb, 1) * step(alpha_cutoff_factor(material), color.a * p.color.a),
                       float4(base_color_factor(material).rgb, 1) * COVERAGE_MAP(material, p), distant);
   return float4(solid.rgb * p.color.rgb / max(solid.a, 1e-4), solid.a);

@@ -2,6 +2,14 @@
 #include "renderer/materials/iridescence.hlsli"
 #include "renderer/materials/material.hlsli"
 
+// The normals that one pixel covers. A light has no size, so unless its highlight is spread over them it shows only in
+// the frames in which it happens to meet the pixel's centre.
+struct NormalSpread {
+  float3 dx;  // How they change across the pixel.
+  float3 dy;
+  float alpha2;  // What roughness, and bumps too small to see, add in all directions.
+};
+
 struct Surface {
   float3 position;
   float3 eye;          // Towards it.
@@ -17,12 +25,14 @@ struct Surface {
   float metallic;
   float3 metal;        // Its reflectance along the normal.
   float roughness;
+  NormalSpread spread;
   float baked_occlusion;
   float3 emissive;
 
   float3 coat_normal;
   float coat;
   float coat_roughness;
+  NormalSpread coat_spread;
   float3 sheen;
   float sheen_roughness;
   float3 film;  // The thin film's reflectance at this angle of view.
@@ -50,10 +60,44 @@ float3 mapped_normal(float3 texel, float scale, float3x3 frame) {
   return unit(mul((texel * 2 - 1) * float3(scale, scale, 1), frame));
 }
 
-// A pixel covers a spread of normals, which blurs a reflection as roughness does (Kaplanyan et al. 2016).
-float widened(float roughness, MeshPoint p) {
-  float spread = dot(p.normal_dx, p.normal_dx) + dot(p.normal_dy, p.normal_dy);
-  return sqrt(sqrt(saturate(square(square(roughness)) + min(0.04 * spread, 0.02))));
+NormalSpread mesh_spread(MeshPoint p) {
+  NormalSpread spread;
+  spread.dx = p.normal_dx;
+  spread.dy = p.normal_dy;
+  spread.alpha2 = 0;
+  return spread;
+}
+
+// The more that the normals in a mip level's texel differ, the shorter is their mean (Toksvig 2005). Rounding to eight
+// bits takes up to 0.008 by itself.
+NormalSpread mapped_spread(MeshPoint p, float3 normal, float3 texel, float scale, float minified) {
+  NormalSpread spread = mesh_spread(p);
+#ifdef RASTERISED
+  spread.dx = ddx(normal);
+  spread.dy = ddy(normal);
+#endif
+  spread.alpha2 = 2 * saturate(0.992 - length(texel * 2 - 1)) * square(scale) * minified;
+  return spread;
+}
+
+// The spread blurs a reflection as roughness does (Kaplanyan et al. 2016). The environment's lights have a size, and
+// need little of it.
+float widened(float roughness, NormalSpread spread) {
+  float change = dot(spread.dx, spread.dx) + dot(spread.dy, spread.dy);
+  return sqrt(sqrt(saturate(square(square(roughness)) + min(0.04 * change, 0.02))));
+}
+
+// For a light's highlight: a filter with a deviation of half a pixel, which stops growing at about 18 degrees.
+NormalSpread with_roughness(NormalSpread spread, float roughness) {
+#ifdef MIP_BIAS
+  // A frame that reads finer levels takes that many more samples of each pixel.
+  spread.dx *= exp2(MIP_BIAS + 0.5);
+  spread.dy *= exp2(MIP_BIAS + 0.5);
+#endif
+  spread.dx *= rsqrt(2 + 10 * dot(spread.dx, spread.dx));
+  spread.dy *= rsqrt(2 + 10 * dot(spread.dy, spread.dy));
+  spread.alpha2 = saturate(spread.alpha2 + square(square(roughness)));
+  return spread;
 }
 
 void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s) {
@@ -89,7 +133,9 @@ void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s)
   s.diffuse = color * (1 - metallic);
   s.f0 = lerp(s.dielectric, color, metallic);
   s.f90 = lerp(s.specular, 1, metallic);
-  s.roughness = widened(saturate(s.roughness), p);
+  float roughness = saturate(s.roughness);
+  s.roughness = widened(roughness, s.spread);
+  s.spread = with_roughness(s.spread, roughness);
 }
 
 void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
@@ -97,6 +143,7 @@ void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
   s.coat = clearcoat_factor(material);
   s.coat_roughness = clearcoat_roughness_factor(material);
   s.coat_normal = s.mesh_normal;
+  s.coat_spread = mesh_spread(p);
 #ifdef CLEARCOAT_MAP
   s.coat *= CLEARCOAT_MAP(material, p).r;
 #endif
@@ -104,9 +151,14 @@ void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
   s.coat_roughness *= CLEARCOAT_ROUGHNESS_MAP(material, p).g;
 #endif
 #ifdef CLEARCOAT_NORMAL_MAP
-  s.coat_normal = mapped_normal(CLEARCOAT_NORMAL_MAP(material, p).rgb, clearcoat_normal_scale_factor(material), frame);
+  float3 bump = CLEARCOAT_NORMAL_MAP(material, p).rgb;
+  float bump_scale = clearcoat_normal_scale_factor(material);
+  s.coat_normal = mapped_normal(bump, bump_scale, frame);
+  s.coat_spread = mapped_spread(p, s.coat_normal, bump, bump_scale, CLEARCOAT_NORMAL_MINIFICATION(material, p));
 #endif
-  s.coat_roughness = widened(saturate(s.coat_roughness), p);
+  float coat_roughness = saturate(s.coat_roughness);
+  s.coat_roughness = widened(coat_roughness, s.coat_spread);
+  s.coat_spread = with_roughness(s.coat_spread, coat_roughness);
 #endif
 
 #ifdef SHEEN
@@ -170,8 +222,11 @@ Surface read_surface(uint material, MeshPoint p) {
   s.mesh_normal = p.normal;
   float3x3 frame = tangent_frame(p);
   s.normal = s.mesh_normal;
+  s.spread = mesh_spread(p);
 #ifdef NORMAL_MAP
-  s.normal = mapped_normal(NORMAL_MAP(material, p).rgb, normal_scale_factor(material), frame);
+  float3 bump = NORMAL_MAP(material, p).rgb;
+  s.normal = mapped_normal(bump, normal_scale_factor(material), frame);
+  s.spread = mapped_spread(p, s.normal, bump, normal_scale_factor(material), NORMAL_MINIFICATION(material, p));
 #endif
   s.n_dot_v = clamp(abs(dot(s.normal, s.eye)), 1e-3, 1);
 

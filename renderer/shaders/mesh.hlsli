@@ -6,6 +6,11 @@
 
 static const uint kOwnMaterial = 0;
 
+// Only shading has several samples, and so fragments whose pixel's centre is outside their triangle.
+#if defined(MIP_BIAS) && defined(HAS_NORMAL)
+#define KEEPS_NORMAL_INSIDE
+#endif
+
 struct Vertex {
   float4 row0 : ROW0;  // world_from_mesh, and the id, of the instance.
   float4 row1 : ROW1;
@@ -32,6 +37,9 @@ struct Fragment {
   float4 position : PLACE;  // w is the mesh's scale.
 #ifdef HAS_NORMAL
   float3 normal : NORMAL;
+#ifdef KEEPS_NORMAL_INSIDE
+  centroid float4 inner_normal : INNER_NORMAL;
+#endif
 #endif
 #ifdef HAS_TANGENT
   float4 tangent : TANGENT;
@@ -59,6 +67,9 @@ Fragment vertex_main(Vertex v) {
   f.position = float4(position, place.scale);
 #ifdef HAS_NORMAL
   f.normal = place_normal(place, v.normal);
+#ifdef KEEPS_NORMAL_INSIDE
+  f.inner_normal = float4(f.normal, 0);
+#endif
 #endif
 #ifdef HAS_TANGENT
   f.tangent = place_tangent(place, v.tangent);
@@ -99,6 +110,11 @@ MeshPoint point_of(Fragment f, bool front) {
 #ifdef TRIANGLES
   p.normal_dx = ddx(p.normal);
   p.normal_dy = ddy(p.normal);
+#endif
+#ifdef KEEPS_NORMAL_INSIDE
+  // Beyond a thin triangle's edge the normal runs on to directions that the mesh does not have, and catches lights.
+  float3 stray = f.normal - f.inner_normal.xyz;
+  p.normal = unit(f.inner_normal.xyz + stray / (1 + square(15 * dot(stray, stray)))) * p.side;
 #endif
   p.slant = slant_of(ddx(f.position.xyz), ddy(f.position.xyz));
 #ifdef HAS_TANGENT

@@ -56,15 +56,18 @@ GgxLobe ggx_lobe(float3 normal, float alpha) {
 
 StretchedGgxLobe with_grain(GgxLobe lobe) { return stretched_ggx_lobe(lobe.normal, frame_around(lobe.normal)[0], lobe.alpha); }
 
+float ggx_visibility(float3 normal, float alpha2, float3 eye, float3 light) {
+  float n_dot_l = saturate(dot(normal, light));
+  float n_dot_v = max(abs(dot(normal, eye)), 1e-3);
+  return 0.5 / (n_dot_l * sqrt(lerp(square(n_dot_v), 1, alpha2)) + n_dot_v * sqrt(lerp(square(n_dot_l), 1, alpha2)));
+}
+
 float ggx_evaluate(GgxLobe lobe, float3 eye, float3 light) {
   float alpha2 = square(lobe.alpha);
   float3 facet = unit(eye + light);
   float3 off_axis = cross(lobe.normal, facet);
-  float n_dot_l = saturate(dot(lobe.normal, light));
-  float n_dot_v = max(abs(dot(lobe.normal, eye)), 1e-3);
   float distribution = alpha2 / (kPi * square(dot(off_axis, off_axis) + alpha2 * square(dot(lobe.normal, facet))));
-  return distribution * 0.5 /
-         (n_dot_l * sqrt(lerp(square(n_dot_v), 1, alpha2)) + n_dot_v * sqrt(lerp(square(n_dot_l), 1, alpha2)));
+  return distribution * ggx_visibility(lobe.normal, alpha2, eye, light);
 }
 
 float3 ggx_sample(GgxLobe lobe, float3 eye, float2 u) { return stretched_ggx_sample(with_grain(lobe), eye, u); }
