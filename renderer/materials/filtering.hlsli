@@ -44,7 +44,7 @@ float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 sl
   float2 first = uv.at - stride * ((taps - 1) / 2);
   float level = log2(tap2) / 2;
 
-  // lavapipe runs the whole of a loop's body once more if the test is at its top.
+  // The test is at the end, so that a driver that masks lanes has no last, idle pass to run.
   float4 sum = 0;
   float done = 0;
   [loop] do {
