@@ -96,7 +96,8 @@ class MeshSplitter {
 
   void append_by_indices(const MeshDraw& draw, DrawRange range, double seconds, double parts) {
     const uint64_t all = range.indices;
-    constexpr uint64_t kWhole = 6;  // Of triangles, lines and points alike.
+    // Whole triangles and lines. SV_PrimitiveID starts again in each range, and shaders use only its lowest ten bits.
+    constexpr uint64_t kWhole = uint64_t{3} * 1024;
     const auto each = kWhole * static_cast<uint64_t>(std::ceil(static_cast<double>(all) / parts / kWhole));
     for (; range.first_index < all; range.first_index += each) {
       range.indices = std::min(each, all - range.first_index);

@@ -146,6 +146,7 @@ void draw_round(const PassContext& context, const SharedLight& light, const Targ
   add_shading(context, canvas, std::move(opaque), context.draws.opaque(), inputs);
   if (context.lighting.skybox) add_sky(context, canvas, inputs.view);
   if (light.ground) add_ground(context, canvas, *light.ground, inputs.view);
+  add_fringes(context, canvas, inputs);
 
   inputs.screen_occlusion.reset();  // It was computed for the opaque surfaces behind these.
   if (!targets.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.behind_glass, inputs);

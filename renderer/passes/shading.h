@@ -29,4 +29,7 @@ struct ShadingInputs {
 void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs);
 
+// Blends the opaque cut-outs into the pixels that they cover in part. It follows all else that is opaque, and the sky.
+void add_fringes(const PassContext& context, const Canvas& canvas, const ShadingInputs& inputs);
+
 }  // namespace offstage::passes

@@ -37,6 +37,7 @@ std::vector<MeshDraw> casters(const PassContext& context) {
     style.out_of_view = true;
     style.cull = D3D12_CULL_MODE_NONE;
     style.slope_bias = -1;
+    style.cut_out = CutOut::kCoveredPixels;
     style.pixel_shader = style.detail != materials::Detail::kSolid;
     draws.push_back({&batch, style});
   }
@@ -68,6 +69,7 @@ void add_shadows(const PassContext& context, const std::string& name, const Shad
                .variants = [](gpu::CommandList&) {
                  return std::vector{gpu::Variant{shaders::kShadows, "#define BLEND_CUTOFF 0.5\n"}};
                }};
+  map.view.constants.size = glm::vec2(static_cast<float>(atlas.tile_size));
   for (const LightConstants& light : lights) {
     for (uint32_t face = 0; face < static_cast<uint32_t>(light.tiles); ++face) {
       const uint32_t tile = static_cast<uint32_t>(light.first_tile) + face;
