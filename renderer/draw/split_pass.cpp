@@ -7,18 +7,22 @@
 namespace offstage::passes {
 namespace {
 
-constexpr uint32_t kBandRows = 8;     // Whole groups of threads.
+constexpr uint32_t kBandRows = 8;  // Whole groups of threads.
+// With MSAA, lavapipe's scissor lets through samples of the row above, unless that is in another of its bins. Where
+// drawing those twice would show, bands are whole bins.
+constexpr uint32_t kBinRows = 64;
 constexpr double kOutlineMargin = 2;  // For jitter, and the width of points and lines.
 constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
 
 double pixels_of(const gpu::Rect& rect) { return static_cast<double>(rect.width) * rect.height; }
 
-std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count) {
-  const auto rows =
-      kBandRows * static_cast<uint32_t>(std::ceil(area.height / std::max(std::ceil(count), 1.0) / kBandRows));
+std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit) {
+  if (count <= 1) return {area};
+  const uint32_t rows = unit * std::max(static_cast<uint32_t>(area.height / count / unit), 1U);
+  const uint32_t end = area.y + area.height;
   std::vector<gpu::Rect> bands;
-  for (uint32_t y = 0; y < area.height; y += rows) {
-    bands.push_back({area.x, area.y + y, area.width, std::min(rows, area.height - y)});
+  for (uint32_t y = area.y; y < end; y += bands.back().height) {
+    bands.push_back({area.x, y, area.width, std::min((y / rows + 1) * rows, end) - y});
   }
   return bands;
 }
@@ -31,10 +35,10 @@ plan::Pass sequel(plan::Pass pass) {
   return pass;
 }
 
-void add_bands(const PassContext& context, plan::Pass pass, const gpu::Rect& area, double work,
+void add_bands(const PassContext& context, plan::Pass pass, const gpu::Rect& area, double work, uint32_t unit,
                const std::function<void(gpu::CommandList&, const gpu::Rect&)>& record) {
   const double pixel_seconds = work * context.pace.pixel_seconds;
-  for (const gpu::Rect& band : bands_of(area, pixels_of(area) * pixel_seconds / context.pace.part_seconds)) {
+  for (const gpu::Rect& band : bands_of(area, pixels_of(area) * pixel_seconds / context.pace.part_seconds, unit)) {
     pass.seconds = pixels_of(band) * pixel_seconds;
     context.graph.add(pass, [record, band](gpu::CommandList& list) { record(list, band); });
     pass = sequel(std::move(pass));
@@ -86,9 +90,11 @@ class MeshSplitter {
       } else if (pass_.viewport || geometry > fill / parts / 4) {
         append_by_indices(draw, whole, geometry + fill, parts);
       } else {  // Each band repeats the geometry, which is cheap here.
-        for (const gpu::Rect& band :
-             bands_of(area_, parts * pixels_of(area_) / std::max(*pixels, pixels_of(area_) / 2))) {
-          stretches_.push_back({{{&draw, whole}}, band, geometry + fill / parts});
+        const double count = parts * pixels_of(area_) / std::max(*pixels, pixels_of(area_) / 2);
+        const std::vector<gpu::Rect> bands =
+            bands_of(area_, count, draw.style.blend == gpu::Blend::kNone ? kBandRows : kBinRows);
+        for (const gpu::Rect& band : bands) {
+          stretches_.push_back({{{&draw, whole}}, band, geometry + (fill * band.height / area_.height)});
         }
       }
     }
@@ -144,17 +150,19 @@ void draw_stretch(const PassContext& context, const MeshPass& pass, const Stretc
 
 void add_screen_pass(const PassContext& context, const plan::Pass& pass, double work, const gpu::Graph::Record& draw) {
   const gpu::Rect area = context.graph.area(pass.colors.front().id);
-  add_bands(context, pass, area, work, [draw, area](gpu::CommandList& list, const gpu::Rect& band) {
-    list.set_scissor(band);
-    draw(list);
-    list.set_scissor(area);
-  });
+  const bool multisampled = context.graph.desc(pass.colors.front().id).samples > 1;
+  add_bands(context, pass, area, work, multisampled ? kBinRows : kBandRows,
+            [draw, area](gpu::CommandList& list, const gpu::Rect& band) {
+              list.set_scissor(band);
+              draw(list);
+              list.set_scissor(area);
+            });
 }
 
 void add_compute_pass(const PassContext& context, const plan::Pass& pass, const View& view, double work,
                       const std::function<gpu::Variant(gpu::CommandList&)>& variant) {
   const gpu::Rect area = context.graph.area(pass.writes.front());
-  add_bands(context, pass, area, work, [=](gpu::CommandList& list, const gpu::Rect& band) {
+  add_bands(context, pass, area, work, kBandRows, [=](gpu::CommandList& list, const gpu::Rect& band) {
     View from_band = view;
     from_band.constants.first_row.x = band.y - area.y;
     gpu::Variant made = variant(list);

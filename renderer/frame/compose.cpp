@@ -150,8 +150,8 @@ void draw_round(const PassContext& context, const SharedLight& light, const Targ
 
   inputs.screen_occlusion.reset();  // It was computed for the opaque surfaces behind these.
   if (!targets.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.behind_glass, inputs);
-  if (targets.backdrop) {
-    add_backdrop(context, canvas, *targets.backdrop);
+  if (targets.backdrop) add_backdrop(context, canvas, *targets.backdrop);
+  if (!targets.glass.empty()) {
     passes::ShadingInputs refracting = inputs;
     refracting.backdrop = targets.backdrop;
     add_shading(context, canvas, canvas.pass("transmission"), targets.glass, refracting);
@@ -176,18 +176,23 @@ passes::Film expose(const PassContext& whole, const PassContext& tile, const Sha
   return film;
 }
 
-// One round of the overview. It leaves its backdrop in `light`, and gives its glow. What nobody reads is not drawn.
+// One round of the overview, twice. It leaves its backdrop in `light`, and gives its glow. What nobody reads is not
+// drawn.
 gpu::TextureId add_overview(const PassContext& overview, SharedLight& light,
                             std::vector<passes::LightConstants> lights) {
   SharedLight plain = light;
   if (std::exchange(plain.environment_shadows, std::nullopt)) {
     lights.erase(lights.begin(), lights.begin() + passes::kEnvironmentDirections);
   }
+  Targets behind = create_targets(overview, plain, true);
+  behind.glass = behind.blended = {};
+  draw_round(overview, plain, behind, lights);
+  light.backdrop = behind.backdrop;
+
   const Targets targets = create_targets(overview, plain, true);
   const passes::Film film = create_film(overview, targets.canvas, true, 1);
   draw_round(overview, plain, targets, lights);
   add_film(overview, targets.canvas, film);
-  light.backdrop = targets.backdrop;
   return post::add_bloom(overview, film.linear.value());
 }
 

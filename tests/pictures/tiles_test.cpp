@@ -43,7 +43,7 @@ testing::AssertionResult same(const frame::Result& a, const frame::Result& b) {
 }
 
 TEST(Parts, ByBandsOrByTrianglesGiveExactlyThePixelsOfOne) {
-  frame::Request request = busy_frame(72, 56);
+  frame::Request request = busy_frame(56, 150);
   request.lighting.skybox = true;
   request.look.bloom = 0.3F;
   const frame::Result whole = renderer_at({}).render(request).get();
