@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace {
 // A tiny model costs the driver far more than its bytes.
 constexpr std::size_t kMaxResident = 2048;
 
-// Images above this are decoded one at a time, since each passes through memory whole.
-constexpr uint64_t kHugeBytes = uint64_t{64} << 20;
+// An image passes through memory whole, several times over. This many bytes of them do at once, or one that is larger.
+uint64_t most_in_passage() { return (uint64_t{16} << 20) * std::clamp(std::thread::hardware_concurrency(), 2U, 6U); }
 
 }  // namespace
 
@@ -78,6 +79,18 @@ std::shared_ptr<const ResidentImage> Cache::acquire(const std::shared_ptr<const 
   });
 }
 
+std::shared_ptr<void> Cache::wait_for_passage(uint64_t bytes) {
+  const std::lock_guard in_order(next_in_passage_);
+  std::unique_lock lock(mutex_);
+  passed_.wait(lock, [&] { return in_passage_ == 0 || in_passage_ + bytes <= most_in_passage(); });
+  in_passage_ += bytes;
+  return {nullptr, [this, bytes](void*) {
+            const std::lock_guard releasing(mutex_);
+            in_passage_ -= bytes;
+            passed_.notify_all();
+          }};
+}
+
 scene::Image Cache::pixels_of(const scene::Image& image, uint32_t level, bool srgb, const User& user) const {
   if (image.encoded.empty()) {
     scene::Image pixels = level == 0 ? image : scene::halve(image, srgb);
@@ -91,8 +104,7 @@ scene::Image Cache::pixels_of(const scene::Image& image, uint32_t level, bool sr
 std::shared_ptr<const ResidentTexture> Cache::acquire(const std::shared_ptr<const scene::Image>& image,
                                                       const ImageUse& use, uint32_t level, const User& user) {
   return find_or_upload<ResidentTexture>(image, use, level, user, [&] {
-    std::unique_lock alone(huge_texture_, std::defer_lock);
-    if (uint64_t{4} * image->width * image->height > kHugeBytes) alone.lock();
+    const std::shared_ptr<void> passage = wait_for_passage(uint64_t{4} * image->width * image->height);
 
     // Only the finest level says which texels are solid.
     scene::Image pixels = pixels_of(*image, use.cutoff > 0 ? 0 : level, use.srgb, user);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -60,12 +61,15 @@ class Cache {
                                                  uint32_t level, const User& user, const Make& make);
   scene::Image pixels_of(const scene::Image& image, uint32_t level, bool srgb, const User& user) const;
   MemoryGate::Reservation reserve(uint64_t bytes, std::string_view what, const User& user) const;
+  std::shared_ptr<void> wait_for_passage(uint64_t bytes);
   void trim_to(uint64_t budget, uint64_t once_used_budget);
 
   gpu::Device& device_;
   const Options options_;
   mutable std::mutex mutex_;
-  std::mutex huge_texture_;
+  std::mutex next_in_passage_;  // So that small images cannot keep a large one waiting.
+  std::condition_variable passed_;
+  uint64_t in_passage_ = 0;
   std::map<Key, std::shared_ptr<Entry>> entries_;
   uint64_t clock_ = 0;
   std::atomic<uint64_t> uploads_ = 0;

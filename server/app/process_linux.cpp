@@ -36,8 +36,8 @@ void prepare_process() {
   if (runtime_folder == nullptr || *runtime_folder != '/') setenv("WAYLAND_DISPLAY", "/dev/null", 0);
 
   // Each frame allocates and frees a few megabytes. Left to itself, the allocator returns them to the system, and the
-  // next frame takes a fault for every page.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  // next frame takes a fault for every page. Textures are larger, and would leave holes, so they are still returned.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   // Each arena keeps that much, and there would be eight for each core: memory would creep up as heavy jobs visit them.
   mallopt(M_ARENA_MAX, 2);

@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kWatchInterval = 250ms;
 constexpr auto kRestAfter = 10s;
+constexpr uint64_t kMostWaste = uint64_t{64} << 20;
 
 // A new device has cold caches, so jobs that do not fit must not be able to cause one after another.
 constexpr auto kExhaustionInterval = 60s;
@@ -119,12 +120,23 @@ void RendererHost::run() {
 
 void RendererHost::watch(Lock& lock) {
   uint64_t frames = 0;
+  uint64_t least_held = 0;  // Since free memory was last given back.
   Clock::time_point rest_at = Clock::now() + kRestAfter;
   while (true) {
     changed_.wait_for(lock, kWatchInterval, [this] { return stopping_ || !usable(); });
     if (stopping_) return;
     if (!usable()) rebuild(lock);
     free_retired(lock);
+
+    // Textures of every size come and go, and the holes that they leave would grow to many times what is in use.
+    const uint64_t held = resident_bytes();
+    least_held = std::min(least_held, held);
+    if (held > least_held + kMostWaste) {
+      lock.unlock();
+      release_free_memory();
+      least_held = resident_bytes();
+      lock.lock();
+    }
 
     const uint64_t drawn = current_->counters().frames;
     const bool busy = std::exchange(frames, drawn) != drawn;
