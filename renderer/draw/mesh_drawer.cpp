@@ -40,19 +40,21 @@ DrawStyle DrawStyle::coverage(const Batch& batch) {
           .cull = material.double_sided ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK};
 }
 
-void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style) {
-  Draw draw{.instances = style.out_of_view ? batch.instances : batch.in_view};
-  if (draw.instances == 0) return;
+void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range) {
+  Draw draw{.instances = range.instances};
   Key key{.pass = &pass,
           .material = materials::key_of(batch.material(), *batch.primitive, style.detail),
           .style = style,
           .topology = batch.primitive->topology,
           .mirrored = batch.mirrored};
+  if (style.cut_out != CutOut::kSolidCentres) key.material.coverage = scene_.coverage(batch);
+  if (style.cut_out == CutOut::kFringePixels && key.material.coverage == materials::Coverage::kNone) return;
 
   const residency::Geometry& vertices = scene_.geometry(list_, *batch.piece);
-  draw.indices = vertices.indices;
+  draw.indices = part_of(vertices.indices, range.first_index, range.indices, sizeof(uint32_t));
   draw.streams.push_back(
-      {part_of(scene_.instances(list_), batch.first_instance, draw.instances, sizeof(Instance)), sizeof(Instance)});
+      {part_of(scene_.instances(list_), batch.first_instance + range.first_instance, draw.instances, sizeof(Instance)),
+       sizeof(Instance)});
   const std::array wanted{true, style.normals, key.material.tangents, style.detail != Detail::kSolid};
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     key.attributes[i] = wanted[i] && vertices.attributes[i].size > 0;
@@ -99,6 +101,8 @@ gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout
                          .blend = key.style.blend};
   std::string& defines = desc.program.defines;
   if (key.topology == scene::Topology::kTriangles) defines += gpu::define("TRIANGLES");
+  if (key.style.cut_out == CutOut::kFilledPixels) defines += gpu::define("FILLED_PIXELS");
+  if (key.style.cut_out == CutOut::kFringePixels) defines += gpu::define("FRINGE_PIXELS");
   uint32_t stream = 1;
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     if (!key.attributes[i]) continue;

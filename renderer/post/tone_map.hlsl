@@ -57,13 +57,13 @@ float3 to_srgb(float3 color) {
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
-  thread.xy += uint2(area_start);
+  thread.xy = pixel_of(thread);
   if (any(thread.xy >= uint2(area_end))) return;
   float4 exposed = film.Load(int3(thread.xy, 0));
   float covered = max(exposed.a, 1e-6);
   float3 color = expand(exposed.rgb / covered);
 #ifdef GLOW
-  float3 added = glow.SampleLevel(smooth_filter, (thread.xy + 0.5) / view_size, 0).rgb * bloom_strength;
+  float3 added = glow.SampleLevel(smooth_filter, (thread.xy + tile_origin + 0.5) / picture_size, 0).rgb * bloom_strength;
   color += added;
 #endif
   float3 shown = saturate(tone_map(color));
@@ -71,12 +71,16 @@ float3 to_srgb(float3 color) {
   shown = lerp(shown, saturate(color), saturate(unlit_film.Load(int3(thread.xy, 0)) / covered));
 #endif
 
-  float4 layers = float4(shown, 1) * saturate(exposed.a);
+  float4 behind = float4(background, background_alpha);
 #ifdef GLOW
   // Over nothing, the glow is the most transparent layer that has its colour.
   float3 halo = saturate(tone_map(added));
-  layers += float4(halo, max3(halo)) * (1 - layers.a);
+  behind = float4(halo, max3(halo)) + behind * (1 - max3(halo));
 #endif
-  layers += float4(background, background_alpha) * (1 - layers.a);
-  picture[thread.xy] = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+  float alpha = saturate(exposed.a);
+  float4 layers = lerp(behind, float4(shown, 1), alpha);
+  float4 alone = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+  // A background is blended in sRGB levels, as a browser lays a picture over its page.
+  float4 on_page = float4(lerp(to_srgb(behind.rgb), to_srgb(shown), alpha), 1);
+  picture[thread.xy] = background_alpha > 0 ? on_page : alone;
 }
