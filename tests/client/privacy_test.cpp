@@ -20,9 +20,16 @@ grpc::StatusCode ask(const std::shared_ptr<grpc::Channel>& channel, const Client
 }
 
 TEST(PrivateServer, LetsInOnlyItsOwner) {
+  const LocalServer server({.arguments = server_arguments()});
+  const auto strangers = grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials());
+  const Client own(server.address());
+  EXPECT_EQ(ask(strangers, nullptr), grpc::StatusCode::UNAUTHENTICATED);
+  EXPECT_EQ(ask(strangers, &own), grpc::StatusCode::OK);
+}
+
+TEST(PrivateServer, ItsOwnersChannelCarriesTheToken) {
   const Client own = Client::local({.arguments = server_arguments()});
-  EXPECT_EQ(ask(own.channel(), nullptr), grpc::StatusCode::UNAUTHENTICATED);
-  EXPECT_EQ(ask(own.channel(), &own), grpc::StatusCode::OK);
+  EXPECT_EQ(ask(own.channel(), nullptr), grpc::StatusCode::OK);
 }
 
 TEST(PrivateServer, ItsTokenGoesWithItsAddressOnlyInThisProcessAndIntoNoLog) {
