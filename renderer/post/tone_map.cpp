@@ -16,6 +16,7 @@ void add_tone_map(const passes::PassContext& context, const passes::Film& film, 
     constexpr std::array kNames{"NEUTRAL", "ACES", "AGX", "CLIP"};  // In the order of scene::ToneMap.
     gpu::Variant variant{shaders::kToneMap};
     variant.flag(kNames[static_cast<std::size_t>(context.look.tone_map)]);
+    variant.flag("ON_BACKGROUND", context.look.background.has_value());
     variant.texture("FILM", context.read(film.color));
     if (film.unlit_share) variant.texture("UNLIT_FILM", context.read(*film.unlit_share));
     if (glow) {

@@ -52,16 +52,19 @@ float3 tone_map(float3 color) { return color; }
 
 #endif
 
+// A fit to within 0.03 of a level. On a CPU, pow() took most of this shader's time.
 float3 to_srgb(float3 color) {
-  return lerp(1.055 * pow(max(color, 1e-10), 1 / 2.4) - 0.055, 12.92 * color, step(color, 0.0031308));
+  float3 r = sqrt(sqrt(max(color, 0)));
+  float3 curve = (((0.0732861 * r - 0.3139751) * r + 1.1022268) * r + 0.2042183) * r - 0.0657172;
+  return lerp(curve, 12.92 * color, step(color, 0.0031308));
 }
 
 [numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
   thread.xy = pixel_of(thread);
   if (any(thread.xy >= uint2(area_end))) return;
-  float4 exposed = film.Load(int3(thread.xy, 0));
-  float covered = max(exposed.a, 1e-6);
-  float3 color = expand(exposed.rgb / covered);
+  float4 texel = film.Load(int3(thread.xy, 0));
+  float covered = max(texel.a, 1e-6);
+  float3 color = expand(texel.rgb / covered);
 #ifdef GLOW
   float3 added = glow.SampleLevel(smooth_filter, (thread.xy + tile_origin + 0.5) / picture_size, 0).rgb * bloom_strength;
   color += added;
@@ -77,10 +80,12 @@ float3 to_srgb(float3 color) {
   float3 halo = saturate(tone_map(added));
   behind = float4(halo, max3(halo)) + behind * (1 - max3(halo));
 #endif
-  float alpha = saturate(exposed.a);
+  float alpha = saturate(texel.a);
+#ifdef ON_BACKGROUND
+  // It is blended in sRGB levels, as a browser lays a picture over its page.
+  picture[thread.xy] = float4(lerp(to_srgb(behind.rgb), to_srgb(shown), alpha), 1);
+#else
   float4 layers = lerp(behind, float4(shown, 1), alpha);
-  float4 alone = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
-  // A background is blended in sRGB levels, as a browser lays a picture over its page.
-  float4 on_page = float4(lerp(to_srgb(behind.rgb), to_srgb(shown), alpha), 1);
-  picture[thread.xy] = background_alpha > 0 ? on_page : alone;
+  picture[thread.xy] = layers.a < 0.5 / 255 ? float4(0, 0, 0, 0) : float4(to_srgb(layers.rgb / layers.a), layers.a);
+#endif
 }
