@@ -36,6 +36,7 @@ std::string as_text(const v1::ServerInfo& info, bool with_counters) {
   text += fmt::format("Adapter:        {}\n", describe(info.adapter()));
   text += fmt::format("Runtime:        {} {}\n", info.runtime(), printable(info.d3d12_library()));
   text += fmt::format("Render passes:  {}\n", info.native_render_passes() ? "native" : "lowered");
+  text += fmt::format("Shading:        {}\n", info.shading());
   text += fmt::format("MSAA:           {}\n", fmt::join(info.sample_counts(), ", "));
   for (const std::string& notice : info.notices()) text += fmt::format("Notice:         {}\n", printable(notice));
   text += "Adapters:\n";

@@ -78,6 +78,8 @@ OptionGroup ServerOptions::options() {
                }},
               {"--render-passes", "auto|native|lowered", "Whether passes run through BeginRenderPass (auto)",
                [this](Text text) { render_passes_ = one_of(text, "auto|native|lowered"); }},
+              {"--shading", "auto|visibility|forward", "Whether to find out what shows before shading it (auto)",
+               [this](Text text) { shading_ = one_of(text, "auto|visibility|forward"); }},
               {"--d3d12-library", "FILE", "Another Direct3D 12 runtime", [this](Text text) { d3d12_library_ = text; }},
               {"--checked", "", "Enforce Direct3D 12's rules on every frame", [this](Text) { checked_ = true; }},
               {"--cache-dir", "DIR", "The private server's cache (the user's cache folder)",
@@ -120,7 +122,8 @@ client::Client ServerOptions::connect_to_address() const {
 client::Client ServerOptions::connect() const {
   if (!is_private()) return connect_to_address();
   if (!remote_option_.empty()) throw UsageError(remote_option_ + " needs --server");
-  client::LocalServerOptions local{.arguments = {"--adapter=" + adapter_, "--render-passes=" + render_passes_}};
+  client::LocalServerOptions local{
+      .arguments = {"--adapter=" + adapter_, "--render-passes=" + render_passes_, "--shading=" + shading_}};
   if (!d3d12_library_.empty()) local.arguments.push_back("--d3d12-library=" + d3d12_library_);
   if (!cache_dir_.empty()) local.arguments.push_back("--cache-dir=" + cache_dir_);
   if (checked_) local.arguments.emplace_back("--checked");
@@ -145,6 +148,7 @@ void ServerOptions::require_match(const v1::ServerInfo& info) const {
   const std::string passes = info.native_render_passes() ? "native" : "lowered";
   require(render_passes_ == "auto" || render_passes_ == passes, "--render-passes " + render_passes_,
           fmt::format("runs {} passes", passes));
+  require(shading_ == "auto" || shading_ == info.shading(), "--shading " + shading_, "has --shading " + info.shading());
   require(d3d12_library_.empty() || same_file(d3d12_library_, info.d3d12_library()),
           "--d3d12-library " + d3d12_library_,
           "uses " + (info.d3d12_library().empty() ? info.runtime() : info.d3d12_library()));

@@ -30,6 +30,7 @@ class ServerOptions {
   std::string remote_option_;  // The last given of those that need --server.
   std::string adapter_;
   std::string render_passes_ = "auto";
+  std::string shading_ = "auto";
   std::string d3d12_library_;
   std::string cache_dir_;
   bool checked_ = false;

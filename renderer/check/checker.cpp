@@ -60,6 +60,11 @@ class Replay {
         use(event, mip);
         if (!mip.defined[event.stencil ? 1 : 0]) fail(resource, "is read, but was discarded or never written");
         break;
+      case Event::Kind::kSparseWrite:
+        mip.unordered_write_pending = false;
+        use(event, mip);
+        mip.defined[0] = true;
+        break;
       case Event::Kind::kWrite:
       case Event::Kind::kDiscard:
         use(event, mip);

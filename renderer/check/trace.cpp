@@ -13,7 +13,8 @@ constexpr uint32_t kWriteStates = uint32_t{D3D12_RESOURCE_STATE_RENDER_TARGET} |
                                   D3D12_RESOURCE_STATE_RESOLVE_DEST;
 constexpr uint32_t kComputeStates = uint32_t{D3D12_RESOURCE_STATE_UNORDERED_ACCESS} |
                                     D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_COPY_SOURCE |
-                                    D3D12_RESOURCE_STATE_COPY_DEST;
+                                    D3D12_RESOURCE_STATE_COPY_DEST | D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT |
+                                    D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER;
 
 // Whether the resource was created in a way that allows the state.
 bool suits(const D3D12_RESOURCE_DESC& desc, uint32_t state) {

@@ -47,6 +47,7 @@ struct Event {
     kUnorderedBarrier,
     kRead,  // In `state`, like the rest.
     kWrite,
+    kSparseWrite,  // It is apart from the unordered writes before and after it.
     kDiscard,
   };
   Kind kind = Kind::kRead;

@@ -34,17 +34,11 @@ class Frustum {
 
 struct Group {
   Batch batch;
-  std::vector<const scene::Piece*> in_view;
-  std::vector<const scene::Piece*> culled;
+  std::vector<const scene::Piece*> pieces;
 };
 
-}  // namespace
-
-DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, const View& view) {
-  const glm::dvec3 eye = eye_of(camera);
-  const Frustum frustum(view, eye);
-
-  // Groups stand in the order of their first pieces, never of addresses, so that coplanar faces always tie alike.
+// Groups stand in the order of their first pieces, never of addresses, so that coplanar faces always tie alike.
+std::vector<Group> groups_of(const scene::PosedScene& scene) {
   std::vector<Group> groups;
   std::map<std::tuple<const void*, const void*, const void*, bool>, std::size_t> known;
   for (const scene::Piece& piece : scene.pieces) {
@@ -57,42 +51,117 @@ DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, 
                   .first->second;
     }
     if (index == groups.size()) groups.push_back({.batch = batch});
-    if (frustum.touches(piece.bounds)) {
-      groups[index].in_view.push_back(&piece);
-      bounds_in_view_.add(piece.bounds);
-    } else {
-      groups[index].culled.push_back(&piece);
-      ++culled_;
-    }
+    groups[index].pieces.push_back(&piece);
   }
+  return groups;
+}
 
-  const auto translucent = std::ranges::stable_partition(groups, [](const Group& g) { return !g.batch.translucent(); });
-  opaque_count_ = groups.size() - translucent.size();
-  std::ranges::stable_sort(translucent, std::greater(), [&](const Group& group) {
-    return glm::dot(group.batch.piece->bounds.center() - eye, glm::dvec3(view.constants.forward));
-  });
+// A box can cover twice the pixels that its mesh does. The mesh's own outline is worth finding where it has this many.
+constexpr double kPixelsForAVertex = 8;
+
+double pixels_within(const Outline& outline, const View& view) {
+  const glm::dvec2 size = glm::min(outline.high, glm::dvec2(view.size())) - glm::max(outline.low, 0.0);
+  return size.x * size.y;
+}
+
+std::span<const glm::vec3> positions_of(const Batch& batch) {
+  const std::shared_ptr<const scene::Deformed>& deformed = batch.piece->deformed;
+  return deformed && !deformed->shape.positions.empty() ? deformed->shape.positions : batch.primitive->shape.positions;
+}
+
+Instance instance_of(const scene::Piece& piece) {
+  const auto [high, low] = high_and_low(piece.world_from_mesh[3]);
+  glm::mat4 columns(piece.world_from_mesh);
+  columns[3] = glm::vec4(high, 1);
+  const glm::mat4 rows = glm::transpose(columns);
+  return {.rows = {rows[0], rows[1], rows[2]}, .low = low, .id = piece.id};
+}
+
+// All that a batch's kind needs of its vertices.
+struct Vertices {
+  uint32_t model = 0;
+  scene::Topology topology = scene::Topology::kTriangles;
+  uint32_t present = 0;  // A bit for each attribute.
+  uint32_t deformed = 0;
+
+  auto operator<=>(const Vertices&) const = default;
+};
+
+Vertices vertices_of(const Batch& batch) {
+  const auto bits = [](const auto& vertices) {
+    uint32_t all = 0;
+    for (const auto bytes : residency::attribute_bytes(vertices)) all = (2 * all) + (bytes.empty() ? 0 : 1);
+    return all;
+  };
+  return {batch.piece->model, batch.primitive->topology, bits(*batch.primitive),
+          batch.piece->deformed ? bits(*batch.piece->deformed) : 0};
+}
+
+}  // namespace
+
+DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, const View& view) {
+  const glm::dvec3 eye = eye_of(camera);
+  const Frustum frustum(view, eye);
 
   instances_.reserve(scene.pieces.size());
   std::unordered_map<const scene::Material*, uint32_t> material_indices;
-  for (Group& group : groups) {
+  for (auto& [batch, pieces] : groups_of(scene)) {
     const auto [material, is_new] =
-        material_indices.try_emplace(group.batch.piece->material, static_cast<uint32_t>(materials_.size()));
+        material_indices.try_emplace(batch.piece->material, static_cast<uint32_t>(materials_.size()));
     if (is_new) materials_.push_back(material->first);
-    group.batch.material_index = material->second;
-    group.batch.first_instance = static_cast<uint32_t>(instances_.size());
-    group.batch.in_view = static_cast<uint32_t>(group.in_view.size());
-    group.batch.instances = static_cast<uint32_t>(group.in_view.size() + group.culled.size());
-    batches_.push_back(group.batch);
-    for (const auto* pieces : {&group.in_view, &group.culled}) {
-      for (const scene::Piece* piece : *pieces) {
-        glm::dmat4 relative = piece->world_from_mesh;
-        relative[3] -= glm::dvec4(eye, 0);
-        const glm::mat4 rows(glm::transpose(relative));
-        outlines_.push_back(pieces == &group.in_view ? outline_of(piece->bounds, view, eye) : Outline{});
-        instances_.push_back({.rows = {rows[0], rows[1], rows[2]},
-                              .id = piece->id,
-                              .piece = static_cast<uint32_t>(piece - scene.pieces.data())});
+    batch.index = static_cast<uint32_t>(batches_.size());
+    batch.material_index = material->second;
+    batch.first_instance = static_cast<uint32_t>(instances_.size());
+    batch.instances = static_cast<uint32_t>(pieces.size());
+    for (const scene::Piece* piece : pieces) {
+      Instance& instance = instances_.emplace_back(instance_of(*piece));
+      instance.piece = static_cast<uint32_t>(piece - scene.pieces.data());
+      instance.index = static_cast<uint32_t>(outlines_.size());
+      instance.batch = batch.index;
+      std::optional<Outline>& outline = outlines_.emplace_back();
+      if (!frustum.touches(piece->bounds)) continue;
+      outline = outline_of(piece->bounds, view, eye);
+      const std::span<const glm::vec3> points = positions_of(batch);
+      if (static_cast<double>(points.size()) * kPixelsForAVertex < pixels_within(*outline, view)) {
+        outline = outline_of(points, piece->world_from_mesh, view, eye);
       }
+      outline_.add(*outline);
+      bounds_in_view_.add(piece->bounds);
+      ++batch.in_view;
+    }
+    culled_ += batch.instances - batch.in_view;
+    batches_.push_back(batch);
+  }
+
+  const auto translucent = std::ranges::stable_partition(batches_, [](const Batch& b) { return !b.translucent(); });
+  opaque_count_ = batches_.size() - translucent.size();
+  std::ranges::stable_sort(translucent, std::greater(), [&](const Batch& batch) {
+    return glm::dot(batch.piece->bounds.center() - eye, glm::dvec3(view.constants.forward));
+  });
+  sort_into_kinds();
+}
+
+void DrawList::sort_into_kinds() {
+  std::map<std::tuple<Vertices, materials::Key, materials::Sources>, uint32_t> kinds;
+  std::map<std::pair<Vertices, uint32_t>, uint32_t> kinds_by_material;  // Far quicker to ask.
+  std::vector<uint32_t> bins_of_kinds;
+  for (Batch& batch : batches_) {
+    const Vertices vertices = vertices_of(batch);
+    const auto [known, is_new] = kinds_by_material.try_emplace({vertices, batch.material_index});
+    if (is_new) {
+      const materials::Key key = materials::key_of(batch.material(), *batch.primitive, materials::Detail::kShaded);
+      known->second = kinds
+                          .try_emplace({vertices, key, materials::sources_of(key, batch.material(), *batch.primitive)},
+                                       static_cast<uint32_t>(kinds.size()))
+                          .first->second;
+    }
+    batch.kind = known->second;
+    if (batch.kind == bins_of_kinds.size()) {
+      bins_of_kinds.push_back(static_cast<uint32_t>(bins_.size()));
+      if (batch.binned()) bins_.push_back(&batch);
+    }
+    for (Instance& instance : std::span(instances_).subspan(batch.first_instance, batch.instances)) {
+      instance.bin = bins_of_kinds[batch.kind];
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "renderer/draw/mesh_drawer.h"
 
 #include <string_view>
+#include <utility>
 
 #include "renderer/materials/record.h"
 
@@ -40,49 +41,65 @@ DrawStyle DrawStyle::coverage(const Batch& batch) {
           .cull = material.double_sided ? D3D12_CULL_MODE_NONE : D3D12_CULL_MODE_BACK};
 }
 
-void MeshDrawer::add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range) {
-  Draw draw{.instances = range.instances};
+MeshDrawer::Setup MeshDrawer::set_up(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style) {
   Key key{.pass = &pass,
           .material = materials::key_of(batch.material(), *batch.primitive, style.detail),
           .style = style,
           .topology = batch.primitive->topology,
           .mirrored = batch.mirrored};
   if (style.cut_out != CutOut::kSolidCentres) key.material.coverage = scene_.coverage(batch);
-  if (style.cut_out == CutOut::kFringePixels && key.material.coverage == materials::Coverage::kNone) return;
+  if (style.cut_out == CutOut::kFringePixels && key.material.coverage == materials::Coverage::kNone) return {};
 
-  const residency::Geometry& vertices = scene_.geometry(list_, *batch.piece);
-  draw.indices = part_of(vertices.indices, range.first_index, range.indices, sizeof(uint32_t));
-  draw.streams.push_back(
-      {part_of(scene_.instances(list_), batch.first_instance + range.first_instance, draw.instances, sizeof(Instance)),
-       sizeof(Instance)});
+  Setup setup{.bindings = pass.bindings};
+  const residency::Geometry vertices = scene_.geometry(*batch.piece);
   const std::array wanted{true, style.normals, key.material.tangents, style.detail != Detail::kSolid};
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     key.attributes[i] = wanted[i] && vertices.attributes[i].size > 0;
-    if (key.attributes[i]) draw.streams.push_back({vertices.attributes[i], kAttributes[i].stride});
+    if (key.attributes[i]) setup.attributes.emplace_back(i, kAttributes[i].stride);
   }
   for (uint8_t i = 0; i < key.material.uv_count; ++i) {
-    draw.streams.push_back({vertices.attributes[kAttributes.size() + key.material.uv_sets[i]], sizeof(glm::vec2)});
+    setup.attributes.emplace_back(kAttributes.size() + key.material.uv_sets[i], sizeof(glm::vec2));
   }
-
-  draw.bindings = pass.bindings;
-  scene_.bind(key.material, batch, draw.bindings);
-  if (style.detail != Detail::kSolid) {
-    draw.bindings.constants[1] = part_of(scene_.materials(list_), batch.material_index, 1, sizeof(materials::Record));
-  }
+  scene_.bind(key.material, batch, setup.bindings);
 
   const auto [known, is_new] = pipelines_.try_emplace(key);
-  if (is_new) known->second = list_.pipeline(describe(key, draw.bindings.layout()));
-  draw.pipeline = known->second;
-  if (draw.pipeline != nullptr) draws_.push_back(std::move(draw));
+  if (is_new) known->second = list_.pipeline(describe(key, setup.bindings.layout()));
+  setup.pipeline = known->second;
+  return setup;
 }
 
-void MeshDrawer::draw(const View& view) {
-  const gpu::BufferRange constants = view.upload(list_);
-  for (Draw& draw : draws_) {
-    draw.bindings.constants[0] = constants;
-    list_.bind(*draw.pipeline, draw.bindings);
-    list_.draw(draw.streams, draw.indices, draw.instances);
+void MeshDrawer::bind(const Setup& setup, const std::array<gpu::BufferRange, 2>& constants) {
+  const bool changed = std::exchange(bound_, &setup) != &setup;
+  if (changed) list_.bind(*setup.pipeline, setup.bindings);
+  for (std::size_t i = 0; i < constants.size(); ++i) {
+    if (changed || constants[i] != bound_constants_[i]) list_.set_constants(i, constants[i]);
   }
+  bound_constants_ = constants;
+}
+
+void MeshDrawer::draw(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range) {
+  const auto [known, is_new] = setups_.try_emplace({&pass, style, batch.kind, batch.mirrored});
+  if (is_new) known->second = set_up(pass, batch, style);
+  const Setup& setup = known->second;
+  if (setup.pipeline == nullptr) return;
+
+  std::array constants{view_constants_, gpu::BufferRange()};
+  if (range.first_index > 0) {
+    View further = view_;
+    further.constants.first_triangle = static_cast<uint32_t>(range.first_index / 3);
+    constants[0] = further.upload(list_);
+  }
+  if (style.detail != Detail::kSolid) {
+    constants[1] = part_of(scene_.materials(), batch.material_index, 1, sizeof(materials::Record));
+  }
+  bind(setup, constants);
+
+  const residency::Geometry vertices = scene_.geometry(*batch.piece);
+  streams_ = {
+      {part_of(scene_.instances(), batch.first_instance + range.first_instance, range.instances, sizeof(Instance)),
+       sizeof(Instance), true}};
+  for (const auto& [attribute, stride] : setup.attributes) streams_.push_back({vertices.attributes[attribute], stride});
+  list_.draw(streams_, part_of(vertices.indices, range.first_index, range.indices, sizeof(uint32_t)), range.instances);
 }
 
 gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout) {
@@ -91,8 +108,8 @@ gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout
                          .inputs = {{"ROW", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                                     {"ROW", 1, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                                     {"ROW", 2, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
-                                    {"ID", 0, DXGI_FORMAT_R32_UINT, 0, true},
-                                    {"PIECE", 0, DXGI_FORMAT_R32_UINT, 0, true}},
+                                    {"LOW", 0, DXGI_FORMAT_R32G32B32_FLOAT, 0, true},
+                                    {"NUMBERS", 0, DXGI_FORMAT_R32G32B32_UINT, 0, true}},
                          .topology = kTopologies[static_cast<std::size_t>(key.topology)],
                          .cull = key.style.cull,
                          .clockwise = key.mirrored,

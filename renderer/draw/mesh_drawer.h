@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "renderer/draw/resident_scene.h"
@@ -23,7 +24,6 @@ struct DrawStyle {
   materials::Detail detail = materials::Detail::kSolid;
   CutOut cut_out = CutOut::kSolidCentres;
   bool normals = false;
-  bool out_of_view = false;  // Instances that the camera cannot see are drawn too.
   bool pixel_shader = true;
   D3D12_CULL_MODE cull = D3D12_CULL_MODE_NONE;
   gpu::Depth depth = gpu::Depth::kTestAndWrite;
@@ -46,13 +46,11 @@ struct DrawRange {
 
 class MeshDrawer {
  public:
-  MeshDrawer(ResidentScene& scene, gpu::CommandList& list) : scene_(scene), list_(list) {}
+  MeshDrawer(ResidentScene& scene, gpu::CommandList& list, const View& view)
+      : scene_(scene), list_(list), view_(view), view_constants_(view.upload(list)) {}
 
-  // Nothing is drawn yet. `pass` is the shader with what the pass binds, and must outlive the drawer.
-  void add(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range);
-
-  // All that was added, in that order.
-  void draw(const View& view);
+  // `pass` is the shader with what the pass binds, and must outlive the drawer.
+  void draw(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style, const DrawRange& range);
 
  private:
   // All that decides a pipeline. Text is made only for the first draw that has one of these.
@@ -67,20 +65,26 @@ class MeshDrawer {
     auto operator<=>(const Key&) const = default;
   };
 
-  struct Draw {
-    const gpu::Pipeline* pipeline = nullptr;
+  // What the draws of one kind of batch share.
+  struct Setup {
+    const gpu::Pipeline* pipeline = nullptr;  // Null if it is missing, or there is nothing to draw.
     gpu::Bindings bindings;
-    std::vector<gpu::VertexStream> streams;
-    gpu::BufferRange indices;
-    uint32_t instances = 0;
+    std::vector<std::pair<std::size_t, uint32_t>> attributes;  // And their strides.
   };
 
   static gpu::GraphicsDesc describe(const Key& key, const gpu::Layout& layout);
+  Setup set_up(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style);
+  void bind(const Setup& setup, const std::array<gpu::BufferRange, 2>& constants);
 
   ResidentScene& scene_;
   gpu::CommandList& list_;
+  const View& view_;
+  const gpu::BufferRange view_constants_;
   std::map<Key, const gpu::Pipeline*> pipelines_;
-  std::vector<Draw> draws_;
+  std::map<std::tuple<const gpu::Variant*, DrawStyle, uint32_t, bool>, Setup> setups_;
+  const Setup* bound_ = nullptr;
+  std::array<gpu::BufferRange, 2> bound_constants_;
+  std::vector<gpu::VertexStream> streams_;
 };
 
 }  // namespace offstage::passes

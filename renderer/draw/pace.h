@@ -12,6 +12,8 @@ struct Pace {
   double index_seconds = 0;
   double draw_seconds = 0;
 
+  uint32_t band_samples = 1 << 20;  // The most that are sorted and shaded at once. Each takes 32 bytes.
+
   // A picture of more pixels than this squared is drawn in tiles of at most this side. It is a multiple of 8.
   uint32_t tile_side = 2048;
 };

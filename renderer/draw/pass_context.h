@@ -25,6 +25,7 @@ struct PassContext {
   gpu::View brdf_table;
   std::vector<std::string>& warnings;
   Pace pace;
+  const gpu::DeviceInfo& device;
 
   // A texture of the view's size, of which only the view's area is drawn.
   gpu::TextureId create(const std::string& name, DXGI_FORMAT format, gpu::Usage usage, uint32_t samples = 1) const {

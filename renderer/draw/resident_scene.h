@@ -6,21 +6,37 @@
 #include <vector>
 
 #include "renderer/draw/texture_levels.h"
+#include "renderer/gpu/device/mirror.h"
 #include "renderer/residency/cache.h"
 
 namespace offstage::passes {
 
 class ResidentScene {
  public:
-  // Uploads what the cache lacks, and holds it all.
+  // Uploads the models and textures that the cache lacks, and holds them all.
   ResidentScene(gpu::Device& device, residency::Cache& cache, const residency::User& user,
                 const scene::PosedScene& scene, const DrawList& draws, const TextureLevels& levels);
 
-  // What these three give is uploaded through the first list that asks, and lasts until the frame is recorded again.
-  const residency::Geometry& geometry(gpu::CommandList& list, const scene::Piece& piece);
-  gpu::BufferRange instances(gpu::CommandList& list);
-  gpu::BufferRange materials(gpu::CommandList& list);  // A Record for each of the draw list's.
-  void start_recording();
+  // Brings the mirror up to date with the tables and the deformed vertices, and returns how many bytes that took. What
+  // follows refers to it, until the next call.
+  uint64_t move_into(gpu::Mirror& mirror);
+
+  residency::Geometry geometry(const scene::Piece& piece) const;
+  gpu::BufferRange instances() const { return in_mirror(instances_); }
+  gpu::BufferRange materials() const { return in_mirror(materials_); }  // A Record for each of the draw list's.
+
+  // For shaders that fetch triangles themselves, as triangle.hlsli declares them.
+  struct Tables {
+    gpu::View instances;
+    gpu::View materials;
+    gpu::View meshes;
+    gpu::View deformed;
+  };
+  const Tables& tables();
+  const gpu::View& raw_view_of(const gpu::BufferRange& vertices, const scene::Piece& piece);
+  bool fits_in_views() const;  // Otherwise those two may not be called.
+
+  uint64_t mirrored_bytes() const { return size_; }
 
   // For the key of a pass that wants to know how much of each pixel a cut-out covers.
   materials::Coverage coverage(const Batch& batch) const;
@@ -35,12 +51,27 @@ class ResidentScene {
     uint32_t level = 0;
   };
 
-  const DrawList& draws_;
+  void acquire_textures(residency::Cache& cache, const residency::User& user, const scene::PosedScene& scene,
+                        const TextureLevels& levels);
+  void lay_out(const DrawList& draws);
+  gpu::BufferRange place(uint64_t bytes);
+  gpu::BufferRange in_mirror(const gpu::BufferRange& placed) const { return {mirror_, placed.offset, placed.size}; }
+
+  gpu::Device& device_;
   std::vector<std::shared_ptr<const residency::ResidentModel>> models_;
   std::map<ModelImage, LargeTexture> large_textures_;
-  gpu::BufferRange instances_;
+
+  // Places in whichever mirror it is in.
+  uint64_t size_ = 0;
   gpu::BufferRange materials_;
-  std::map<const scene::Deformed*, residency::Geometry> deformed_;
+  gpu::BufferRange instances_;
+  gpu::BufferRange meshes_;
+  std::map<const scene::Deformed*, std::array<gpu::BufferRange, residency::kAttributeCount>> deformed_;
+
+  std::vector<std::byte> table_bytes_;
+  std::vector<gpu::Mirror::Fixed> deformed_bytes_;
+  const gpu::Buffer* mirror_ = nullptr;
+  std::optional<Tables> tables_;
 };
 
 }  // namespace offstage::passes

@@ -7,7 +7,6 @@
 namespace offstage::passes {
 namespace {
 
-constexpr uint32_t kBandRows = 8;  // Whole groups of threads.
 // With MSAA, lavapipe's scissor lets through samples of the row above, unless that is in another of its bins. Where
 // drawing those twice would show, bands are whole bins.
 constexpr uint32_t kBinRows = 64;
@@ -15,17 +14,6 @@ constexpr double kOutlineMargin = 2;  // For jitter, and the width of points and
 constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
 
 double pixels_of(const gpu::Rect& rect) { return static_cast<double>(rect.width) * rect.height; }
-
-std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit) {
-  if (count <= 1) return {area};
-  const uint32_t rows = unit * std::max(static_cast<uint32_t>(area.height / count / unit), 1U);
-  const uint32_t end = area.y + area.height;
-  std::vector<gpu::Rect> bands;
-  for (uint32_t y = area.y; y < end; y += bands.back().height) {
-    bands.push_back({area.x, y, area.width, std::min((y / rows + 1) * rows, end) - y});
-  }
-  return bands;
-}
 
 // What goes on where `pass` left off.
 plan::Pass sequel(plan::Pass pass) {
@@ -62,24 +50,19 @@ class MeshSplitter {
   std::vector<Stretch> stretches() && { return std::move(stretches_); }
 
  private:
-  // Within the box around it. Nothing if it is outside a tile.
+  // Within the box around it. Nothing if it cannot show.
   std::optional<double> pixels_covered(uint32_t instance) const {
     if (pass_.viewport) return pixels_of(area_) / std::sqrt(static_cast<double>(context_.draws.instances().size()));
-    const Outline& outline = context_.draws.outlines()[instance];
-    const double step = pass_.view.crop.step;
-    const glm::dvec2 corner = glm::dvec2(pass_.view.constants.tile_origin) + glm::dvec2(area_.x, area_.y);
-    const glm::dvec2 size =
-        glm::min(outline.high / step + kOutlineMargin - corner, glm::dvec2(area_.width, area_.height)) -
-        glm::max(outline.low / step - kOutlineMargin - corner, 0.0);
-    if (size.x > 0 && size.y > 0) return size.x * size.y;
-    return pass_.view.crop.tile ? std::nullopt : std::optional(0.0);
+    const std::optional<Outline>& outline = context_.draws.outlines()[instance];
+    const std::optional<gpu::Rect> reached = outline ? pixels_reached(*outline, pass_.view, area_) : std::nullopt;
+    return reached ? std::optional(pixels_of(*reached)) : std::nullopt;
   }
 
   void add(const MeshDraw& draw) {
     const Batch& batch = *draw.batch;
     const uint64_t indices = batch.primitive->indices.size();
     const double geometry = static_cast<double>(indices) * pace_.index_seconds;
-    for (uint32_t i = 0; i < (draw.style.out_of_view ? batch.instances : batch.in_view); ++i) {
+    for (uint32_t i = 0; i < batch.instances; ++i) {
       const std::optional<double> pixels = pixels_covered(batch.first_instance + i);
       if (!pixels) continue;
       const double fill = *pixels * pass_.work * pace_.pixel_seconds;
@@ -102,8 +85,7 @@ class MeshSplitter {
 
   void append_by_indices(const MeshDraw& draw, DrawRange range, double seconds, double parts) {
     const uint64_t all = range.indices;
-    // Whole triangles and lines. SV_PrimitiveID starts again in each range, and shaders use only its lowest ten bits.
-    constexpr uint64_t kWhole = uint64_t{3} * 1024;
+    constexpr uint64_t kWhole = 6;  // Triangles and lines.
     const auto each = kWhole * static_cast<uint64_t>(std::ceil(static_cast<double>(all) / parts / kWhole));
     for (; range.first_index < all; range.first_index += each) {
       range.indices = std::min(each, all - range.first_index);
@@ -118,8 +100,12 @@ class MeshSplitter {
     const uint64_t all = draw.batch->primitive->indices.size();
     if (!stretch.draws.empty() && range.indices == all) {
       auto& [last_draw, last] = stretch.draws.back();
-      if (last_draw == &draw && last.indices == all && last.first_instance + last.instances == range.first_instance) {
-        ++last.instances;
+      // Instances that cannot show are drawn too, where that is cheaper than another draw.
+      const uint32_t between = range.first_instance - last.first_instance - last.instances;
+      const double waste = between * static_cast<double>(all) * pace_.index_seconds;
+      if (last_draw == &draw && last.indices == all && waste <= pace_.draw_seconds) {
+        last.instances += between + 1;
+        stretch.seconds += waste;
         return;
       }
     }
@@ -138,15 +124,38 @@ void draw_stretch(const PassContext& context, const MeshPass& pass, const Stretc
                   gpu::CommandList& list) {
   if (stretch.draws.empty()) return;
   const std::vector<gpu::Variant> variants = pass.variants(list);
-  MeshDrawer drawer(context.resident, list);
-  for (const auto& [draw, range] : stretch.draws) drawer.add(variants[draw->variant], *draw->batch, draw->style, range);
   if (pass.viewport) list.set_viewport(*pass.viewport);
   if (stretch.band) list.set_scissor(*stretch.band);
-  drawer.draw(pass.view);
+  MeshDrawer drawer(context.resident, list, pass.view);
+  for (const auto& [draw, range] : stretch.draws)
+    drawer.draw(variants[draw->variant], *draw->batch, draw->style, range);
   if (stretch.band) list.set_scissor(area);
 }
 
 }  // namespace
+
+std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit) {
+  if (count <= 1) return {area};
+  const uint32_t rows = unit * std::max(static_cast<uint32_t>(area.height / count / unit), 1U);
+  const uint32_t end = area.y + area.height;
+  std::vector<gpu::Rect> bands;
+  for (uint32_t y = area.y; y < end; y += bands.back().height) {
+    bands.push_back({area.x, y, area.width, std::min((y / rows + 1) * rows, end) - y});
+  }
+  return bands;
+}
+
+std::optional<gpu::Rect> pixels_reached(const Outline& outline, const View& view, const gpu::Rect& area) {
+  const glm::dvec2 origin(view.constants.tile_origin);
+  const double step = view.crop.step;
+  const glm::dvec2 low = glm::max(glm::floor(outline.low / step - kOutlineMargin - origin), glm::dvec2(area.x, area.y));
+  const glm::dvec2 high = glm::min(glm::ceil(outline.high / step + kOutlineMargin - origin),
+                                   glm::dvec2(area.x + area.width, area.y + area.height));
+  if (!(low.x < high.x && low.y < high.y)) return std::nullopt;
+  const glm::uvec2 corner(low);
+  const glm::uvec2 size(high - low);
+  return gpu::Rect{corner.x, corner.y, size.x, size.y};
+}
 
 void add_screen_pass(const PassContext& context, const plan::Pass& pass, double work, const gpu::Graph::Record& draw) {
   const gpu::Rect area = context.graph.area(pass.colors.front().id);
@@ -164,7 +173,7 @@ void add_compute_pass(const PassContext& context, const plan::Pass& pass, const 
   const gpu::Rect area = context.graph.area(pass.writes.front());
   add_bands(context, pass, area, work, kBandRows, [=](gpu::CommandList& list, const gpu::Rect& band) {
     View from_band = view;
-    from_band.constants.first_row.x = band.y - area.y;
+    from_band.constants.first_row = band.y - area.y;
     gpu::Variant made = variant(list);
     made.bindings.constants[0] = from_band.upload(list);
     made.dispatch(list, band);

@@ -10,6 +10,14 @@
 
 namespace offstage::passes {
 
+inline constexpr uint32_t kBandRows = 8;  // Whole groups of threads.
+
+// At least `count` bands, unless they would be lower than `unit`. Each but the first starts at a multiple of that.
+std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit = kBandRows);
+
+// The pixels of a view's area that something with this outline in the picture may cover.
+std::optional<gpu::Rect> pixels_reached(const Outline& outline, const View& view, const gpu::Rect& area);
+
 // `draw` covers the pass's area. It is split into bands.
 void add_screen_pass(const PassContext& context, const plan::Pass& pass, double work, const gpu::Graph::Record& draw);
 
@@ -26,7 +34,7 @@ struct MeshDraw {
 struct MeshPass {
   plan::Pass pass;
   View view;
-  std::optional<gpu::Rect> viewport;  // For a view that is not the camera's.
+  std::optional<gpu::Rect> viewport;  // For a view that is not the camera's, and so draws every instance.
   double work = 0;
   std::vector<MeshDraw> draws;
   std::function<std::vector<gpu::Variant>(gpu::CommandList&)> variants;

@@ -63,8 +63,8 @@ TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera
     const Detail read =
         std::max(batch.in_view > 0 ? detail : Detail::kSolid, holes ? Detail::kCoverage : Detail::kSolid);
     double span = std::numeric_limits<double>::max();
-    for (const Instance& instance :
-         draws.instances().subspan(batch.first_instance, holes ? batch.instances : batch.in_view)) {
+    for (const Instance& instance : draws.instances().subspan(batch.first_instance, batch.instances)) {
+      if (!holes && !draws.outlines()[instance.index]) continue;
       span = std::min(span, least_span(scene.pieces[instance.piece], *batch.primitive, camera));
     }
 

@@ -1,4 +1,4 @@
-// Lets a shader of any stage and queue call load_triangle() and surface_at(), of triangle.hlsli, on one batch.
+// Lets a shader of any stage and queue call load_triangle() and surface_at(), of triangle.hlsli.
 #pragma once
 
 #include "renderer/draw/resident_scene.h"
@@ -6,7 +6,7 @@
 
 namespace offstage::passes {
 
-// The shader's `material` is then Batch::material_index. Add the variant's own bindings first.
-void add_triangle_source(gpu::Variant& variant, gpu::CommandList& list, ResidentScene& scene, const Batch& batch);
+// For the instances of the batch, and of any other in its bin. Add the variant's own bindings first.
+void add_triangle_source(gpu::Variant& variant, ResidentScene& scene, const Batch& batch);
 
 }  // namespace offstage::passes

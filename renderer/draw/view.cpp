@@ -1,5 +1,7 @@
 #include "renderer/draw/view.h"
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <glm/gtc/color_space.hpp>
 #include <glm/matrix.hpp>
@@ -34,7 +36,27 @@ scene::Camera cropped(scene::Camera camera, const Crop& crop) {
   return camera;
 }
 
+template <typename Point>
+Outline project(std::span<const Point> points, const glm::dmat4& clip_from_points, const View& view) {
+  const glm::dvec2 size(view.constants.size);
+  Outline outline;
+  for (const Point& point : points) {
+    const glm::dvec4 clip = clip_from_points * glm::dvec4(point, 1);
+    if (!(clip.w > 0)) return {.low = glm::dvec2(0), .high = size};  // What passes beside the eye can show anywhere.
+    const glm::dvec2 at = glm::dvec2(clip.x, -clip.y) / clip.w;
+    outline.add({at, at});
+  }
+  return {(outline.low + 1.0) * size / 2.0, (outline.high + 1.0) * size / 2.0};
+}
+
 }  // namespace
+
+std::pair<glm::vec3, glm::vec3> high_and_low(const glm::dvec3& place) {
+  // By its bits, since GCC 12 drops a conversion to float and back when it vectorises one.
+  glm::dvec3 high = place;
+  for (int i = 0; i < 3; ++i) high[i] = std::bit_cast<double>(std::bit_cast<uint64_t>(place[i]) >> 29 << 29);
+  return {high, place - high};
+}
 
 uint32_t step_to_fit(const scene::Camera& camera, uint32_t side) {
   uint32_t step = 1;
@@ -72,16 +94,16 @@ glm::u8vec4 background_pixel(const scene::Look& look) {
 }
 
 Outline outline_of(const scene::Bounds& bounds, const View& view, const glm::dvec3& eye) {
-  const glm::dmat4 clip_from_world(view.constants.clip_from_world);
-  const glm::dvec2 size(view.constants.size);
-  Outline outline{.low = size, .high = glm::dvec2(0)};
-  for (int corner = 0; corner < 8 && !bounds.empty(); ++corner) {
-    const glm::dvec4 clip = clip_from_world * glm::dvec4(bounds.corner(corner) - eye, 1);
-    if (!(clip.w > 0)) return {.low = glm::dvec2(0), .high = size};  // What passes beside the eye can show anywhere.
-    const glm::dvec2 pixel = (glm::dvec2(clip.x, -clip.y) / clip.w + 1.0) * size / 2.0;
-    outline = {.low = glm::min(outline.low, pixel), .high = glm::max(outline.high, pixel)};
-  }
-  return outline;
+  if (bounds.empty()) return {};
+  std::array<glm::dvec3, 8> corners{};
+  for (int i = 0; i < 8; ++i) corners[i] = bounds.corner(i) - eye;
+  return project<glm::dvec3>(corners, view.constants.clip_from_world, view);
+}
+
+Outline outline_of(std::span<const glm::vec3> points, glm::dmat4 world_from_mesh, const View& view,
+                   const glm::dvec3& eye) {
+  world_from_mesh[3] -= glm::dvec4(eye, 0);
+  return project(points, glm::dmat4(view.constants.clip_from_world) * world_from_mesh, view);
 }
 
 View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look, const Crop& crop,
@@ -91,6 +113,7 @@ View make_view(const scene::Camera& whole, const scene::Lighting& lighting, cons
   const glm::dvec2 principal = camera.principal + 0.5 + jitter;
   // With no tone map the display clips at 1, and clipping each sample is then all that an edge needs.
   const bool clips = look.tone_map == scene::ToneMap::kNone;
+  const auto [eye_high, eye_low] = high_and_low(eye_of(camera));
   return {.crop = crop,
           .constants = {
               .clip_from_world = clip_from_camera(camera, principal) * glm::dmat4(glm::transpose(axes)),
@@ -112,6 +135,8 @@ View make_view(const scene::Camera& whole, const scene::Lighting& lighting, cons
               .area_end = {camera.width, camera.height},
               .tile_origin = crop.tile ? glm::vec2(crop.tile->x, crop.tile->y) : glm::vec2(0),
               .picture_size = reduced_size(whole, crop.step),
+              .eye_high = eye_high,
+              .eye_low = eye_low,
           }};
 }
 

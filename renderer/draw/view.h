@@ -3,8 +3,11 @@
 // Shaders work in world axes with the origin at the camera, so a scene far from the world's origin keeps its precision.
 #pragma once
 
+#include <cmath>
 #include <glm/ext/vector_uint4_sized.hpp>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "renderer/gpu/device/command_list.h"
@@ -36,8 +39,14 @@ struct ViewConstants {
   glm::vec2 area_end{0};
   glm::vec2 tile_origin{0};
   glm::vec2 picture_size{0};
-  glm::uvec4 first_row{0};
+  glm::vec3 eye_high{0};
+  uint32_t first_row = 0;
+  glm::vec3 eye_low{0};
+  uint32_t first_triangle = 0;
 };
+
+// A place as the sum of two floats, which keeps 47 bits of it.
+std::pair<glm::vec3, glm::vec3> high_and_low(const glm::dvec3& place);
 
 // As lights.hlsli reads it. A shadow map looks from `position` along `direction`.
 struct LightConstants {
@@ -84,12 +93,16 @@ glm::u8vec4 background_pixel(const scene::Look& look);
 View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look,
                const Crop& crop = {}, glm::dvec2 jitter = {});
 
-// The box around a box's projection, in the view's pixels.
+// The box around a projection, in the view's pixels. At first it is empty.
 struct Outline {
-  glm::dvec2 low;
-  glm::dvec2 high;
+  glm::dvec2 low{HUGE_VAL};
+  glm::dvec2 high{-HUGE_VAL};
+
+  void add(const Outline& other) { *this = {glm::min(low, other.low), glm::max(high, other.high)}; }
 };
 Outline outline_of(const scene::Bounds& bounds, const View& view, const glm::dvec3& eye);
+Outline outline_of(std::span<const glm::vec3> points, glm::dmat4 world_from_mesh, const View& view,
+                   const glm::dvec3& eye);
 
 // Of a direction in the environment's own axes.
 glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction);

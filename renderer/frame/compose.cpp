@@ -16,6 +16,8 @@
 #include "renderer/post/ambient_occlusion.h"
 #include "renderer/post/bloom.h"
 #include "renderer/post/tone_map.h"
+#include "renderer/visibility/choice.h"
+#include "renderer/visibility/visibility.h"
 
 namespace offstage::frame {
 namespace {
@@ -46,6 +48,8 @@ struct SharedLight {
 // What a tile draws to, in round after round.
 struct Targets {
   passes::Canvas canvas;
+  std::optional<visibility::Visibility> visibility;
+  std::optional<visibility::Gathered> gathered;
   std::optional<passes::Backdrop> backdrop;
   // The translucent batches, far to near, in three runs.
   std::span<const Batch> behind_glass;
@@ -96,8 +100,39 @@ SharedLight share_light(const PassContext& whole) {
   return shared;
 }
 
-Targets create_targets(const PassContext& context, const SharedLight& light, bool linear) {
-  Targets targets{.canvas = create_canvas(context, linear)};
+passes::ShadingInputs inputs_of(const PassContext& context, const SharedLight& light,
+                                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
+  passes::ShadingInputs inputs{
+      .view = passes::make_view(context.camera, context.lighting, context.look, context.view.crop, jitter),
+      .light_shadows = light.light_shadows,
+      .environment_shadows = light.environment_shadows,
+      .screen_occlusion = light.screen_occlusion};
+  inputs.view.lights = lights;
+  inputs.view.constants.light_count =
+      static_cast<uint32_t>(lights.size()) - (light.environment_shadows ? passes::kEnvironmentDirections : 0);
+  return inputs;
+}
+
+bool can_gather(const PassContext& context, const SharedLight& light) {
+  const auto needs_no_canvas = [&](const Batch& batch) {
+    return batch.in_view == 0 || (batch.binned() && context.resident.coverage(batch) == materials::Coverage::kNone);
+  };
+  return !high_quality(context) && (!light.ground || light.ground->under_all) &&
+         std::ranges::all_of(context.draws.all(), needs_no_canvas);
+}
+
+// With `linear`, there is a linear film too.
+Targets create_targets(const PassContext& whole, const PassContext& context, const SharedLight& light,
+                       const std::vector<passes::LightConstants>& lights, bool linear) {
+  Targets targets{.canvas = create_canvas(context, linear || high_quality(context))};
+  const double work = work_of(inputs_of(context, light, lights));
+  const bool gathers = can_gather(context, light);
+  if (visibility::is_chosen(whole, work, gathers)) targets.visibility = visibility::create_visibility(context, work);
+  targets.canvas.takes_bins = targets.visibility.has_value();
+  if (targets.visibility && gathers) {
+    targets.gathered = {visibility::create_gathered_film(context, targets.canvas, linear), light.ground};
+  }
+
   const std::span<const Batch> all = context.draws.translucent();
   const auto first = std::ranges::find_if(all, &Batch::shows_glass);
   targets.blended = all;
@@ -126,24 +161,28 @@ std::vector<passes::LightConstants> light_round(const PassContext& whole, const 
   return all;
 }
 
-void draw_round(const PassContext& context, const SharedLight& light, const Targets& targets,
-                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
-  passes::ShadingInputs inputs{
-      .view = passes::make_view(context.camera, context.lighting, context.look, context.view.crop, jitter),
-      .light_shadows = light.light_shadows,
-      .environment_shadows = light.environment_shadows,
-      .screen_occlusion = light.screen_occlusion};
-  inputs.view.lights = lights;
-  inputs.view.constants.light_count =
-      static_cast<uint32_t>(lights.size()) - (light.environment_shadows ? passes::kEnvironmentDirections : 0);
-
-  const passes::Canvas& canvas = targets.canvas;
+plan::Pass first_pass(const PassContext& context, const passes::Canvas& canvas) {
   plan::Pass opaque = canvas.pass("opaque");
   for (plan::Attachment& color : opaque.colors) {
     color.load = context.lighting.skybox ? plan::Load::kOverwrite : plan::Load::kClear;
   }
   opaque.depth = {canvas.depth, plan::Load::kClear};
-  add_shading(context, canvas, std::move(opaque), context.draws.opaque(), inputs);
+  return opaque;
+}
+
+void draw_round(const PassContext& context, const SharedLight& light, const Targets& targets,
+                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
+  passes::ShadingInputs inputs = inputs_of(context, light, lights, jitter);
+  const passes::Canvas& canvas = targets.canvas;
+  if (targets.visibility) {
+    add_bins(context, *targets.visibility, canvas, inputs, targets.gathered);
+    if (targets.gathered) return;
+    if (!std::ranges::all_of(context.draws.opaque(), &Batch::binned)) {
+      add_shading(context, canvas, canvas.pass("lines"), context.draws.opaque(), inputs);
+    }
+  } else {
+    add_shading(context, canvas, first_pass(context, canvas), context.draws.opaque(), inputs);
+  }
   if (context.lighting.skybox) add_sky(context, canvas, inputs.view);
   if (light.ground) add_ground(context, canvas, *light.ground, inputs.view);
   add_fringes(context, canvas, inputs);
@@ -161,17 +200,17 @@ void draw_round(const PassContext& context, const SharedLight& light, const Targ
 
 // `lights` are those of a frame of one round.
 passes::Film expose(const PassContext& whole, const PassContext& tile, const SharedLight& light,
-                    const std::vector<passes::LightConstants>& lights, bool linear) {
-  const uint32_t rounds = high_quality(tile) ? passes::kRounds : 1;
-  const Targets targets = create_targets(tile, light, linear || rounds > 1);
-  const passes::Film film = create_film(tile, targets.canvas, linear, rounds);
+                    const std::vector<passes::LightConstants>& lights, bool linear, uint32_t rounds) {
+  const Targets targets = create_targets(whole, tile, light, lights, linear);
+  const passes::Film film =
+      targets.gathered ? targets.gathered->film : create_film(tile, targets.canvas, linear, rounds);
   for (uint32_t round = 0; round < rounds; ++round) {
     if (rounds == 1) {
       draw_round(tile, light, targets, lights);
     } else {
       draw_round(tile, light, targets, light_round(whole, light, round), jitter_of(round));
     }
-    add_film(tile, targets.canvas, film);
+    if (!targets.gathered) add_film(tile, targets.canvas, film);
   }
   return film;
 }
@@ -184,16 +223,12 @@ gpu::TextureId add_overview(const PassContext& overview, SharedLight& light,
   if (std::exchange(plain.environment_shadows, std::nullopt)) {
     lights.erase(lights.begin(), lights.begin() + passes::kEnvironmentDirections);
   }
-  Targets behind = create_targets(overview, plain, true);
+  Targets behind = create_targets(overview, overview, plain, lights, true);
   behind.glass = behind.blended = {};
   draw_round(overview, plain, behind, lights);
   light.backdrop = behind.backdrop;
 
-  const Targets targets = create_targets(overview, plain, true);
-  const passes::Film film = create_film(overview, targets.canvas, true, 1);
-  draw_round(overview, plain, targets, lights);
-  add_film(overview, targets.canvas, film);
-  return post::add_bloom(overview, film.linear.value());
+  return post::add_bloom(overview, expose(overview, overview, plain, lights, true, 1).linear.value());
 }
 
 }  // namespace
@@ -226,7 +261,8 @@ void compose(const Tiles& tiles, const outputs::Wanted& wanted, std::optional<gp
     if (!shaded) continue;
 
     const bool blooms_itself = blooms && !tiles.split();
-    const passes::Film film = expose(whole, tile, light, lights, wanted.linear_color || blooms_itself);
+    const passes::Film film = expose(whole, tile, light, lights, wanted.linear_color || blooms_itself,
+                                     high_quality(tile) ? passes::kRounds : 1);
     if (wanted.linear_color) read_back(tile, {{&outputs::kLinearColor, film.linear.value()}}, plan::Queue::kDirect);
     if (!wanted.color) continue;
 

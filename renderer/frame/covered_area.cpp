@@ -28,9 +28,9 @@ gpu::Rect covered_area(const scene::PosedScene& scene, const scene::Camera& came
   const bool glass = std::ranges::any_of(draws.translucent(), &Batch::shows_glass);
   if (lighting.skybox || look.bloom > 0 || glass) return view.area();
 
-  const Outline meshes = outline_of(draws.bounds_in_view(), view, eye_of(camera));
-  const Outline ground = outline_of(ground_bounds(scene, lighting), view, eye_of(camera));
-  return rect_around(glm::min(meshes.low, ground.low), glm::max(meshes.high, ground.high), view.size());
+  Outline outline = outline_of(ground_bounds(scene, lighting), view, eye_of(camera));
+  outline.add(draws.outline());
+  return rect_around(outline.low, outline.high, view.size());
 }
 
 }  // namespace offstage::passes

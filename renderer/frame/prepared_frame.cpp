@@ -48,7 +48,8 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
               .sky = sky_->view(),
               .brdf_table = brdf_table,
               .warnings = warnings_,
-              .pace = pace},
+              .pace = pace,
+              .device = device.info()},
              window == nullptr) {
   const auto read_back = [&](const passes::PassContext& tile, const std::vector<passes::Product>& products,
                              plan::Queue queue) {
@@ -65,7 +66,7 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
 }
 
 uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
-  return (adapter.software ? graph_.bytes(plan_) : 0) + draws_.instances().size_bytes();
+  return (adapter.software ? graph_.bytes(plan_) + resident_.mirrored_bytes() : 0) + resident_.mirrored_bytes();
 }
 
 uint64_t PreparedFrame::bytes_of_outputs() const {
@@ -80,7 +81,6 @@ gpu::SyncPoint PreparedFrame::run(OutputReader& reader, gpu::FrameContext& conte
                                   std::size_t part, gpu::MissingPipelines& missing) {
   reader_ = &reader;
   reader.start_part(look_);
-  resident_.start_recording();
   return graph_.run(plan_, context, pool, part, &missing);
 }
 

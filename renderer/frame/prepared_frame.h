@@ -29,6 +29,9 @@ class PreparedFrame {
   uint64_t bytes_to_draw(const gpu::AdapterInfo& adapter) const;
   uint64_t bytes_of_outputs() const;
 
+  // Before each part, with the mirror of its slot. It gives the bytes that were sent.
+  uint64_t move_into(gpu::Mirror& mirror) { return resident_.move_into(mirror); }
+
   // As Graph::run().
   gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool, std::size_t part,
                      gpu::MissingPipelines& missing);

@@ -45,16 +45,18 @@ void validate(const Request& request, const gpu::DeviceInfo& device) {
 constexpr uint64_t kLargePixels = uint64_t{4096} * 2048;
 
 struct Slot {
-  explicit Slot(gpu::Device& device) : context(device) {}
+  explicit Slot(gpu::Device& device) : scene(device), context(device) {}
 
   OutputReader outputs;
+  gpu::Mirror scene;
   gpu::FrameContext context;
   std::future<void> collected;
 };
 
 passes::Pace pace_of(const gpu::AdapterInfo& adapter) {
   // A weak integrated GPU, so that no part comes near the two seconds after which Windows resets one.
-  if (!adapter.software) return {.pixel_seconds = 1e-8, .index_seconds = 2e-9, .draw_seconds = 2e-6};
+  if (!adapter.software)
+    return {.pixel_seconds = 1e-8, .index_seconds = 2e-9, .draw_seconds = 2e-6, .band_samples = 1 << 23};
   // Software rasterisers spread pixels over the cores, but not vertices.
   const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   return {.pixel_seconds = 1e-6 / cores, .index_seconds = 1e-7, .draw_seconds = 2e-5};
@@ -71,6 +73,7 @@ struct Unfinished {
 struct Recorded {
   gpu::SyncPoint end;
   double milliseconds = 0;
+  uint64_t scene_bytes = 0;
   std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
 };
 
@@ -172,7 +175,7 @@ class Renderer::Impl {
     ++frames;
     std::future<Result> finished =
         collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = frame.plan().parts(),
-                           made = device.allocations() - allocations,
+                           scene_bytes = recorded.scene_bytes, made = device.allocations() - allocations,
                            built = std::set(recorded.built.begin(), recorded.built.end()).size()]() mutable {
           const std::shared_ptr<Unfinished> ours = std::move(whole);
           if (ours->failure) std::rethrow_exception(ours->failure);
@@ -180,6 +183,7 @@ class Renderer::Impl {
           statistics.parts = static_cast<uint32_t>(parts);
           statistics.gpu_allocations = static_cast<uint32_t>(made);
           statistics.pipelines_built = static_cast<uint32_t>(built);
+          statistics.scene_bytes = scene_bytes;
           statistics.record_ms = record_ms;
           return std::move(ours->result);
         });
@@ -195,6 +199,7 @@ class Renderer::Impl {
     const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->result.width, again) : nullptr;
     const auto start = std::chrono::steady_clock::now();
     gpu::MissingPipelines missing;
+    recorded.scene_bytes += frame.move_into(slot.scene);
     recorded.end = frame.run(slot.outputs, slot.context, targets_, part, missing);
     recorded.milliseconds +=
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -18,6 +18,7 @@ struct Statistics {
   uint32_t pieces_culled = 0;
   uint32_t parts = 0;            // Submitted one by one.
   uint32_t gpu_allocations = 0;  // Resources and descriptor heaps made for this frame: 0 once warm.
+  uint64_t scene_bytes = 0;      // Of instances, materials and deformed vertices that had to be sent.
   uint32_t pipelines_built = 0;
   double record_ms = 0;
   double direct_ms = 0;  // Time on each queue, from GPU timestamps.

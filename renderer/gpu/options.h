@@ -21,9 +21,13 @@ struct SyncPoint {
 
 enum class RenderPasses : uint8_t { kAuto, kNative, kLowered };
 
+// Opaque triangles are shaded as they are drawn, or once it is known which show. The default picks for each frame.
+enum class Shading : uint8_t { kAuto, kForward, kVisibility };
+
 struct DeviceOptions {
   std::string adapter = "auto";  // "auto", "software", "hardware" or an index.
   RenderPasses render_passes = RenderPasses::kAuto;
+  Shading shading = Shading::kAuto;
   std::filesystem::path d3d12_library;  // Another runtime that exports D3D12CreateDevice.
   bool checked = false;
   // Told of each rule that checked mode finds broken. By default the first one is thrown.
@@ -44,10 +48,12 @@ struct DeviceInfo {
   uint32_t adapter_index = 0;
   std::string runtime;
   bool native_render_passes = false;
+  Shading shading = Shading::kAuto;
   bool checked = false;
   std::chrono::milliseconds patience{0};
   std::vector<uint32_t> sample_counts;
-  std::vector<std::string> notices;  // What the user should know about the choice.
+  std::vector<uint32_t> visibility_sample_counts;  // Frames with any other are shaded forward.
+  std::vector<std::string> notices;                // What the user should know about the choice.
 
   const AdapterInfo& adapter() const { return adapters[adapter_index]; }
 };

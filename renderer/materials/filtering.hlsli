@@ -44,26 +44,38 @@ float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 sl
   float2 first = uv.at - stride * ((taps - 1) / 2);
   float level = log2(tap2) / 2;
 
-  // The test is at the end, so that a driver that masks lanes has no last, idle pass to run.
+  // The test at the end spares a driver that masks lanes a last, idle pass. It cannot stand alone: after a loop with
+  // one way out, lavapipe 22.3 gives a lane that left early what it worked out since.
   float4 sum = 0;
   float done = 0;
-  [loop] do {
+  [loop] while (done < taps) {
     sum += map.SampleLevel(filter, first + stride * done, level);
     done += 1;
-  } while (done < taps);
+    if (done >= taps) break;
+  }
   return sum / taps;
 }
 
+// The level that a sampler would choose in a fragment.
+float4 round_tap(Texture2D map, SamplerState filter, Coordinates uv, float bias) {
+  float width, height;
+  map.GetDimensions(width, height);
+  float2 dx = uv.dx * float2(width, height);
+  float2 dy = uv.dy * float2(width, height);
+  return map.SampleLevel(filter, uv.at, log2(max(max(dot(dx, dx), dot(dy, dy)), 1e-12)) / 2 + bias);
+}
+
 // Only shading pays for a slant. A fragment's round footprint is the one that the sampler works out for itself.
-#if defined(MIP_BIAS)
-#define TAP(map, filter, uv, slant) map.SampleBias(filter, uv.at, MIP_BIAS)
-#define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, exp2(2 * MIP_BIAS))
-#elif defined(RASTERISED)
+#if defined(RASTERISED) && !defined(MIP_BIAS)
 #define TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
 #define SLANTED_TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
 #else
-#define TAP(map, filter, uv, slant) map.SampleGrad(filter, uv.at, uv.dx, uv.dy)
-#define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, 1)
+#define SLANTED_TAP(map, filter, uv, slant) slanted_tap(map, filter, uv, slant, exp2(2 * MIP_BIAS))
+#ifdef RASTERISED
+#define TAP(map, filter, uv, slant) map.SampleBias(filter, uv.at, MIP_BIAS)
+#else
+#define TAP(map, filter, uv, slant) round_tap(map, filter, uv, MIP_BIAS)
+#endif
 #endif
 
 // Undoes the half level of sharpening, which in a net's coverage shows as moire.

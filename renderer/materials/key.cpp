@@ -176,15 +176,14 @@ std::string macros_of(const Key& key, const gpu::Layout& before) {
   return text + record_macros();
 }
 
-void bind(const Key& key, const Material& material, const scene::Primitive& primitive,
-          const std::function<gpu::View(const residency::ImageUse&)>& view_of, gpu::Bindings& bindings) {
+Sources sources_of(const Key& key, const Material& material, const scene::Primitive& primitive) {
+  Sources sources{.cut_out = cut_out_of(material, primitive)};
   for_each_map(key, [&](std::size_t slot, bool new_texture, bool new_sampler) {
     const scene::TextureRef& ref = material.textures[slot];
-    if (new_texture) bindings.textures.push_back(view_of({ref.image, scene::kSlots[slot].srgb}));
-    if (new_sampler) bindings.samplers.push_back(sampler_of(ref.sampler));
+    if (new_texture) sources.images.push_back({ref.image, scene::kSlots[slot].srgb});
+    if (new_sampler) sources.samplers.push_back(sampler_of(ref.sampler));
   });
-  const std::optional<residency::ImageUse> cut_out = cut_out_of(material, primitive);
-  if (cut_out && key.coverage != Coverage::kNone) bindings.textures.push_back(view_of(*cut_out));
+  return sources;
 }
 
 }  // namespace offstage::materials

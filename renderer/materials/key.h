@@ -3,9 +3,9 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "renderer/gpu/device/command_list.h"
 #include "renderer/residency/uploads.h"
@@ -68,8 +68,15 @@ Key key_of(const scene::Material& material, const scene::Primitive& primitive, D
 // The HLSL that specialises material.hlsli. The key's textures and samplers follow those that `before` counts.
 std::string macros_of(const Key& key, const gpu::Layout& before);
 
-// Appends those textures and samplers.
-void bind(const Key& key, const scene::Material& material, const scene::Primitive& primitive,
-          const std::function<gpu::View(const residency::ImageUse&)>& view_of, gpu::Bindings& bindings);
+// Those textures and samplers, in that order.
+struct Sources {
+  std::vector<residency::ImageUse> images;
+  std::optional<residency::ImageUse> cut_out;  // It comes last, if the key has a coverage.
+  std::vector<gpu::Sampler> samplers;
+
+  auto operator<=>(const Sources&) const = default;
+};
+
+Sources sources_of(const Key& key, const scene::Material& material, const scene::Primitive& primitive);
 
 }  // namespace offstage::materials

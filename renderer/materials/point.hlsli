@@ -34,6 +34,12 @@ float3 slant_of(float3 dx, float3 dy) {
   return weights / max(weights.x + weights.z, 1e-36);
 }
 
+// Beyond a thin triangle's edge the normal runs on to directions that the mesh does not have, and catches lights.
+float3 kept_inside(float3 at_centre, float3 within) {
+  float3 stray = at_centre - within;
+  return unit(within + stray / (1 + square(15 * dot(stray, stray))));
+}
+
 // How an instance moves its mesh's vertices into the world.
 struct Placement {
   float4 row0;
@@ -44,11 +50,11 @@ struct Placement {
   float handedness;
 };
 
-Placement placement_of(float4 row0, float4 row1, float4 row2) {
+Placement placement_of(float4 row0, float4 row1, float4 row2, float3 origin) {
   Placement place;
-  place.row0 = row0;
-  place.row1 = row1;
-  place.row2 = row2;
+  place.row0 = float4(row0.xyz, origin.x);
+  place.row1 = float4(row1.xyz, origin.y);
+  place.row2 = float4(row2.xyz, origin.z);
   place.scale = sqrt((dot(row0.xyz, row0.xyz) + dot(row1.xyz, row1.xyz) + dot(row2.xyz, row2.xyz)) / 3);
   float3 x = row0.xyz / place.scale;
   float3 y = row1.xyz / place.scale;

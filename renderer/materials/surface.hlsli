@@ -68,16 +68,37 @@ NormalSpread mesh_spread(MeshPoint p) {
   return spread;
 }
 
+#define STEP_ACROSS(set) p.uv[set].at += p.uv[set].dx;
+#define STEP_DOWN(set) p.uv[set].at += p.uv[set].dy;
+
+MeshPoint next_across(MeshPoint p) {
+  EACH_UV_SET(STEP_ACROSS)
+  return p;
+}
+
+MeshPoint next_down(MeshPoint p) {
+  EACH_UV_SET(STEP_DOWN)
+  return p;
+}
+
+// How a mapped normal changes across the pixel. A fragment asks its neighbours. Anybody else must read the map twice
+// more, which is worth it only for a light's highlight.
+#if defined(RASTERISED)
+#define FIND_CHANGE(spread, normal, MAP, scale) \
+  spread.dx = ddx(normal);                      \
+  spread.dy = ddy(normal);
+#elif defined(HAS_LIGHTS)
+#define FIND_CHANGE(spread, normal, MAP, scale)                                      \
+  spread.dx += mapped_normal(MAP(material, next_across(p)).rgb, scale, frame) - normal; \
+  spread.dy += mapped_normal(MAP(material, next_down(p)).rgb, scale, frame) - normal;
+#else
+#define FIND_CHANGE(spread, normal, MAP, scale)
+#endif
+
 // The more that the normals in a mip level's texel differ, the shorter is their mean (Toksvig 2005). Rounding to eight
 // bits takes up to 0.008 by itself.
-NormalSpread mapped_spread(MeshPoint p, float3 normal, float3 texel, float scale, float minified) {
-  NormalSpread spread = mesh_spread(p);
-#ifdef RASTERISED
-  spread.dx = ddx(normal);
-  spread.dy = ddy(normal);
-#endif
-  spread.alpha2 = 2 * saturate(0.992 - length(texel * 2 - 1)) * square(scale) * minified;
-  return spread;
+float unseen_bumps(float3 texel, float scale, float minified) {
+  return 2 * saturate(0.992 - length(texel * 2 - 1)) * square(scale) * minified;
 }
 
 // The spread blurs a reflection as roughness does (Kaplanyan et al. 2016). The environment's lights have a size, and
@@ -154,7 +175,8 @@ void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
   float3 bump = CLEARCOAT_NORMAL_MAP(material, p).rgb;
   float bump_scale = clearcoat_normal_scale_factor(material);
   s.coat_normal = mapped_normal(bump, bump_scale, frame);
-  s.coat_spread = mapped_spread(p, s.coat_normal, bump, bump_scale, CLEARCOAT_NORMAL_MINIFICATION(material, p));
+  s.coat_spread.alpha2 = unseen_bumps(bump, bump_scale, CLEARCOAT_NORMAL_MINIFICATION(material, p));
+  FIND_CHANGE(s.coat_spread, s.coat_normal, CLEARCOAT_NORMAL_MAP, bump_scale)
 #endif
   float coat_roughness = saturate(s.coat_roughness);
   s.coat_roughness = widened(coat_roughness, s.coat_spread);
@@ -226,7 +248,8 @@ Surface read_surface(uint material, MeshPoint p) {
 #ifdef NORMAL_MAP
   float3 bump = NORMAL_MAP(material, p).rgb;
   s.normal = mapped_normal(bump, normal_scale_factor(material), frame);
-  s.spread = mapped_spread(p, s.normal, bump, normal_scale_factor(material), NORMAL_MINIFICATION(material, p));
+  s.spread.alpha2 = unseen_bumps(bump, normal_scale_factor(material), NORMAL_MINIFICATION(material, p));
+  FIND_CHANGE(s.spread, s.normal, NORMAL_MAP, normal_scale_factor(material))
 #endif
   s.n_dot_v = clamp(abs(dot(s.normal, s.eye)), 1e-3, 1);
 

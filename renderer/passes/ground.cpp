@@ -6,6 +6,7 @@
 #include "renderer/draw/split_pass.h"
 #include "renderer/passes/ground.hlsl.h"
 #include "renderer/passes/ground_light.hlsl.h"
+#include "renderer/passes/ground_mean.hlsl.h"
 #include "renderer/passes/shadows.h"
 
 namespace offstage::passes {
@@ -48,33 +49,46 @@ Ground add_ground_light(const PassContext& context) {
               std::array{parallel_light(context, {0, -1, 0}, center, half_width, half_height, 0),
                          parallel_light(context, {0, 1, 0}, center, half_width, half_height, 1)});
 
+  const auto create = [&](const char* name) {
+    return context.graph.create(name, {.width = kSize,
+                                       .height = kSize,
+                                       .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
+                                       .usage = gpu::Usage::kRenderTarget});
+  };
+  const gpu::TextureId traced = create("ground light");
   const Ground ground{.constants = {.center = center - eye_of(context.camera),
                                     .half_width = static_cast<float>(half_width),
                                     .half_height = static_cast<float>(half_height),
                                     .level = static_cast<float>(level),
                                     .radius = static_cast<float>(radius),
                                     .opacity = context.lighting.ground_shadow},
-                      .light = context.graph.create("ground light", {.width = kSize,
-                                                                     .height = kSize,
-                                                                     .format = DXGI_FORMAT_R16G16B16A16_FLOAT,
-                                                                     .usage = gpu::Usage::kRenderTarget})};
-  add_screen_pass(
-      context, {.name = "ground light", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {heights.texture}},
-      4, [&context, ground, heights](gpu::CommandList& list) {
-        gpu::Variant variant = context.variant(shaders::kGroundLight, list);
-        variant.bindings.constants[1] = list.constants(ground.constants);
-        variant.texture("HEIGHTS", context.read(heights.texture));
-        variant.texture("ENVIRONMENT", context.environment);
-        variant.sampler("SMOOTH_FILTER", {});
-        variant.draw_screen(list);
-      });
+                      .light = create("ground mean"),
+                      .under_all = center.y + level <= context.scene.bounds.min.y};
+  add_screen_pass(context,
+                  {.name = "ground light", .colors = {{traced, plan::Load::kOverwrite}}, .reads = {heights.texture}}, 4,
+                  [&context, ground, heights](gpu::CommandList& list) {
+                    gpu::Variant variant = context.variant(shaders::kGroundLight, list);
+                    variant.bindings.constants[1] = list.constants(ground.constants);
+                    variant.texture("HEIGHTS", context.read(heights.texture));
+                    variant.texture("ENVIRONMENT", context.environment);
+                    variant.sampler("SMOOTH_FILTER", {});
+                    variant.draw_screen(list);
+                  });
+  add_screen_pass(context,
+                  {.name = "ground mean", .colors = {{ground.light, plan::Load::kOverwrite}}, .reads = {traced}}, 0.1,
+                  [&context, traced](gpu::CommandList& list) {
+                    gpu::Variant variant{shaders::kGroundMean};
+                    variant.texture("TRACED", context.read(traced));
+                    variant.sampler("SMOOTH_FILTER", {});
+                    variant.draw_screen(list);
+                  });
   return ground;
 }
 
 void add_ground(const PassContext& context, const Canvas& canvas, const Ground& ground, const View& view) {
   plan::Pass pass = canvas.pass("ground");
   pass.reads = {ground.light};
-  add_screen_pass(context, pass, 0.5, [&context, canvas, ground, view](gpu::CommandList& list) {
+  add_screen_pass(context, pass, 0.2, [&context, canvas, ground, view](gpu::CommandList& list) {
     gpu::Variant variant = canvas.variant(shaders::kGround);
     variant.bindings.constants = {view.upload(list), list.constants(ground.constants)};
     variant.texture("GROUND_LIGHT", context.read(ground.light));

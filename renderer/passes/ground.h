@@ -18,6 +18,7 @@ struct GroundConstants {
 struct Ground {
   GroundConstants constants;
   gpu::TextureId light = 0;
+  bool under_all = false;  // So that it is in front of nothing.
 };
 
 // Where the shadow can lie: empty if there is none.

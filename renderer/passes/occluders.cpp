@@ -37,6 +37,8 @@ std::vector<MeshDraw> draws_of(const PassContext& context, bool backs) {
     }
     draws.push_back({&batch, style});
   }
+  // Draws that bind the same become one call.
+  if (!backs) std::ranges::stable_sort(draws, {}, [](const MeshDraw& draw) { return draw.batch->material_index; });
   return draws;
 }
 

@@ -34,7 +34,6 @@ std::vector<MeshDraw> casters(const PassContext& context) {
   for (const Batch& batch : context.draws.all()) {
     if (!batch.triangles() || (batch.transmits() && batch.material().transmission > 0.5F)) continue;
     DrawStyle style = DrawStyle::coverage(batch);
-    style.out_of_view = true;
     style.cull = D3D12_CULL_MODE_NONE;
     style.slope_bias = -1;
     style.cut_out = CutOut::kCoveredPixels;

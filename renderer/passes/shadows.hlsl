@@ -14,7 +14,7 @@ void pixel_main(Fragment f, uint index : SV_PrimitiveID) {
   uint2 texel = uint2((projected.xy / projected.w * 0.5 + 0.5) * view_size);
   uint mixed = texel.x ^ texel.y;
   uint rank = (mixed & 1) * 8 + (texel.y & 1) * 4 + (mixed & 2) + (texel.y & 2) / 2;
-  uint shuffle = uint(16 * frac((index & 1023) * 0.618034 + f.piece.x * 0.754878));
+  uint shuffle = uint(16 * frac(((first_triangle + index) & 1023) * 0.618034 + f.piece.x * 0.754878));
   if (share * 16 < (rank ^ shuffle) + 0.5) discard;
 }
 

@@ -27,6 +27,7 @@ std::vector<std::pair<Plane, Load>> attached_planes(const Pass& pass) {
 
 std::vector<ResourceId> inputs(const Pass& pass) {
   std::vector<ResourceId> ids = pass.reads;
+  ids.insert(ids.end(), pass.sized_by.begin(), pass.sized_by.end());
   ids.insert(ids.end(), pass.reads_back.begin(), pass.reads_back.end());
   return ids;
 }

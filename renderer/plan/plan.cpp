@@ -20,6 +20,7 @@ States needed_states(const Step& step, const std::vector<Pass>& passes) {
     for (const ResourceId id : pass.reads) {
       states[id] |= draws ? D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
     }
+    for (const ResourceId id : pass.sized_by) states[id] |= D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT;
     for (const ResourceId id : pass.reads_back) states[id] |= D3D12_RESOURCE_STATE_COPY_SOURCE;
     for (const ResourceId id : pass.writes) states[id] = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
   }

@@ -55,6 +55,7 @@ struct Pass {
   std::vector<Attachment> colors;
   std::optional<DepthAttachment> depth;
   std::vector<ResourceId> reads;       // By its shaders.
+  std::vector<ResourceId> sized_by;    // Buffers that say how many groups it dispatches.
   std::vector<ResourceId> writes;      // Whole, by its compute shader.
   std::vector<ResourceId> reads_back;  // Copied to main memory, which is reason enough for the pass to run.
   bool continues = false;              // It writes only more of what an earlier pass began to.

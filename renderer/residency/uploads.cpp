@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "common/thread_pool.h"
+#include "renderer/gpu/device/buffer_view.h"
 #include "renderer/gpu/device/command_list.h"
 #include "renderer/scene/mipmaps.h"
 
@@ -20,15 +21,11 @@ constexpr uint64_t kStagingBytes = 64 << 20;
 // The least that a driver gives a resource.
 constexpr uint64_t kPageBytes = 4096;
 
-uint64_t aligned(uint64_t bytes) {
-  return (bytes + D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT - 1) & ~uint64_t{D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT - 1};
-}
-
 uint64_t geometry_bytes(const scene::Model& model) {
   uint64_t sum = 0;
   for (const scene::Primitive& primitive : model.primitives) {
-    for (const auto bytes : attribute_bytes(primitive)) sum += aligned(bytes.size());
-    sum += aligned(std::span(primitive.indices).size_bytes());
+    for (const auto bytes : attribute_bytes(primitive)) sum += bytes.size();
+    sum += std::span(primitive.indices).size_bytes();
   }
   return sum;
 }
@@ -103,18 +100,31 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
   const uint64_t size = geometry_bytes(model);
   if (size == 0) return;
   buffer_ = std::make_unique<gpu::Buffer>(device, "geometry", size, D3D12_HEAP_TYPE_DEFAULT);
+  if (size <= gpu::kMostRawBytes) raw_geometry_ = gpu::raw_view(device, {buffer_.get(), 0, size});
   gpu::CommandList list(device, device.direct_queue());
   list.begin();
   const gpu::BufferRange staging = list.allocate(size);
   uint64_t offset = 0;
   const auto place = [&](std::span<const std::byte> bytes) {
     std::ranges::copy(bytes, staging.data() + offset);
-    return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + aligned(bytes.size())), bytes.size()};
+    return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + bytes.size()), bytes.size()};
   };
-  for (const scene::Primitive& primitive : model.primitives) {
-    Geometry& geometry = geometry_.emplace_back();
-    std::ranges::transform(attribute_bytes(primitive), geometry.attributes.begin(), place);
-    geometry.indices = place(std::as_bytes(std::span(primitive.indices)));
+  // Primitives that have the same attributes lie side by side in each, so that their draws can share bound buffers.
+  std::map<std::array<bool, kAttributeCount>, std::vector<std::size_t>> alike;
+  geometry_.resize(model.primitives.size());
+  for (std::size_t i = 0; i < geometry_.size(); ++i) {
+    std::array<bool, kAttributeCount> has{};
+    std::ranges::transform(attribute_bytes(model.primitives[i]), has.begin(),
+                           [](auto bytes) { return !bytes.empty(); });
+    alike[has].push_back(i);
+    geometry_[i].indices = place(std::as_bytes(std::span(model.primitives[i].indices)));
+  }
+  for (const auto& [has, primitives] : alike) {
+    for (std::size_t attribute = 0; attribute < kAttributeCount; ++attribute) {
+      for (const std::size_t i : primitives) {
+        geometry_[i].attributes[attribute] = place(attribute_bytes(model.primitives[i])[attribute]);
+      }
+    }
   }
   // Direct3D would promote and decay the buffer by itself, but vkd3d needs the barriers.
   list.barrier(*buffer_, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);

@@ -33,7 +33,7 @@ std::array<std::span<const std::byte>, kAttributeCount> attribute_bytes(const Ve
   return all;
 }
 
-// Each range can be a vertex or index buffer, and a raw view.
+// Each range can be a vertex or index buffer.
 struct Geometry {
   std::array<gpu::BufferRange, kAttributeCount> attributes;  // Of size 0 where there is none.
   gpu::BufferRange indices;
@@ -55,6 +55,9 @@ class ResidentModel {
   static uint64_t bytes_for(const scene::Model& model);
 
   const Geometry& geometry(uint32_t primitive) const { return geometry_[primitive]; }
+  bool fits_in_a_view() const { return !buffer_ || raw_geometry_.resource != nullptr; }
+  // All of its geometry as one ByteAddressBuffer, if it does.
+  const gpu::View& raw_geometry() const { return raw_geometry_; }
   const gpu::Texture& texture(const ImageUse& use) const { return *textures_.at(use); }
 
  private:
@@ -62,6 +65,7 @@ class ResidentModel {
   void upload_textures(gpu::Device& device, const scene::Model& model);
 
   std::unique_ptr<gpu::Buffer> buffer_;
+  gpu::View raw_geometry_;
   std::vector<Geometry> geometry_;
   std::map<ImageUse, std::unique_ptr<gpu::Texture>> textures_;
 };

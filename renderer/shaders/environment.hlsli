@@ -1,8 +1,8 @@
 // Lookups in the prefiltered environment, whose layout scene/environment.h gives.
+#include "renderer/shaders/smooth_filter.hlsli"
 #include "renderer/shaders/view.hlsli"
 
 Texture2D environment : register(ENVIRONMENT);
-SamplerState smooth_filter : register(SMOOTH_FILTER);
 
 float3 environment_axes(float3 d) {
   return float3(environment_turn.x * d.x - environment_turn.y * d.z, d.y,

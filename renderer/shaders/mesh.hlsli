@@ -12,11 +12,11 @@ static const uint kOwnMaterial = 0;
 #endif
 
 struct Vertex {
-  float4 row0 : ROW0;  // world_from_mesh, and the id, of the instance.
+  float4 row0 : ROW0;  // The first five are an Instance of draw_list.h.
   float4 row1 : ROW1;
   float4 row2 : ROW2;
-  uint id : ID;
-  uint piece : PIECE;
+  float3 low : LOW;
+  uint3 numbers : NUMBERS;
   float3 position : POSITION;
 #ifdef HAS_NORMAL
   float3 normal : NORMAL;
@@ -54,13 +54,13 @@ struct Fragment {
   centroid float4 color : COLOR;
 #endif
 #ifdef TELLS_ID
-  // It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
+  // In y, the index of the instance. It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
   nointerpolation uint4 id : ID;
 #endif
 };
 
 Fragment vertex_main(Vertex v) {
-  Placement place = placement_of(v.row0, v.row1, v.row2);
+  Placement place = placement_of(v.row0, v.row1, v.row2, from_eye(float3(v.row0.w, v.row1.w, v.row2.w), v.low));
   float3 position = place_position(place, v.position);
   Fragment f;
   f.pixel = mul(clip_from_world, float4(position, 1));
@@ -78,13 +78,13 @@ Fragment vertex_main(Vertex v) {
   f.uv = v.uv;
 #endif
 #ifdef TELLS_PIECE
-  f.piece = v.piece;
+  f.piece = v.numbers.y;
 #endif
 #ifdef HAS_COLOR
   f.color = v.color;
 #endif
 #ifdef TELLS_ID
-  f.id = v.id;
+  f.id = v.numbers.xzxz;
 #endif
   return f;
 }
@@ -112,9 +112,7 @@ MeshPoint point_of(Fragment f, bool front) {
   p.normal_dy = ddy(p.normal);
 #endif
 #ifdef KEEPS_NORMAL_INSIDE
-  // Beyond a thin triangle's edge the normal runs on to directions that the mesh does not have, and catches lights.
-  float3 stray = f.normal - f.inner_normal.xyz;
-  p.normal = unit(f.inner_normal.xyz + stray / (1 + square(15 * dot(stray, stray)))) * p.side;
+  p.normal = kept_inside(f.normal, f.inner_normal.xyz) * p.side;
 #endif
   p.slant = slant_of(ddx(f.position.xyz), ddy(f.position.xyz));
 #ifdef HAS_TANGENT

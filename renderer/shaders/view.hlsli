@@ -28,7 +28,10 @@ cbuffer View : register(b0) {
   float2 area_end;
   float2 tile_origin;   // Where the view lies in the whole picture,
   float2 picture_size;  // which is this many of its pixels.
-  uint4 first_row;      // In x: how far down its area a dispatch starts.
+  float3 eye_high;      // The camera's place in the world is this plus eye_low.
+  uint first_row;       // How far down its area a dispatch starts.
+  float3 eye_low;
+  uint first_triangle;  // Of a draw of only part of a mesh.
 #if LIGHT_SLOTS > 0
   float4 light_data[5 * LIGHT_SLOTS];
 #endif
@@ -39,7 +42,10 @@ float3 view_point(float2 pixel, float depth) {
   return float3((pixel - principal) * inverse_focal * float2(1, -1) * lerp(depth, 1, orthographic), depth);
 }
 
-uint2 pixel_of(uint3 thread) { return thread.xy + uint2(area_start) + uint2(0, first_row.x); }
+uint2 pixel_of(uint3 thread) { return thread.xy + uint2(area_start) + uint2(0, first_row); }
+
+// A place in the world, as a sum of two, from the camera. The max() keeps a compiler from adding in another order.
+float3 from_eye(float3 high, float3 low) { return max(high - eye_high, -3e38) + max(low - eye_low, -3e38); }
 
 float3 world_from_view(float3 v) { return v.x * view_right + v.y * view_up + v.z * view_forward; }
 float3 view_from_world(float3 v) { return float3(dot(v, view_right), dot(v, view_up), dot(v, view_forward)); }
@@ -66,14 +72,15 @@ struct ColorTargets {
 #endif
 };
 
+float3 exposed(float3 radiance) { return min(max(radiance * exposure, 0), kLargestHalf); }
+
 // `radiance` is premultiplied. A frame with no LINEAR_SAMPLES blends nothing but black.
 ColorTargets color_targets(float3 radiance, float alpha, float unlit) {
-  float3 exposed = min(max(radiance * exposure, 0), kLargestHalf);
   ColorTargets targets;
 #ifdef LINEAR_SAMPLES
-  targets.color = float4(exposed, alpha);
+  targets.color = float4(exposed(radiance), alpha);
 #else
-  targets.color = float4(compress(exposed), alpha);
+  targets.color = float4(compress(exposed(radiance)), alpha);
 #endif
 #ifdef UNLIT_SHARE
   targets.unlit = float4(unlit * alpha, 0, 0, alpha);

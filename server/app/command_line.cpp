@@ -37,6 +37,7 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   std::string passes = "auto";
   std::string library;
   std::string cache_folder = to_utf8(default_cache_folder());
+  std::string shading = "auto";
   bool no_disk_cache = false;
   std::vector<std::string> limits;
 
@@ -50,6 +51,9 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   app.add_option("--render-passes", passes, "BeginRenderPass, or clears and resolves in its place")
       ->type_name("")
       ->check(CLI::IsMember({"auto", "native", "lowered"}));
+  app.add_option("--shading", shading, "Once it is known which triangles show, or as they are drawn")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "visibility", "forward"}));
   app.add_option("--d3d12-library", library, "Another runtime that exports D3D12CreateDevice")->type_name("FILE");
   app.add_flag("--checked", device.checked, "Enforce Direct3D 12's rules, and poison discarded attachments");
   app.add_option("--cache-dir", cache_folder, "Where prefiltered environments are kept")->type_name("DIR");
@@ -77,6 +81,8 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
   if (log_format == "json") out.log_format = LogFormat::kJson;
   if (passes == "native") device.render_passes = gpu::RenderPasses::kNative;
   if (passes == "lowered") device.render_passes = gpu::RenderPasses::kLowered;
+  if (shading == "visibility") device.shading = gpu::Shading::kVisibility;
+  if (shading == "forward") device.shading = gpu::Shading::kForward;
   device.d3d12_library = path_from_utf8(library);
   if (!no_disk_cache) out.options.cache_folder = path_from_utf8(cache_folder);
   return out;

@@ -1,5 +1,7 @@
 #include "server/observe/info.h"
 
+#include <array>
+
 #include "common/files.h"
 #include "proto/utf8.h"
 #include "server/job/limits.h"
@@ -73,6 +75,8 @@ v1::ServerInfo describe_server(Context& context) {
   info.set_runtime(valid_utf8(device.runtime));
   info.set_d3d12_library(valid_utf8(to_utf8(context.options().renderer.device.d3d12_library)));
   info.set_native_render_passes(device.native_render_passes);
+  constexpr std::array kShadings{"auto", "forward", "visibility"};  // In the order of gpu::Shading.
+  info.set_shading(kShadings[static_cast<std::size_t>(device.shading)]);
   info.set_checked(device.checked);
   for (const uint32_t count : device.sample_counts) info.add_sample_counts(count);
   for (const std::string_view extension : import::supported_extensions()) info.add_extensions(std::string(extension));

@@ -80,7 +80,9 @@ class Gate {
 class Frames : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    shared.emplace(frame::RendererOptions{.device = options_reporting_to(violations), .on_plan = [](plan::Plan& plan) {
+    gpu::DeviceOptions device = options_reporting_to(violations);
+    device.shading = gpu::Shading::kForward;  // As on a tile-based GPU, for which the accesses matter.
+    shared.emplace(frame::RendererOptions{.device = device, .on_plan = [](plan::Plan& plan) {
                                             last_plan = plan;
                                             if (next_change) std::exchange(next_change, nullptr)(plan);
                                           }});

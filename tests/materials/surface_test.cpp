@@ -12,14 +12,6 @@ namespace {
 
 constexpr uint32_t kSide = 16;
 
-struct Constants {
-  std::array<glm::vec4, 3> rows;
-  uint32_t material = 0;
-  uint32_t triangles = 0;
-  float side = kSide;
-  float mip_bias = 0;
-};
-
 class Surfaces : public GpuTest {
  protected:
   // `fields` is HLSL for four numbers of the Surface `s`. They are of the object whose id is 1.
@@ -28,6 +20,8 @@ class Surfaces : public GpuTest {
     const passes::View view = passes::make_view(request.camera, request.lighting, request.look);
     const passes::DrawList draws(*request.scene, request.camera, view);
     passes::ResidentScene resident(device, cache, {}, *request.scene, draws, {});
+    gpu::Mirror mirror(device);
+    resident.move_into(mirror);
     const auto instance = [&](const passes::Batch& batch) { return draws.instances()[batch.first_instance]; };
     const passes::Batch& batch =
         *std::ranges::find_if(draws.all(), [&](const passes::Batch& each) { return instance(each).id == 1; });
@@ -39,11 +33,11 @@ class Surfaces : public GpuTest {
     gpu::CommandList compute(device, device.compute_queue());
     compute.begin();
     gpu::Variant variant{.shader = shaders::kSurface, .defines = "#define FIELDS " + fields + "\n"};
-    variant.bindings.constants[0] = compute.constants(
-        Constants{instance(batch).rows, batch.material_index,
-                  static_cast<uint32_t>(batch.primitive->indices.size() / 3), kSide, view.constants.mip_bias});
+    variant.bindings.constants = {
+        view.upload(compute),
+        compute.constants(glm::uvec4(batch.first_instance, batch.primitive->indices.size() / 3, 0, 0))};
     variant.bindings.storage = {result.target()};
-    passes::add_triangle_source(variant, compute, resident, batch);
+    passes::add_triangle_source(variant, resident, batch);
     variant.dispatch(compute, {.width = kSide, .height = kSide});
     compute.barrier(result, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_STATE_COPY_SOURCE);
     readback.record(compute, result);

@@ -190,6 +190,18 @@ TEST(Slant, LeavesStripesThatAreFourPixelsWideDistinctWhicheverWayItRuns) {
   }
 }
 
+// Neighbouring pixels of a ball take different numbers of taps.
+TEST(Slant, KeepsAnEvenColourEven) {
+  scene::Primitive ball = shape(scene::ShapeKind::kSphere);
+  const scene::Image grey = image_by(256, [](uint32_t, uint32_t) { return glm::ivec4(128, 128, 128, 255); });
+  const frame::Result result =
+      render(plain_request({object_of(textured(ball, unlit(), Slot::kBaseColor, grey))}, ortho_camera(96, 96)));
+  EXPECT_EQ(color_at(result, 48, 48).a, 255);
+  EXPECT_TRUE(every_pixel(result, [&](uint32_t x, uint32_t y) {
+    return color_at(result, x, y).a == 0 || within4(color_at(result, x, y), {128, 128, 128, 255}, 1);
+  }));
+}
+
 TEST(Slant, StillAveragesStripesThatAreTooCloseToSee) {
   const scene::Image stripes =
       image_by(256, [](uint32_t, uint32_t y) { return glm::ivec4(glm::ivec3(y % 8 < 4 ? 0 : 255), 255); });

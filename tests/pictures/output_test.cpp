@@ -140,7 +140,13 @@ std::vector<std::string> passes_of(const frame::Request& request) {
 TEST(Cost, AnOutputOrAFeatureThatIsNotAskedForAddsNothing) {
   frame::Request request = plain_request({object_of(quad(), lambert())}, ortho_camera(8, 8));
   request.look.samples = 4;
-  EXPECT_THAT(passes_of(request), ElementsAre("opaque: color CLEAR RESOLVE, depth CLEAR DISCARD", "tone map"));
+  if (renderer().info().shading == gpu::Shading::kForward) {
+    EXPECT_THAT(passes_of(request), ElementsAre("opaque: color CLEAR RESOLVE, depth CLEAR DISCARD", "tone map"));
+  } else {
+    EXPECT_THAT(passes_of(request),
+                ElementsAre("visibility: visibility CLEAR PRESERVE, depth CLEAR DISCARD", "clear cells", "count items",
+                            "sum cells", "find starts", "list items", "shade", "gather", "tone map"));
+  }
   const frame::Result color = render(request);
   EXPECT_TRUE(color.linear_color.empty() && color.depth.empty() && color.normal.empty() && color.id.empty());
 
@@ -184,13 +190,24 @@ std::vector<scene::Object> boxes(bool one_model) {
   return objects;
 }
 
+TEST(Instancing, CopiesOutOfViewAreLeftOutIfTheyAreHeavy) {
+  scene::Primitive heavy = shape(ShapeKind::kSphere);
+  const std::vector<uint32_t> once = heavy.indices;
+  while (heavy.indices.size() < 10000) heavy.indices.insert(heavy.indices.end(), once.begin(), once.end());
+  std::vector objects(3, object_of(heavy, lambert()));
+  objects[1].world_from_object = translated({9, 0, 0});
+  const frame::Statistics statistics = render(plain_request(objects, ortho_camera(8, 8))).statistics;
+  EXPECT_EQ(statistics.draws, 2U);
+  EXPECT_EQ(statistics.triangles, 2 * heavy.indices.size() / 3);
+}
+
 TEST(Instancing, OneDrawShowsTheCopiesInViewAsSeparateModelsWould) {
   const scene::Camera camera = ortho_camera(66, 66, 6);
   const frame::Request request = plain_request(boxes(true), camera);
   const frame::Statistics statistics = render(request).statistics;
   EXPECT_EQ(statistics.draws, 1U);
   EXPECT_EQ(statistics.pieces_culled, 64U);
-  EXPECT_EQ(statistics.triangles, 36U * 12);
+  EXPECT_EQ(statistics.triangles, (36U + (5 * 4)) * 12) << "the four between two rows are cheaper than another draw";
 
   const frame::Result instanced = render_all(request);
   const frame::Result separate = render_all(plain_request(boxes(false), camera));

@@ -1,6 +1,7 @@
 #include "tests/support/rendering.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -40,6 +41,16 @@ scene::Image decode_here(const scene::Image& image, uint32_t level, bool srgb,
   return import::import_texture(image.encoded, level, srgb);
 }
 
+// The names are in the enumeration's order, and the first is the default.
+template <typename Choice>
+Choice chosen(const char* variable, const std::vector<std::string>& names) {
+  const std::string value = environment_variable(variable);
+  const auto found = value.empty() ? names.begin() : std::ranges::find(names, value);
+  if (found != names.end()) return static_cast<Choice>(found - names.begin());
+  throw Error(Reason::kInvalidJob,
+              fmt::format("{} is \"{}\"; it must be one of {}", variable, value, fmt::join(names, ", ")));
+}
+
 std::size_t index_of(const frame::Result& result, uint32_t x, uint32_t y) {
   return (std::size_t{y} * result.width) + x;
 }
@@ -52,18 +63,10 @@ std::string environment_variable(const char* name) {
 }
 
 gpu::DeviceOptions device_options() {
-  const std::map<std::string, gpu::RenderPasses> choices{{"", gpu::RenderPasses::kAuto},
-                                                         {"auto", gpu::RenderPasses::kAuto},
-                                                         {"native", gpu::RenderPasses::kNative},
-                                                         {"lowered", gpu::RenderPasses::kLowered}};
-  const std::string passes = environment_variable("OFFSTAGE_TEST_RENDER_PASSES");
-  if (!choices.contains(passes)) {
-    throw Error(Reason::kInvalidJob,
-                fmt::format("OFFSTAGE_TEST_RENDER_PASSES is \"{}\"; it must be auto, native or lowered", passes));
-  }
   const std::string adapter = environment_variable("OFFSTAGE_TEST_ADAPTER");
   return {.adapter = adapter.empty() ? "software" : adapter,
-          .render_passes = choices.at(passes),
+          .render_passes = chosen<gpu::RenderPasses>("OFFSTAGE_TEST_RENDER_PASSES", {"auto", "native", "lowered"}),
+          .shading = chosen<gpu::Shading>("OFFSTAGE_TEST_SHADING", {"auto", "forward", "visibility"}),
           .d3d12_library = path_from_utf8(environment_variable("OFFSTAGE_TEST_D3D12_LIBRARY")),
           .checked = true};
 }

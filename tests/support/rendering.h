@@ -2,6 +2,7 @@
 //
 //   OFFSTAGE_TEST_ADAPTER         as --adapter; software by default
 //   OFFSTAGE_TEST_RENDER_PASSES   as --render-passes
+//   OFFSTAGE_TEST_SHADING         as --shading
 //   OFFSTAGE_TEST_D3D12_LIBRARY   as --d3d12-library
 //   OFFSTAGE_TEST_PICTURES        a folder that gets each colour picture from render(), named after its test
 #pragma once

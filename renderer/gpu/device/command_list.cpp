@@ -1,5 +1,7 @@
 #include "renderer/gpu/device/command_list.h"
 
+#include <algorithm>
+
 #include "common/error.h"
 #include "renderer/gpu/device/names.h"
 #include "renderer/gpu/graph/checked_pass.h"
@@ -11,6 +13,7 @@ namespace {
 using Kind = check::Event::Kind;
 
 constexpr uint32_t kGroupSize = 8;
+constexpr std::size_t kFewestIndirectDraws = 8;
 
 D3D12_TEXTURE_COPY_LOCATION location(const Texture& texture, uint32_t mip) {
   D3D12_TEXTURE_COPY_LOCATION result{.pResource = texture.native(), .Type = D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX};
@@ -27,6 +30,19 @@ D3D12_TEXTURE_COPY_LOCATION location(const BufferRange& range, const TextureDesc
                                      .Type = D3D12_TEXTURE_COPY_TYPE_PLACED_FOOTPRINT};
   result.PlacedFootprint = {.Offset = range.offset, .Footprint = {desc.format, rows.width, rows.height, 1, rows.pitch}};
   return result;
+}
+
+// On towards the end of its buffer.
+BufferRange extended(const BufferRange& range) {
+  constexpr uint64_t kFurthest = 1 << 30;
+  return {range.buffer, range.offset, std::max(range.size, std::min(range.buffer->size() - range.offset, kFurthest))};
+}
+
+std::optional<UINT> elements_into(const BufferRange& outer, const BufferRange& inner, uint32_t stride) {
+  if (inner.buffer != outer.buffer || inner.offset < outer.offset) return std::nullopt;
+  const uint64_t bytes = inner.offset - outer.offset;
+  if (bytes % stride != 0 || bytes + inner.size > outer.size) return std::nullopt;
+  return static_cast<UINT>(bytes / stride);
 }
 
 }  // namespace
@@ -80,6 +96,9 @@ void CommandList::begin(MissingPipelines* missing) {
   }
   recording_ = true;
   pipeline_ = nullptr;
+  waiting_draws_.clear();
+  streams_.clear();
+  indices_ = {};
   draws_ = 0;
   triangles_ = 0;
   if (device_.checker() != nullptr) trace_.emplace(queue_.type());
@@ -143,7 +162,10 @@ void CommandList::begin_marker(const std::string& name) {
   list_->BeginEvent(kPlainText, name.c_str(), static_cast<UINT>(name.size() + 1));
 }
 
-void CommandList::end_marker() { list_->EndEvent(); }
+void CommandList::end_marker() {
+  flush_draws();
+  list_->EndEvent();
+}
 
 void CommandList::barrier(const Resource& resource, D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after,
                           uint32_t mip) {
@@ -189,6 +211,7 @@ void CommandList::begin_pass(const RenderPass& pass) {
 }
 
 void CommandList::end_pass() {
+  flush_draws();
   if (pass_descs_) device_.pass_executor().end(*list_.Get(), *pass_descs_);
   if (trace_) after_checked_pass(*list_.Get(), *trace_, pass_);
   pass_descs_.reset();
@@ -196,6 +219,7 @@ void CommandList::end_pass() {
 }
 
 void CommandList::set_viewport(const Rect& rect) {
+  flush_draws();
   const D3D12_VIEWPORT viewport{.TopLeftX = static_cast<float>(rect.x),
                                 .TopLeftY = static_cast<float>(rect.y),
                                 .Width = static_cast<float>(rect.width),
@@ -206,11 +230,13 @@ void CommandList::set_viewport(const Rect& rect) {
 }
 
 void CommandList::set_scissor(const Rect& rect) {
+  flush_draws();
   const D3D12_RECT scissor = rect.native();
   list_->RSSetScissorRects(1, &scissor);
 }
 
 void CommandList::bind(const Pipeline& pipeline, const Bindings& bindings) {
+  flush_draws();
   const bool compute = pipeline.compute();
   if (trace_) {
     trace_->require(bindings.layout() == pipeline.layout, "the bindings do not fill the pipeline's tables");
@@ -218,8 +244,6 @@ void CommandList::bind(const Pipeline& pipeline, const Bindings& bindings) {
   }
   using List = ID3D12GraphicsCommandList;
   const auto set_signature = compute ? &List::SetComputeRootSignature : &List::SetGraphicsRootSignature;
-  const auto set_constants =
-      compute ? &List::SetComputeRootConstantBufferView : &List::SetGraphicsRootConstantBufferView;
   const auto set_table = compute ? &List::SetComputeRootDescriptorTable : &List::SetGraphicsRootDescriptorTable;
   List& list = *list_.Get();
 
@@ -241,29 +265,78 @@ void CommandList::bind(const Pipeline& pipeline, const Bindings& bindings) {
     pipeline_ = &pipeline;
   }
   UINT parameter = 0;
-  for (const BufferRange& constants : bindings.constants) {
-    if (constants.buffer != nullptr) (list.*set_constants)(parameter, constants.address());
-    ++parameter;
-  }
+  for (const BufferRange& constants : bindings.constants) set_constants(parameter++, constants);
   if (!views.empty()) (list.*set_table)(parameter++, tables.views);
   if (!bindings.samplers.empty()) (list.*set_table)(parameter, tables.samplers);
 }
 
+void CommandList::set_constants(std::size_t slot, const BufferRange& constants) {
+  if (constants.buffer == nullptr) return;
+  flush_draws();
+  use(*constants.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
+  if (pipeline_->compute()) {
+    list_->SetComputeRootConstantBufferView(static_cast<UINT>(slot), constants.address());
+  } else {
+    list_->SetGraphicsRootConstantBufferView(static_cast<UINT>(slot), constants.address());
+  }
+}
+
+// The first vertex and the first instance, if the bound streams hold these.
+std::optional<std::array<UINT, 2>> CommandList::starts_within_bound(std::span<const VertexStream> streams) const {
+  if (streams.size() != streams_.size()) return std::nullopt;
+  std::array<std::optional<UINT>, 2> starts;
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    const std::optional<UINT> start = elements_into(streams_[i].range, streams[i].range, streams[i].stride);
+    std::optional<UINT>& agreed = starts[streams[i].per_instance ? 1 : 0];
+    if (!start || streams[i].stride != streams_[i].stride || agreed.value_or(*start) != *start) return std::nullopt;
+    agreed = start;
+  }
+  return {{starts[0].value_or(0), starts[1].value_or(0)}};
+}
+
 void CommandList::draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances) {
   if (trace_) trace_->inside_pass("a draw");
-  std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
-  for (std::size_t i = 0; i < streams.size(); ++i) {
-    use(*streams[i].range.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
-    views[i] = {streams[i].range.address(), streams[i].range.view_size(), streams[i].stride};
+  const auto starts = starts_within_bound(streams);
+  const std::optional<UINT> first_index = elements_into(indices_, indices, sizeof(uint32_t));
+  if (!starts || trace_) {
+    for (const VertexStream& stream : streams)
+      use(*stream.range.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
   }
-  use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
-  const D3D12_INDEX_BUFFER_VIEW index_view{indices.address(), indices.view_size(), DXGI_FORMAT_R32_UINT};
-  const auto count = static_cast<UINT>(index_view.SizeInBytes / sizeof(uint32_t));
-  list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
-  list_->IASetIndexBuffer(&index_view);
-  list_->DrawIndexedInstanced(count, instances, 0, 0, 0);
+  if (!first_index || trace_) use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
+  if (!starts || !first_index) flush_draws();
+  if (!starts) {
+    std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
+    streams_.assign(streams.begin(), streams.end());
+    for (std::size_t i = 0; i < streams.size(); ++i) {
+      streams_[i].range = extended(streams[i].range);
+      views[i] = {streams_[i].range.address(), streams_[i].range.view_size(), streams[i].stride};
+    }
+    list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
+  }
+  if (!first_index) {
+    indices_ = extended(indices);
+    const D3D12_INDEX_BUFFER_VIEW view{indices_.address(), indices_.view_size(), DXGI_FORMAT_R32_UINT};
+    list_->IASetIndexBuffer(&view);
+  }
+  const auto count = static_cast<UINT>(indices.size / sizeof(uint32_t));
+  const auto [first_vertex, first_instance] = starts.value_or(std::array<UINT, 2>{});
+  waiting_draws_.push_back({count, instances, first_index.value_or(0), static_cast<INT>(first_vertex), first_instance});
   ++draws_;
   if (pipeline_->topology == D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST) triangles_ += uint64_t{count} / 3 * instances;
+}
+
+void CommandList::flush_draws() {
+  if (waiting_draws_.size() >= kFewestIndirectDraws) {
+    const BufferRange arguments = upload(std::as_bytes(std::span(waiting_draws_)));
+    use(*arguments.buffer, 0, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT);
+    list_->ExecuteIndirect(device_.draw_signature(), static_cast<UINT>(waiting_draws_.size()),
+                           arguments.buffer->native(), arguments.offset, nullptr, 0);
+  } else {
+    for (const auto& [count, instances, first_index, first_vertex, first_instance] : waiting_draws_) {
+      list_->DrawIndexedInstanced(count, instances, first_index, first_vertex, first_instance);
+    }
+  }
+  waiting_draws_.clear();
 }
 
 void CommandList::draw_screen(GraphicsDesc desc, const Bindings& bindings) {
@@ -275,14 +348,30 @@ void CommandList::draw_screen(GraphicsDesc desc, const Bindings& bindings) {
   list_->DrawInstanced(3, 1, 0, 0);
 }
 
-void CommandList::dispatch(Program program, const Bindings& bindings, uint32_t width, uint32_t height) {
+bool CommandList::bind_compute(Program program, const Bindings& bindings) {
   if (trace_) trace_->outside_pass("a dispatch");
   program.layout = bindings.layout();
   const Pipeline* found =
       find({.state = {.program = std::move(program), .topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED}});
-  if (found == nullptr) return;
-  bind(*found, bindings);
+  if (found != nullptr) bind(*found, bindings);
+  return found != nullptr;
+}
+
+void CommandList::dispatch(Program program, const Bindings& bindings, uint32_t width, uint32_t height) {
+  if (!bind_compute(std::move(program), bindings)) return;
   list_->Dispatch((width + kGroupSize - 1) / kGroupSize, (height + kGroupSize - 1) / kGroupSize, 1);
+}
+
+void CommandList::dispatch(Program program, const Bindings& bindings, const BufferRange& groups) {
+  if (!bind_compute(std::move(program), bindings)) return;
+  use(*groups.buffer, 0, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT);
+  list_->ExecuteIndirect(device_.dispatch_signature(), 1, groups.buffer->native(), groups.offset, nullptr, 0);
+}
+
+void CommandList::writes_sparsely(const Resource& resource) {
+  if (!trace_) return;
+  trace_->add(
+      {.kind = Kind::kSparseWrite, .resource = resource.tracked(), .state = D3D12_RESOURCE_STATE_UNORDERED_ACCESS});
 }
 
 void CommandList::copy(const BufferRange& from, const BufferRange& to) {

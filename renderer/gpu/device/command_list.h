@@ -35,6 +35,7 @@ struct Bindings {
 struct VertexStream {
   BufferRange range;
   uint32_t stride = 0;
+  bool per_instance = false;
 };
 
 // Each builds a pipeline that a recording lacked.
@@ -84,12 +85,18 @@ class CommandList {
   // The pipeline that fits the open pass's attachments, or null if it is missing. It lasts until the list retires.
   const Pipeline* pipeline(const GraphicsDesc& desc);
   void bind(const Pipeline& pipeline, const Bindings& bindings);
+  void set_constants(std::size_t slot, const BufferRange& constants);  // In place of one of those bound.
   void draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances);
 
   // One triangle over the viewport, from a vertex shader with no inputs. The layout is taken from the bindings.
   void draw_screen(GraphicsDesc desc, const Bindings& bindings);
   // A thread for each pixel, and more up to the next multiple of 8. The layout is taken from the bindings.
   void dispatch(Program program, const Bindings& bindings, uint32_t width, uint32_t height);
+  // As many groups as three numbers in `groups` say.
+  void dispatch(Program program, const Bindings& bindings, const BufferRange& groups);
+  // Tells checked mode that a run of dispatches, perhaps of none, writes all that will be read of this, and that the
+  // next touches nothing that those before it wrote, so it needs no barrier.
+  void writes_sparsely(const Resource& resource);
 
   // A texture lies in the buffer as footprint() says.
   void copy(const BufferRange& from, const BufferRange& to);
@@ -104,6 +111,9 @@ class CommandList {
  private:
   void keep(const Resource& resource) { resources_.try_emplace(resource.native(), resource.native()); }
   const Pipeline* find(PipelineDesc desc);
+  std::optional<std::array<UINT, 2>> starts_within_bound(std::span<const VertexStream> streams) const;
+  void flush_draws();
+  bool bind_compute(Program program, const Bindings& bindings);
   void use(const Resource& resource, uint32_t mip, D3D12_RESOURCE_STATES state);
   void use(const View& view, D3D12_RESOURCE_STATES state);
 
@@ -128,6 +138,9 @@ class CommandList {
   std::optional<PassDescs> pass_descs_;
   TargetFormats targets_;
   const Pipeline* pipeline_ = nullptr;
+  std::vector<VertexStream> streams_;  // Those bound. They reach to their buffers' ends, so later draws can share them.
+  BufferRange indices_;
+  std::vector<D3D12_DRAW_INDEXED_ARGUMENTS> waiting_draws_;  // Nothing but draws has come since the first of them.
   uint32_t draws_ = 0;
   uint64_t triangles_ = 0;
 };

@@ -12,6 +12,7 @@
 #include "renderer/gpu/graph/probe.h"
 #include "renderer/gpu/pipeline/pipelines.h"
 #include "renderer/gpu/runtime/adapter.h"
+#include "renderer/gpu/runtime/hresult.h"
 #include "renderer/gpu/runtime/runtime.h"
 
 namespace offstage::gpu {
@@ -22,7 +23,7 @@ constexpr std::chrono::minutes kHardwarePatience{2};
 constexpr std::chrono::minutes kSoftwarePatience{60};
 constexpr std::chrono::milliseconds kProgressCheck{250};
 
-std::vector<uint32_t> supported_sample_counts(ID3D12Device& device) {
+std::vector<uint32_t> supported_sample_counts(ID3D12Device& device, DXGI_FORMAT color) {
   std::vector<uint32_t> counts;
   for (const uint32_t count : {1U, 2U, 4U, 8U, 16U}) {
     const auto supported = [&](DXGI_FORMAT format) {
@@ -30,9 +31,23 @@ std::vector<uint32_t> supported_sample_counts(ID3D12Device& device) {
       return SUCCEEDED(device.CheckFeatureSupport(D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS, &levels, sizeof levels)) &&
              levels.NumQualityLevels > 0;
     };
-    if (supported(DXGI_FORMAT_R16G16B16A16_FLOAT) && supported(DXGI_FORMAT_D32_FLOAT)) counts.push_back(count);
+    if (supported(color) && supported(DXGI_FORMAT_D32_FLOAT)) counts.push_back(count);
   }
   return counts;
+}
+
+bool is_tile_based(ID3D12Device& device) {
+  D3D12_FEATURE_DATA_ARCHITECTURE architecture{};
+  return SUCCEEDED(device.CheckFeatureSupport(D3D12_FEATURE_ARCHITECTURE, &architecture, sizeof architecture)) &&
+         architecture.TileBasedRenderer != FALSE;
+}
+
+ComPtr<ID3D12CommandSignature> create_signature(ID3D12Device& device, D3D12_INDIRECT_ARGUMENT_TYPE type, UINT stride) {
+  const D3D12_INDIRECT_ARGUMENT_DESC argument{.Type = type};
+  const D3D12_COMMAND_SIGNATURE_DESC desc{.ByteStride = stride, .NumArgumentDescs = 1, .pArgumentDescs = &argument};
+  ComPtr<ID3D12CommandSignature> signature;
+  check_result(device.CreateCommandSignature(&desc, nullptr, IID_PPV_ARGS(&signature)), "CreateCommandSignature");
+  return signature;
 }
 
 // Nothing if the runtime is older than the question, as the one that comes with most Windows machines is.
@@ -54,7 +69,14 @@ Device::Device(const DeviceOptions& options) : runtime_(open_runtime(options)) {
   info_.patience = options.patience;
   if (options.patience.count() == 0) info_.patience = info_.adapter().software ? kSoftwarePatience : kHardwarePatience;
   device_ = runtime_->create_device(info_.adapter_index, info_.notices);
-  info_.sample_counts = supported_sample_counts(*device_.Get());
+  info_.sample_counts = supported_sample_counts(*device_.Get(), DXGI_FORMAT_R16G16B16A16_FLOAT);
+  info_.visibility_sample_counts = supported_sample_counts(*device_.Get(), DXGI_FORMAT_R32G32_UINT);
+  info_.shading =
+      options.shading == Shading::kAuto && is_tile_based(*device_.Get()) ? Shading::kForward : options.shading;
+  draw_signature_ =
+      create_signature(*device_.Get(), D3D12_INDIRECT_ARGUMENT_TYPE_DRAW_INDEXED, sizeof(D3D12_DRAW_INDEXED_ARGUMENTS));
+  dispatch_signature_ =
+      create_signature(*device_.Get(), D3D12_INDIRECT_ARGUMENT_TYPE_DISPATCH, sizeof(D3D12_DISPATCH_ARGUMENTS));
 
   if (options.checked) checker_ = std::make_unique<check::Checker>(options.on_violation);
   queues_ = {std::make_unique<Queue>(*this, 0, D3D12_COMMAND_LIST_TYPE_DIRECT),

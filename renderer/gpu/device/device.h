@@ -62,6 +62,8 @@ class Device {
   check::Checker* checker() const { return checker_.get(); }  // Null unless in checked mode.
   const PassExecutor& pass_executor() const { return *pass_executor_; }
   PipelineCache& pipelines() const { return *pipelines_; }
+  ID3D12CommandSignature* draw_signature() const { return draw_signature_.Get(); }
+  ID3D12CommandSignature* dispatch_signature() const { return dispatch_signature_.Get(); }
   DescriptorPool& descriptors(D3D12_DESCRIPTOR_HEAP_TYPE type) const { return *descriptors_[type]; }
 
   // Resources and descriptor heaps made so far.
@@ -74,6 +76,8 @@ class Device {
   std::unique_ptr<Runtime> runtime_;
   DeviceInfo info_;
   ComPtr<ID3D12Device> device_;
+  ComPtr<ID3D12CommandSignature> draw_signature_;
+  ComPtr<ID3D12CommandSignature> dispatch_signature_;
   std::atomic<uint64_t> allocations_ = 0;
   InjectedFaults injected_;
   std::atomic<bool> lost_ = false;

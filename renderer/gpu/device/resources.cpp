@@ -137,6 +137,7 @@ uint32_t bytes_per_pixel(DXGI_FORMAT format) {
     case DXGI_FORMAT_D32_FLOAT_S8X24_UINT:  // Its depth plane.
       return 4;
     case DXGI_FORMAT_R32G32_FLOAT:
+    case DXGI_FORMAT_R32G32_UINT:
     case DXGI_FORMAT_R16G16B16A16_FLOAT:
     case DXGI_FORMAT_R16G16B16A16_SNORM:
     case DXGI_FORMAT_R16G16B16A16_UNORM:

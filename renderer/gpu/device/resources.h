@@ -67,6 +67,8 @@ struct BufferRange {
   D3D12_GPU_VIRTUAL_ADDRESS address() const { return buffer->address() + offset; }
   std::byte* data() const { return buffer->data() + offset; }
   UINT view_size() const;  // Throws kLimitExceeded beyond the 32 bits that a view has.
+
+  bool operator==(const BufferRange&) const = default;
 };
 
 enum class Usage : uint8_t { kSampled, kRenderTarget, kDepth, kStorage };

@@ -1,0 +1,9 @@
+// Which triangle of which instance each sample shows. A cut-out takes only the pixels that it fills.
+#define MIP_BIAS mip_bias
+#define TELLS_ID
+#include "renderer/shaders/mesh.hlsli"
+
+uint2 pixel_main(Fragment f, uint index : SV_PrimitiveID) : SV_Target {
+  cut_out_holes(f);
+  return uint2(f.id.y + 1, first_triangle + index);
+}

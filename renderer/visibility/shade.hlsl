@@ -1,0 +1,76 @@
+// Shades the items of one bin, a thread each, as the rasteriser would have had them shaded: at the pixel's centre.
+#define MIP_BIAS mip_bias
+#include "renderer/materials/triangle.hlsli"
+#include "renderer/shaders/lighting.hlsli"
+#include "renderer/visibility/band.hlsli"
+
+ByteAddressBuffer starts : register(STARTS);
+Buffer<uint4> items : register(ITEMS);
+RWBuffer<float4> colors : register(COLORS);
+
+#define ADD_OFFSET(n, dx, dy) sum += (samples & 1u << n) != 0 ? float3(dx, dy, 16) : float3(0, 0, 0);
+
+// From the pixel's centre.
+float2 middle_of(uint samples) {
+  float3 sum = float3(0, 0, 1e-6);
+  EACH_SAMPLE(ADD_OFFSET)
+  return sum.xy / sum.z;
+}
+
+float sum_of(float3 v) { return v.x + v.y + v.z; }
+
+MeshPoint point_in(Triangle t, float2 pixel, uint samples) {
+  // The corners as seen along the pixel's ray. The area opposite each is its weight, and is linear in the pixel.
+  float2 ray = (pixel - principal) * inverse_focal;
+  float3 depths = lerp(mul(t.positions, view_forward), 1, orthographic);
+  float3 x = mul(t.positions, view_right) - ray.x * depths;
+  float3 y = -mul(t.positions, view_up) - ray.y * depths;
+  float3 scale = 1 / max(max3(abs(x) + abs(y)), 1e-30);
+  x *= scale;
+  y *= scale;
+  float3 areas = cross(x, y);
+  float3 across = cross(y, depths * scale) * inverse_focal.x;
+  float3 down = cross(depths * scale, x) * inverse_focal.y;
+
+  float2 offset = middle_of(samples);
+  float3 inner_areas = areas + offset.x * across + offset.y * down;
+  float3 inner = max(inner_areas * (sum_of(inner_areas) < 0 ? -1.0 : 1.0), 1e-30);
+  inner /= sum_of(inner);
+
+  // The centre is no place to shade if it is near the triangle's horizon, or if that is seen so nearly edge on that
+  // only rounding gave it a sample.
+  float whole = sum_of(areas);
+  bool sound = whole * sum_of(inner_areas) > square(sum_of(inner_areas)) / 2 &&
+               sum_of(abs(inner_areas)) < 4 * abs(sum_of(inner_areas));
+  whole = sound ? whole : sum_of(inner_areas);
+  float inverse = (whole < 0 ? -1.0 : 1.0) / max(abs(whole), 1e-9);
+  float3 weights = sound ? areas * inverse : inner;
+
+  Footprint footprint;
+  footprint.dx = (across - weights * sum_of(across)) * inverse;
+  footprint.dy = (down - weights * sum_of(down)) * inverse;
+  float3 eye = -unit(world_from_view(float3(ray * float2(1, -1) * (1 - orthographic), 1)));
+  MeshPoint p = point_on(t, weights, footprint, eye);
+#if SAMPLES > 1
+  p.normal = kept_inside(mul(weights, t.normals), mul(inner, t.normals)) * p.side;
+  p.color = color_on(t, inner);
+#endif
+  return p;
+}
+
+[numthreads(8, 8, 1)] void compute_main(uint3 thread : SV_DispatchThreadID) {
+  uint2 span = starts.Load2(bin_start_at(bin) + 12);
+  uint index = index_of(thread);
+  uint4 item = items.Load(span.x + min(index, span.y - 1));
+  uint2 place = uint2(item.x & 0xFFFF, item.x >> 16);
+  float2 pixel = band_corner + place + 0.5;
+
+  Triangle t = load_triangle(item.y - 1, item.z);
+  MeshPoint p = point_in(t, pixel, item.w);
+#ifdef UNLIT
+  float4 color = float4(unlit_color(t.material, p).rgb, -(float)item.w);
+#else
+  float4 color = float4(lit_color(read_surface(t.material, p), pixel).rgb, item.w);
+#endif
+  if (index < span.y) colors[color_at(place, item.w)] = color;
+}

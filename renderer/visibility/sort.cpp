@@ -1,0 +1,124 @@
+#include "renderer/visibility/sort.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "renderer/gpu/device/buffer_view.h"
+#include "renderer/visibility/clear.hlsl.h"
+#include "renderer/visibility/sort.hlsl.h"
+#include "renderer/visibility/starts.hlsl.h"
+#include "renderer/visibility/sum.hlsl.h"
+
+namespace offstage::visibility {
+namespace {
+
+using passes::PassContext;
+
+constexpr uint64_t kBinStartBytes = 32;
+constexpr uint64_t kMostChunkStartBytes = 1 << 16;
+constexpr double kWork = 0.1;  // Of one of the two walks over the pixels.
+
+// Direct3D's standard patterns. That of n samples starts at n - 1.
+constexpr std::array<std::array<int, 2>, 31> kSamplePlaces{
+    {{0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1}, {-3, -5},
+     {-5, 5}, {-7, -1}, {3, 7},   {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3},
+     {3, -5}, {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8}}};
+
+// So that a scene which moves a little needs no new buffer.
+uint64_t rounded_up(uint64_t bytes) { return std::bit_ceil(std::max<uint64_t>(bytes, 1 << 20)); }
+
+void dispatch_list(gpu::CommandList& list, gpu::Variant variant, const Band& band, uint32_t threads) {
+  variant.bindings.constants[1] = list.constants(band.constants());
+  variant.dispatch(list, {.width = (threads + 63) / 64 * 8, .height = 8});
+}
+
+gpu::View bin_cells(gpu::CommandList& list, const Band& band) {
+  return gpu::uint4_view(list.device(), list.upload(std::as_bytes(std::span(band.bins))));
+}
+
+void add_over_chunks(const PassContext& context, const plan::Pass& pass, const gpu::Shader& shader, const Band& band) {
+  context.graph.add(pass, [&context, &band, shader, cells = pass.writes.front()](gpu::CommandList& list) {
+    gpu::Variant variant{shader};
+    variant.storage("CELLS", gpu::uint_target(list.device(), context.graph.buffer(cells)));
+    dispatch_list(list, variant, band, band.constants().chunks);
+  });
+}
+
+gpu::Variant sort_variant(const PassContext& context, gpu::TextureId target, const Buffers& buffers, const Band& band,
+                          gpu::CommandList& list) {
+  gpu::Variant variant = band_variant(shaders::kSort, context.look.samples);
+  variant.texture("VISIBILITY", context.read(target));
+  variant.texture("INSTANCE_TABLE", context.resident.tables().instances);
+  variant.texture("BIN_CELLS", bin_cells(list, band));
+  variant.storage("CELLS", gpu::uint_target(list.device(), context.graph.buffer(buffers.cells)));
+  return variant;
+}
+
+}  // namespace
+
+Buffers create_buffers(const PassContext& context, const std::vector<Band>& bands) {
+  gpu::Graph& graph = context.graph;
+  const uint64_t pixels = uint64_t{most_rows(context)} * context.view.size().x;
+  const uint64_t cell_bytes = std::ranges::max(bands, {}, &Band::cell_bytes).cell_bytes();
+  const uint64_t start_bytes = (kBinStartBytes * context.draws.bins().size()) + kMostChunkStartBytes;
+  return {.cells = graph.create_buffer("cells", rounded_up(cell_bytes)),
+          .starts = graph.create_buffer("starts", rounded_up(start_bytes)),
+          .coverage = graph.create_buffer("coverage", pixels * sizeof(uint32_t)),
+          .items = graph.create_buffer("items", pixels * context.look.samples * sizeof(glm::uvec4)),
+          .colors = graph.create_buffer("item colors", pixels * context.look.samples * sizeof(glm::vec4))};
+}
+
+void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& buffers, const Band& band) {
+  gpu::Graph& graph = context.graph;
+  const double seconds = kWork * band.area.width * band.area.height * context.pace.pixel_seconds;
+
+  add_over_chunks(context, {.name = "clear cells", .writes = {buffers.cells}}, shaders::kClear, band);
+  graph.add({.name = "count items",
+             .reads = {target},
+             .writes = {buffers.cells, buffers.coverage},
+             .continues = true,
+             .seconds = seconds},
+            [=, &context, &band](gpu::CommandList& list) {
+              gpu::Variant variant = sort_variant(context, target, buffers, band, list);
+              variant.storage("COVERAGE", gpu::raw_target(list.device(), context.graph.buffer(buffers.coverage)));
+              dispatch_list(list, variant, band, band.blocks());
+            });
+  add_over_chunks(context, {.name = "sum cells", .writes = {buffers.cells}, .continues = true}, shaders::kSum, band);
+  graph.add({.name = "find starts", .reads = {buffers.cells}, .writes = {buffers.starts}},
+            [=, &graph, &band](gpu::CommandList& list) {
+              gpu::Variant variant{shaders::kStarts};
+              variant.texture("CELLS", gpu::raw_view(list.device(), graph.buffer(buffers.cells)));
+              variant.texture("BIN_CELLS", bin_cells(list, band));
+              variant.storage("STARTS", gpu::raw_target(list.device(), graph.buffer(buffers.starts)));
+              dispatch_list(list, variant, band, std::max(band.constants().chunks, band.constants().bins));
+            });
+  graph.add({.name = "list items",
+             .reads = {target, buffers.starts},
+             .writes = {buffers.cells, buffers.items},
+             .continues = true,
+             .seconds = seconds},
+            [=, &context, &band](gpu::CommandList& list) {
+              gpu::Variant variant = sort_variant(context, target, buffers, band, list);
+              variant.texture("STARTS", gpu::raw_view(list.device(), context.graph.buffer(buffers.starts)));
+              variant.storage("ITEMS", gpu::uint4_target(list.device(), context.graph.buffer(buffers.items)));
+              dispatch_list(list, variant, band, band.blocks());
+            });
+}
+
+gpu::BufferRange groups_of(const gpu::BufferRange& starts, uint32_t bin) {
+  return {starts.buffer, bin * kBinStartBytes, sizeof(D3D12_DISPATCH_ARGUMENTS)};
+}
+
+gpu::Variant band_variant(const gpu::Shader& shader, uint32_t samples) {
+  gpu::Variant variant{shader, gpu::define("SAMPLES", static_cast<int>(samples)) + "#define EACH_SAMPLE(DO)"};
+  for (uint32_t i = 0; i < samples; ++i) {
+    const auto [x, y] = kSamplePlaces.at(samples - 1 + i);
+    variant.defines += fmt::format(" DO({}, {}, {})", i, x, y);
+  }
+  variant.defines += '\n';
+  return variant;
+}
+
+}  // namespace offstage::visibility
