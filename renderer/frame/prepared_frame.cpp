@@ -24,6 +24,13 @@ passes::View confined(passes::View view, const Request& request, const scene::Lo
 
 }  // namespace
 
+uint64_t bytes_of_outputs(const Outputs& wanted, const scene::Camera& camera, bool tiled) {
+  const uint64_t copies = tiled ? 3 : 4;  // The values, an encoder's own, the file, and a whole readback buffer.
+  uint64_t a_pixel = 0;
+  for (const outputs::Row& row : outputs::kRows) a_pixel += wanted.*row.wanted ? row.pixel_bytes() : 0;
+  return copies * a_pixel * camera.width * camera.height;
+}
+
 PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const residency::User& user,
                              const gpu::View& brdf_table, const passes::Pace& pace, const Request& request,
                              const WindowTarget* window)
@@ -69,13 +76,7 @@ uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
   return (adapter.software ? graph_.bytes(plan_) + resident_.mirrored_bytes() : 0) + resident_.mirrored_bytes();
 }
 
-uint64_t PreparedFrame::bytes_of_outputs() const {
-  const uint64_t copies =
-      tiles_.split() ? 3 : 4;  // The values, an encoder's own, the file, and a whole readback buffer.
-  uint64_t a_pixel = 0;
-  for (const outputs::Row& row : outputs::kRows) a_pixel += wanted_.*row.wanted ? row.pixel_bytes() : 0;
-  return copies * a_pixel * request_.camera.width * request_.camera.height;
-}
+uint64_t PreparedFrame::bytes_of_outputs() const { return frame::bytes_of_outputs(wanted_, request_.camera, tiles_.split()); }
 
 gpu::SyncPoint PreparedFrame::run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool,
                                   std::size_t part, gpu::MissingPipelines& missing) {

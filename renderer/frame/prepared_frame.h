@@ -17,6 +17,9 @@ struct WindowTarget {
   gpu::SyncPoint free;
 };
 
+// Main memory that a frame's outputs take on their way to being files.
+uint64_t bytes_of_outputs(const Outputs& wanted, const scene::Camera& camera, bool tiled);
+
 class PreparedFrame {
  public:
   // The request must outlive it.
@@ -25,7 +28,7 @@ class PreparedFrame {
   PreparedFrame(const PreparedFrame&) = delete;
   PreparedFrame& operator=(const PreparedFrame&) = delete;
 
-  // Main memory that drawing it takes, and that its outputs take on their way to being files.
+  // Main memory that drawing it takes, and that its outputs take.
   uint64_t bytes_to_draw(const gpu::AdapterInfo& adapter) const;
   uint64_t bytes_of_outputs() const;
 

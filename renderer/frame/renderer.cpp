@@ -137,6 +137,14 @@ class Renderer::Impl {
  private:
   // Uploads, waits for memory and the shader compiler all come outside the frame's turn, so they hold nobody else up.
   Submitted try_submit(const Request& request, const Caller& caller, const WindowTarget* window, bool again) {
+    const bool large = uint64_t{request.camera.width} * request.camera.height > kLargePixels;
+    const auto reserve = [&](uint64_t bytes) {
+      const std::string what = fmt::format("a {}x{} frame with these settings", request.camera.width, request.camera.height);
+      return memory_ != nullptr ? memory_->reserve(bytes, what, caller.cancelled) : nullptr;
+    };
+    // So that one which cannot fit is refused before its textures are decoded.
+    if (large && window == nullptr) reserve(bytes_of_outputs(request.outputs, request.camera, true));
+
     const uint64_t allocations = device.allocations();
     PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace_, request, window);
     residency.trim();
@@ -149,13 +157,8 @@ class Renderer::Impl {
     result.height = request.camera.height;
     result.warnings = frame.warnings();
     result.statistics = {.plan = frame.report(), .pieces_culled = frame.culled()};
-    if (memory_ != nullptr) {
-      result.room = memory_->reserve(frame.bytes_to_draw(device.info().adapter()) + frame.bytes_of_outputs(),
-                                     fmt::format("a {}x{} frame with these settings", result.width, result.height),
-                                     caller.cancelled);
-    }
-
-    if (uint64_t{result.width} * result.height > kLargePixels) large_ = true;
+    result.room = reserve(frame.bytes_to_draw(device.info().adapter()) + frame.bytes_of_outputs());
+    if (large) large_ = true;
 
     Recorded recorded;
     try {

@@ -12,7 +12,7 @@
 
 namespace offstage::frame {
 
-// Clients take turns, one frame each. A frame on the GPU cannot be overtaken or recalled, so a client has several in
+// Clients take turns, one part of a frame each. A part on the GPU cannot be overtaken or recalled, so a client has several in
 // flight only while its frames are known to be quick. Client 0 stands for callers that are each on their own.
 class Scheduler {
  public:

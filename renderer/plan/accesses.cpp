@@ -49,6 +49,7 @@ std::vector<LivePass> live_passes(const std::vector<Resource>& resources, const 
   }
 
   std::vector<LivePass> live;
+  std::set<ResourceId> reads_as_sequel;  // Of the next pass that runs.
   for (std::size_t index = passes.size(); index-- > 0;) {
     const Pass& pass = passes[index];
     const auto planes = attached_planes(pass);
@@ -61,7 +62,9 @@ std::vector<LivePass> live_passes(const std::vector<Resource>& resources, const 
     for (const auto& [plane, load] : planes) {
       needed |= wanted.contains(plane);
       const auto twin = resolved_form.find(plane.first);
-      if (twin != resolved_form.end() && wanted.erase({twin->second, false}) > 0) {
+      // A later stretch of a split pass reads what the first did.
+      const bool shares_it = twin != resolved_form.end() && reads_as_sequel.contains(twin->second);
+      if (twin != resolved_form.end() && !shares_it && wanted.erase({twin->second, false}) > 0) {
         entry.resolves.insert(*twin);
         needed = true;
       }
@@ -75,6 +78,8 @@ std::vector<LivePass> live_passes(const std::vector<Resource>& resources, const 
       }
     }
     for (const ResourceId id : inputs(pass)) wanted.insert({id, false});
+    reads_as_sequel.clear();
+    if (pass.continues) reads_as_sequel.insert(pass.reads.begin(), pass.reads.end());
     live.push_back(std::move(entry));
   }
   std::ranges::reverse(live);

@@ -41,7 +41,7 @@ int drain(const Servers& servers, Context& context) {
   admission.wait_until_empty(limit);
   admission.abort_all({Reason::kUnavailable, "the server is stopping"});
 
-  // A frame on the GPU cannot be recalled, and on a software adapter it may take minutes.
+  // Work on the GPU cannot be recalled, and a device that has hung never ends it.
   const int status = failed ? EXIT_FAILURE : EXIT_SUCCESS;
   std::thread([status] {
     std::this_thread::sleep_for(kTeardown);

@@ -201,6 +201,23 @@ TEST(Instancing, CopiesOutOfViewAreLeftOutIfTheyAreHeavy) {
   EXPECT_EQ(statistics.triangles, 2 * heavy.indices.size() / 3);
 }
 
+// The first mesh is out of view, so the call starts within every buffer. Each has another number of vertices.
+TEST(Instancing, ManyMeshesInOneCallEachKeepTheirOwnTriangles) {
+  scene::Model model;
+  for (int i = -1; i < 12; ++i) {
+    const float left = i < 0 ? 99.0F : (static_cast<float>(i) / 12) - 0.5F;
+    scene::Primitive strip = primitive_of({{left, -1, 0}, {left + (1.0F / 12), -1, 0}, {left + (1.0F / 24), 9, 0}});
+    strip.shape.positions.insert(strip.shape.positions.begin(), i + 1, strip.shape.positions.front());
+    for (uint32_t& index : strip.indices) index += i + 1;
+    strip.colors.assign(strip.shape.positions.size(), glm::vec4(static_cast<float>(i) / 16, 0, 0, 1));
+    add_node(model, strip, unlit());
+  }
+  const frame::Result result = render_all(plain_request({object_of(model)}, ortho_camera(12, 12)));
+  EXPECT_TRUE(every_pixel(result, [&](uint32_t x, uint32_t y) {
+    return id_at(result, x, y) == 1 && within4(linear_at(result, x, y), {x / 16.0, 0, 0, 1}, 1e-3);
+  }));
+}
+
 TEST(Instancing, OneDrawShowsTheCopiesInViewAsSeparateModelsWould) {
   const scene::Camera camera = ortho_camera(66, 66, 6);
   const frame::Request request = plain_request(boxes(true), camera);

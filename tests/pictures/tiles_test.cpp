@@ -57,6 +57,22 @@ TEST(Parts, ByBandsOrByTrianglesGiveExactlyThePixelsOfOne) {
   EXPECT_TRUE(same(ranges, whole));
 }
 
+TEST(Parts, GlassThatIsSplitSeesOnlyWhatIsOpaque) {
+  std::vector objects{object_of(quad(), unlit(kRed), translated({0.3, 0, -0.6}))};
+  for (int i = 0; i < 3; ++i) {
+    objects.push_back(object_of(shape(ShapeKind::kSphere), glass({0.6, 1, 1}, 0.3F * static_cast<float>(i)),
+                                translated({0.1 * i, 0, 0.2 * i}) * scaled(glm::dvec3(0.7))));
+  }
+  frame::Request request = plain_request(objects, ortho_camera(40, 140));
+  request.outputs = kEveryOutput;
+  for (const uint32_t samples : {1U, 4U}) {
+    request.look.samples = samples;
+    const frame::Result whole = renderer_at({}).render(request).get();
+    EXPECT_TRUE(same(renderer_at({.part_seconds = 700, .pixel_seconds = 1}).render(request).get(), whole));
+    EXPECT_TRUE(same(renderer_at({.part_seconds = 4000, .index_seconds = 1}).render(request).get(), whole));
+  }
+}
+
 TEST(Parts, AnotherFrameOfTheSameSizeGetsInBetweenAndSpoilsNeither) {
   std::atomic<int> plans = 0;
   frame::Renderer own({.device = device_options(),

@@ -133,6 +133,15 @@ TEST_F(Planner, APassThatReadsTheResolvedPictureIsNotMergedWithOneThatResolvesAg
   EXPECT_TRUE(test::fails([&] { plan(); }, Reason::kInternal, R"("glass" reads "film", which it also resolves to)"));
 }
 
+TEST_F(Planner, EachStretchOfASplitPassReadsTheSameResolvedPicture) {
+  passes = {draw("opaque"), draw("glass", Load::kKeep, {kFilm}), draw("glass", Load::kKeep, {kFilm}), draw("blended"),
+            read_back(kFilm)};
+  passes[2].continues = true;
+  EXPECT_EQ(accesses(), (Lines{"opaque: color CLEAR/RESOLVE+PRESERVE, depth CLEAR/PRESERVE",
+                               "glass: color PRESERVE/PRESERVE, depth PRESERVE/PRESERVE",
+                               "blended: color PRESERVE/RESOLVE, depth PRESERVE/DISCARD", "readback"}));
+}
+
 TEST_F(Planner, PassesThatNobodyReadsDropOut) {
   passes = {{.name = "shadows", .depth = DepthAttachment{kShadow}},
             {.name = "overwritten", .colors = {{kGuide}}, .reads = {kShadow}},

@@ -14,6 +14,7 @@ using Kind = check::Event::Kind;
 
 constexpr uint32_t kGroupSize = 8;
 constexpr std::size_t kFewestIndirectDraws = 8;
+constexpr uint64_t kFurthest = 1 << 30;  // That a view reaches beyond what its first draw needs.
 
 D3D12_TEXTURE_COPY_LOCATION location(const Texture& texture, uint32_t mip) {
   D3D12_TEXTURE_COPY_LOCATION result{.pResource = texture.native(), .Type = D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX};
@@ -34,7 +35,6 @@ D3D12_TEXTURE_COPY_LOCATION location(const BufferRange& range, const TextureDesc
 
 // On towards the end of its buffer.
 BufferRange extended(const BufferRange& range) {
-  constexpr uint64_t kFurthest = 1 << 30;
   return {range.buffer, range.offset, std::max(range.size, std::min(range.buffer->size() - range.offset, kFurthest))};
 }
 
@@ -297,13 +297,13 @@ std::optional<std::array<UINT, 2>> CommandList::starts_within_bound(std::span<co
 void CommandList::draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances) {
   if (trace_) trace_->inside_pass("a draw");
   const auto starts = starts_within_bound(streams);
-  const std::optional<UINT> first_index = elements_into(indices_, indices, sizeof(uint32_t));
+  const bool has_indices = elements_into(indices_, indices, sizeof(uint32_t)).has_value();
   if (!starts || trace_) {
     for (const VertexStream& stream : streams)
       use(*stream.range.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
   }
-  if (!first_index || trace_) use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
-  if (!starts || !first_index) flush_draws();
+  if (!has_indices || trace_) use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
+  if (!starts || !has_indices) flush_draws();
   if (!starts) {
     std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
     streams_.assign(streams.begin(), streams.end());
@@ -313,20 +313,22 @@ void CommandList::draw(std::span<const VertexStream> streams, const BufferRange&
     }
     list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
   }
-  if (!first_index) {
-    indices_ = extended(indices);
+  if (!has_indices) {
+    const uint64_t end = indices.offset + indices.size;
+    indices_ = extended(end <= kFurthest ? BufferRange{indices.buffer, 0, end} : indices);
     const D3D12_INDEX_BUFFER_VIEW view{indices_.address(), indices_.view_size(), DXGI_FORMAT_R32_UINT};
     list_->IASetIndexBuffer(&view);
   }
   const auto count = static_cast<UINT>(indices.size / sizeof(uint32_t));
   const auto [first_vertex, first_instance] = starts.value_or(std::array<UINT, 2>{});
-  waiting_draws_.push_back({count, instances, first_index.value_or(0), static_cast<INT>(first_vertex), first_instance});
+  waiting_draws_.push_back({count, instances, elements_into(indices_, indices, sizeof(uint32_t)).value(), static_cast<INT>(first_vertex), first_instance});
   ++draws_;
   if (pipeline_->topology == D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST) triangles_ += uint64_t{count} / 3 * instances;
 }
 
 void CommandList::flush_draws() {
-  if (waiting_draws_.size() >= kFewestIndirectDraws) {
+  // In an indirect draw, lavapipe 22.3 takes the indices to start where their buffer does.
+  if (waiting_draws_.size() >= kFewestIndirectDraws && indices_.offset == 0) {
     const BufferRange arguments = upload(std::as_bytes(std::span(waiting_draws_)));
     use(*arguments.buffer, 0, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT);
     list_->ExecuteIndirect(device_.draw_signature(), static_cast<UINT>(waiting_draws_.size()),
