@@ -177,6 +177,7 @@ std::vector<std::string> OutputFiles::names(const std::string& view, const std::
   });
   const std::string stem = numbered_ ? whole + "-" + frame : whole;
   std::vector<std::string> all;
+  all.reserve(suffixes_.size() + 1);
   for (std::size_t i = 0; i < suffixes_.size(); ++i) {
     all.push_back(i == main_ ? (animated_ ? whole : stem) + extension_ : stem + suffixes_[i]);
   }

@@ -1,6 +1,8 @@
 // The comparison and the golden store, on drawn pictures.
 #include <gmock/gmock.h>
 
+#include <span>
+
 #include "client/golden/store.h"
 #include "tests/client/scratch.h"
 

@@ -163,7 +163,8 @@ TEST_F(BufferGraphs, CarryValuesWithinAndBetweenQueues) {
 
 TEST_F(BufferGraphs, AMissingBarrierIsCaught) {
   const auto remove = [](plan::Plan& plan) { plan.batches.at(0).steps.at(1).barriers.clear(); };
-  EXPECT_TRUE(fails([&] { result(0, remove); }, Reason::kRuleViolation, "\"counted\" is used after an unordered write"));
+  EXPECT_TRUE(
+      fails([&] { result(0, remove); }, Reason::kRuleViolation, "\"counted\" is used after an unordered write"));
 }
 
 TEST_F(BufferGraphs, AMissingWaitIsCaught) {

@@ -13,7 +13,6 @@ namespace {
 using glm::dvec3;
 using glm::vec3;
 using testing::AllOf;
-using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;

@@ -169,7 +169,7 @@ void PlyFile::end_row(const PlyElement& element) {
 }
 
 std::size_t PlyFile::line_number() const {
-  const std::string_view before(bytes_.data(), rest_.data());
+  const std::string_view before = bytes_.substr(0, rest_.data() - bytes_.data());
   return static_cast<std::size_t>(std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'))) + 1;
 }
 
