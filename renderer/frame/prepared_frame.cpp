@@ -76,7 +76,9 @@ uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
   return (adapter.software ? graph_.bytes(plan_) + resident_.mirrored_bytes() : 0) + resident_.mirrored_bytes();
 }
 
-uint64_t PreparedFrame::bytes_of_outputs() const { return frame::bytes_of_outputs(wanted_, request_.camera, tiles_.split()); }
+uint64_t PreparedFrame::bytes_of_outputs() const {
+  return frame::bytes_of_outputs(wanted_, request_.camera, tiles_.split());
+}
 
 gpu::SyncPoint PreparedFrame::run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool,
                                   std::size_t part, gpu::MissingPipelines& missing) {

@@ -139,7 +139,8 @@ class Renderer::Impl {
   Submitted try_submit(const Request& request, const Caller& caller, const WindowTarget* window, bool again) {
     const bool large = uint64_t{request.camera.width} * request.camera.height > kLargePixels;
     const auto reserve = [&](uint64_t bytes) {
-      const std::string what = fmt::format("a {}x{} frame with these settings", request.camera.width, request.camera.height);
+      const std::string what =
+          fmt::format("a {}x{} frame with these settings", request.camera.width, request.camera.height);
       return memory_ != nullptr ? memory_->reserve(bytes, what, caller.cancelled) : nullptr;
     };
     // So that one which cannot fit is refused before its textures are decoded.

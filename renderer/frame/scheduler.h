@@ -12,8 +12,9 @@
 
 namespace offstage::frame {
 
-// Clients take turns, one part of a frame each. A part on the GPU cannot be overtaken or recalled, so a client has several in
-// flight only while its frames are known to be quick. Client 0 stands for callers that are each on their own.
+// Clients take turns, one part of a frame each. A part on the GPU cannot be overtaken or recalled, so a client has
+// several in flight only while its frames are known to be quick. Client 0 stands for callers that are each on their
+// own.
 class Scheduler {
  public:
   explicit Scheduler(uint32_t slots, std::chrono::milliseconds quick = std::chrono::milliseconds(250))

@@ -32,7 +32,11 @@ float4 base_color(uint material, MeshPoint p) {
 #ifndef COVERAGE_EVERYWHERE
   distant *= COVERAGE_MINIFICATION(material, p);
 #endif
-  float4 solid = lerp(float4(color.rgb, 1) * step(alpha_cutoff_factor(material), color.a * p.color.a),
+  float passes = 1;  // With no rasteriser, the point is known to, and a second test could round the other way.
+#ifdef RASTERISED
+  passes = step(alpha_cutoff_factor(material), color.a * p.color.a);
+#endif
+  float4 solid = lerp(float4(color.rgb, 1) * passes,
                       float4(base_color_factor(material).rgb, 1) * COVERAGE_MAP(material, p), distant);
   return float4(solid.rgb * p.color.rgb / max(solid.a, 1e-4), solid.a);
 #else

@@ -81,18 +81,15 @@ MeshPoint next_down(MeshPoint p) {
   return p;
 }
 
-// How a mapped normal changes across the pixel. A fragment asks its neighbours. Anybody else must read the map twice
-// more, which is worth it only for a light's highlight.
-#if defined(RASTERISED)
+// How a mapped normal changes across the pixel. A fragment asks its neighbours. Anybody else reads the map again.
+#ifdef RASTERISED
 #define FIND_CHANGE(spread, normal, MAP, scale) \
   spread.dx = ddx(normal);                      \
   spread.dy = ddy(normal);
-#elif defined(HAS_LIGHTS)
+#else
 #define FIND_CHANGE(spread, normal, MAP, scale)                                      \
   spread.dx += mapped_normal(MAP(material, next_across(p)).rgb, scale, frame) - normal; \
   spread.dy += mapped_normal(MAP(material, next_down(p)).rgb, scale, frame) - normal;
-#else
-#define FIND_CHANGE(spread, normal, MAP, scale)
 #endif
 
 // The more that the normals in a mip level's texel differ, the shorter is their mean (Toksvig 2005). Rounding to eight

@@ -18,7 +18,6 @@ gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const
 
   const uint32_t lights = inputs.view.constants.light_count;
   const uint32_t directions = inputs.environment_shadows ? kEnvironmentDirections : 0;
-  variant.flag("HAS_LIGHTS", lights > 0);
   variant.defines += gpu::define("ENVIRONMENT_DIRECTIONS", static_cast<int>(directions));
   if (directions > 0 || lights > kMostUnrolledLights) {
     const gpu::BufferRange table = list.upload(std::as_bytes(std::span(inputs.view.lights)));

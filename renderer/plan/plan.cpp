@@ -50,6 +50,7 @@ void derive_waits(Plan& plan, const std::vector<Pass>& passes) {
         last_batch[id] = index;
         plan.lives[id] = {plan.used[id] ? plan.lives[id].first : batch.part, batch.part};
         plan.used[id] = true;
+        plan.last_queues[id] = batch.queue;
       }
     }
   }
@@ -81,6 +82,7 @@ D3D12_RESOURCE_STATES home_state(Kind kind, bool shared) {
 Plan make_plan(const std::vector<Resource>& resources, const std::vector<Pass>& passes, double part_seconds) {
   Plan plan{.batches = derive_accesses(resources, passes, part_seconds), .used = std::vector<bool>(resources.size())};
   plan.lives.resize(resources.size());
+  plan.last_queues.resize(resources.size());
   for (const Resource& resource : resources) plan.shared.push_back(resource.exported);
   derive_waits(plan, passes);
 

@@ -103,7 +103,8 @@ struct Plan {
   std::vector<Batch> batches;
   // For each resource.
   std::vector<bool> used;
-  std::vector<bool> shared;                                // Between queues.
+  std::vector<bool> shared;  // Between queues.
+  std::vector<Queue> last_queues;
   std::vector<std::pair<std::size_t, std::size_t>> lives;  // The first and the last part that use it.
 
   std::size_t parts() const { return batches.empty() ? 1 : batches.back().part + 1; }

@@ -84,7 +84,7 @@ float weight_up_to(Slice slice, float cosine) {
 // Where the ray of a pixel near `seen` meets the tangent plane there, within a limit on how far that is in depth.
 float3 on_tangent_plane(float2 pixel, float3 seen, float3 normal, float limit) {
   float3 level = view_point(pixel, seen.z);
-  float3 ray = lerp(level / seen.z, float3(0, 0, 1), orthographic);
+  float3 ray = BY_LENS(level / seen.z, float3(0, 0, 1));
   return level + ray * clamp(dot(seen - level, normal) / min(dot(ray, normal), -0.05), -limit, limit);
 }
 
@@ -170,8 +170,8 @@ float4 trace_reflection(Place place, float roughness, float turn, float jitter) 
   place.pixel = thread.xy + 0.5;
   place.position = view_point(place.pixel, depth);
   place.normal = view_from_world(normals.Load(texel).xyz);
-  place.eye = unit(lerp(-place.position, float3(0, 0, -1), orthographic));
-  place.radius = min(reach / (inverse_focal.y * lerp(max(depth, 1e-9), 1, orthographic)), 0.5 * max(view_size.x, view_size.y));
+  place.eye = unit(BY_LENS(-place.position, float3(0, 0, -1)));
+  place.radius = min(reach / (inverse_focal.y * BY_LENS(max(depth, 1e-9), 1)), 0.5 * max(view_size.x, view_size.y));
 
   uint2 cell = thread.xy % 4;
   float turn = (4 * ((cell.x + cell.y) % 4) + cell.x + 0.5) / 16;

@@ -23,7 +23,7 @@ static const float2 kAxis = float2(0, 1);
   float3 position = view_point(thread.xy + 0.5, depth);
   float3 world_normal = normals.Load(int3(thread.xy, 0)).xyz;
   float3 normal = view_from_world(world_normal);
-  float tolerance = 3 * inverse_focal.y * lerp(depth, 1, orthographic);
+  float tolerance = 3 * inverse_focal.y * BY_LENS(depth, 1);
 
   float4 diffuse = 0;
   float4 specular = 0;

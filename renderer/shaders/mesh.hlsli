@@ -6,7 +6,7 @@
 
 static const uint kOwnMaterial = 0;
 
-// Only shading has several samples, and so fragments whose pixel's centre is outside their triangle.
+// With several samples, a fragment's pixel may have its centre outside the triangle. That matters only to shading.
 #if defined(MIP_BIAS) && defined(HAS_NORMAL)
 #define KEEPS_NORMAL_INSIDE
 #endif
@@ -98,7 +98,7 @@ MeshPoint point_of(Fragment f, bool front) {
   MeshPoint p = (MeshPoint)0;
   p.position = f.position.xyz;
   p.scale = f.position.w;
-  p.eye = unit(lerp(-f.position.xyz, -view_forward, orthographic));
+  p.eye = unit(BY_LENS(-f.position.xyz, -view_forward));
   p.side = front ? 1.0 : -1.0;
 #if defined(HAS_NORMAL)
   p.normal = unit(f.normal) * p.side;

@@ -53,13 +53,13 @@ Obstacles screen_obstacles(Surface s, float2 pixel) {
   float3 normal = view_from_world(s.mesh_normal);
   float4 across = ((corner.x + float4(-0.5, 0.5, 0.5, -0.5)) * OCCLUSION_STEP - tile_origin.x - principal.x) * inverse_focal.x;
   float4 down = ((corner.y + float4(0.5, 0.5, -0.5, -0.5)) * OCCLUSION_STEP - tile_origin.y - principal.y) * inverse_focal.y;
-  float4 off_plane = (across * normal.x - down * normal.y) * lerp(depths, 1, orthographic) + depths * normal.z -
+  float4 off_plane = (across * normal.x - down * normal.y) * BY_LENS(depths, 1) + depths * normal.z -
                      dot(s.position, s.mesh_normal);
   float4 errors = abs(depths - depth) / 2 + 24 * abs(off_plane);
   float2 rows = float2(min(errors.w, errors.z), min(errors.x, errors.y));
   float2 row = rows.x < rows.y ? errors.wz : errors.xy;
   float2 nearest = corner + float2(row.x < row.y ? -0.5 : 0.5, rows.x < rows.y ? -0.5 : 0.5);
-  float tolerance = 4 * OCCLUSION_STEP * inverse_focal.y * lerp(depth, 1, orthographic);
+  float tolerance = 4 * OCCLUSION_STEP * inverse_focal.y * BY_LENS(depth, 1);
   float2 uv = (max(max3(errors.xyz), errors.w) < tolerance ? texel : nearest) / size;
 
   float4 unexpose = float4(1 / exposure, 1 / exposure, 1 / exposure, 1);

@@ -37,9 +37,12 @@ cbuffer View : register(b0) {
 #endif
 };
 
+// lerp() would lose the second beside a first that is large.
+#define BY_LENS(in_perspective, without) ((in_perspective) * (1 - orthographic) + (without) * orthographic)
+
 // The point seen at a pixel, at a distance along the view axis, in the axes right, up and forward.
 float3 view_point(float2 pixel, float depth) {
-  return float3((pixel - principal) * inverse_focal * float2(1, -1) * lerp(depth, 1, orthographic), depth);
+  return float3((pixel - principal) * inverse_focal * float2(1, -1) * BY_LENS(depth, 1), depth);
 }
 
 uint2 pixel_of(uint3 thread) { return thread.xy + uint2(area_start) + uint2(0, first_row); }

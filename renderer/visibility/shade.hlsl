@@ -22,7 +22,7 @@ float sum_of(float3 v) { return v.x + v.y + v.z; }
 MeshPoint point_in(Triangle t, float2 pixel, uint samples) {
   // The corners as seen along the pixel's ray. The area opposite each is its weight, and is linear in the pixel.
   float2 ray = (pixel - principal) * inverse_focal;
-  float3 depths = lerp(mul(t.positions, view_forward), 1, orthographic);
+  float3 depths = BY_LENS(mul(t.positions, view_forward), 1);
   float3 x = mul(t.positions, view_right) - ray.x * depths;
   float3 y = -mul(t.positions, view_up) - ray.y * depths;
   float3 scale = 1 / max(max3(abs(x) + abs(y)), 1e-30);

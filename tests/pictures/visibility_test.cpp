@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <utility>
 
 #include "tests/pictures/pixels.h"
 
@@ -111,6 +112,56 @@ TEST_F(BothWays, AgreeUnderGlassBlendingAndLines) {
         object_of(primitive_of({{-1, 0, 0}, {1, 0.2, 0.6}}, scene::Topology::kLines), unlit(kRed))}) {
     request.scene = scene::pose(std::vector{ball, over}, {}).scene;
     EXPECT_TRUE(agree(request, "spread"));
+  }
+}
+
+TEST_F(BothWays, AgreeOnTheBlurOfABumpyMirrorWithNoLight) {
+  scene::Model model = model_of(quad(1.2F, 0.9F), metal({1, 1, 1}, 0));
+  std::vector<glm::ivec4> ripples(std::size_t{256} * 256);
+  for (std::size_t i = 0; i < ripples.size(); ++i) {
+    const double lean = 0.5 * std::sin(static_cast<double>(i % 256) * kPi / 32);
+    ripples[i] = {127.5 * (1 + lean), 128, 127.5 * (1 + std::sqrt(1 - (lean * lean))), 255};
+  }
+  add_texture(model, scene::Slot::kNormal, image_of(256, ripples)).sampler = {};
+  frame::Request request = still_life();
+  request.scene = scene::pose(std::vector{object_of(model)}, {}).scene;
+  const frame::Result unlit_by_any = visibility->render(request).get();
+  const std::vector faint{sun({0, 0, 1}, 1e-9F)};
+  request.scene = scene::pose(std::vector{object_of(model)}, {.lights = faint}).scene;
+  EXPECT_LE(largest_difference(visibility->render(request).get(), unlit_by_any), 1);
+  EXPECT_TRUE(agree(request, "gather"));
+}
+
+TEST_F(BothWays, LeaveNoDarkSpecksOnTheEdgesOfACutOut) {
+  scene::Material leaf = unlit();
+  leaf.alpha_mode = scene::AlphaMode::kMask;
+  scene::Image holes = noise(2);
+  for (std::size_t i = 0; i < holes.rgba.size(); i += 4) {
+    holes.rgba[i + 3] = std::exchange(holes.rgba[i], 255);
+    holes.rgba[i + 1] = holes.rgba[i + 2] = 255;
+  }
+  scene::Model model = model_of(quad(1.5F, 1.5F), leaf);
+  add_texture(model, scene::Slot::kBaseColor, holes).sampler = {};
+  frame::Request request = plain_request({object_of(model)}, orbited(pinhole_camera(700, 700, 900), 25, 15));
+  request.look.background = glm::vec3(1);
+  const frame::Result result = visibility->render(request).get();
+  EXPECT_EQ(count_passes(result, "visibility"), 1);
+  EXPECT_TRUE(every_pixel(result, [&](uint32_t x, uint32_t y) { return color_at(result, x, y).g > 250; }));
+}
+
+TEST_F(BothWays, ShadeAPlanetWithoutPerspectiveAsTheyDoABall) {
+  const auto picture = [](frame::Renderer& renderer, double size) {
+    frame::Request request =
+        plain_request({object_of(shape(ShapeKind::kSphere), metal({1, 0.8, 0.5}, 0.3F), scaled(glm::dvec3(size)))},
+                      ortho_camera(48, 48, size));
+    request.camera.world_from_camera = translated({0, 0, 2 * size});
+    request.camera.clip_near = size;
+    request.camera.clip_far = 3 * size;
+    request.lighting.environment = studio_environment();
+    return renderer.render(request).get();
+  };
+  for (frame::Renderer* renderer : {&*forward, &*visibility}) {
+    EXPECT_LE(largest_difference(picture(*renderer, 1 << 26), picture(*renderer, 1)), 2);
   }
 }
 

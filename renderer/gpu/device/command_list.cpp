@@ -321,7 +321,8 @@ void CommandList::draw(std::span<const VertexStream> streams, const BufferRange&
   }
   const auto count = static_cast<UINT>(indices.size / sizeof(uint32_t));
   const auto [first_vertex, first_instance] = starts.value_or(std::array<UINT, 2>{});
-  waiting_draws_.push_back({count, instances, elements_into(indices_, indices, sizeof(uint32_t)).value(), static_cast<INT>(first_vertex), first_instance});
+  waiting_draws_.push_back({count, instances, elements_into(indices_, indices, sizeof(uint32_t)).value(),
+                            static_cast<INT>(first_vertex), first_instance});
   ++draws_;
   if (pipeline_->topology == D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST) triangles_ += uint64_t{count} / 3 * instances;
 }
