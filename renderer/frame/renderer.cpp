@@ -15,6 +15,7 @@
 #include "common/cancellation.h"
 #include "common/error.h"
 #include "common/thread_pool.h"
+#include "renderer/frame/job_pipelines.h"
 #include "renderer/frame/prepared_frame.h"
 #include "renderer/frame/scheduler.h"
 #include "renderer/gpu/runtime/hresult.h"
@@ -75,6 +76,7 @@ struct Recorded {
   double milliseconds = 0;
   uint64_t scene_bytes = 0;
   std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
+  JobPipelines::Set used;
 };
 
 struct Submitted {
@@ -125,6 +127,7 @@ class Renderer::Impl {
   void empty_caches(const Caller& caller) {
     free_targets(caller);
     residency.clear();
+    job_pipelines_.forget_ended();
     device.pipelines().clear();
   }
 
@@ -149,6 +152,7 @@ class Renderer::Impl {
     const uint64_t allocations = device.allocations();
     PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace_, request, window);
     residency.trim();
+    job_pipelines_.forget_ended();
     if (on_plan_) on_plan_(frame.plan());
 
     const auto unfinished = std::make_shared<Unfinished>();
@@ -177,6 +181,7 @@ class Renderer::Impl {
       throw;
     }
     ++frames;
+    job_pipelines_.hold(caller.job, std::move(recorded.used));
     std::future<Result> finished =
         collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = frame.plan().parts(),
                            scene_bytes = recorded.scene_bytes, made = device.allocations() - allocations,
@@ -209,6 +214,9 @@ class Renderer::Impl {
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     if (!missing.empty()) return missing;
 
+    for (const gpu::CommandList* list : slot.context.lists()) {
+      recorded.used.insert(list->pipelines().begin(), list->pipelines().end());
+    }
     ++parts_;
     slot.collected = collector_.submit([this, &slot, flight = recording.fly(), whole = unfinished]() mutable {
       const std::shared_ptr<void> landing = std::move(flight);
@@ -289,6 +297,7 @@ class Renderer::Impl {
   bool blamed_ = false;
   residency::ResidentImage brdf_table_;
   gpu::ResourcePool targets_;
+  JobPipelines job_pipelines_;
   std::deque<Slot> slots_;
   ThreadPool collector_{1};  // Last, so that it finishes with the slots before they go.
 };

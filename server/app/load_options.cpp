@@ -93,6 +93,11 @@ void fit_to_memory(const CLI::App& app, Options& options) {
   };
   fit_cache("--cache-size", options.cache.memory, options.cache.once_used);
   fit_cache("--gpu-cache-size", options.renderer.residency.budget, options.renderer.residency.once_used_budget);
+  if (app.count("--max-pipelines") == 0) {
+    constexpr uint64_t kPipelineBytes = 4 << 20;  // On a software adapter, with its compiled code.
+    uint32_t& pipelines = options.renderer.device.max_pipelines;
+    pipelines = static_cast<uint32_t>(std::clamp<uint64_t>(allowed / 8 / kPipelineBytes, 1, pipelines));
+  }
   if (app.count("--job-memory") == 0) options.load.job_bytes = std::min(options.load.job_bytes, allowed / 2);
 }
 

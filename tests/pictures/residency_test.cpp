@@ -105,6 +105,24 @@ TEST(Residency, WhatOneJobUsedGoesSoonAndWhatTwoUsedStays) {
   EXPECT_EQ(draw_as_job(popular), 0U);
 }
 
+TEST(Memory, ARunningJobKeepsItsPipelinesAndAnEndedOneDoesNot) {
+  gpu::DeviceOptions device = device_options();
+  device.max_pipelines = 1;
+  frame::Renderer own({.device = device, .frames_in_flight = 1});
+  const auto built = [&](const scene::Material& material, const std::shared_ptr<int>& job) {
+    const frame::Request request = plain_request({object_of(quad(), material)}, ortho_camera(4, 4));
+    return own.render(request, {.job = job}).get().statistics.pipelines_built;
+  };
+  auto first = std::make_shared<int>();
+  const auto second = std::make_shared<int>();
+  EXPECT_GT(built(unlit(), first), 0U);
+  EXPECT_GT(built(lambert(), second), 0U);
+  EXPECT_EQ(built(unlit(), first), 0U);
+  first.reset();
+  EXPECT_GT(built(emitter(glm::vec3(1)), second), 0U);
+  EXPECT_GT(built(unlit(), second), 0U);
+}
+
 TEST(Memory, AFrameThatCannotFitIsRefusedWithItsFigureBeforeAnythingIsAllocated) {
   MemoryGate gate([] { return MemoryState{.allowed = 1500 * kMiB, .available = 1500 * kMiB}; });
   frame::Renderer own({.device = device_options(), .residency = {.memory = &gate}});

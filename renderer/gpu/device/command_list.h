@@ -105,6 +105,7 @@ class CommandList {
 
   // Between begin() and submit() of a list that has since retired, by the GPU's clock.
   double gpu_milliseconds() const;
+  const auto& pipelines() const { return pipelines_; }  // Those that it has asked for, until it retires.
   uint32_t draws() const { return draws_; }
   uint64_t triangles() const { return triangles_; }
 

@@ -13,6 +13,8 @@
 namespace offstage::gpu {
 namespace {
 
+constexpr std::size_t kMostShaders = 1024;
+
 D3D12_BLEND_DESC blend_desc(Blend blend) {
   const D3D12_BLEND kept = blend == Blend::kAdd ? D3D12_BLEND_ONE : D3D12_BLEND_INV_SRC_ALPHA;
   D3D12_BLEND_DESC desc{};
@@ -153,8 +155,8 @@ void PipelineCache::trim_to(std::size_t count) {
   std::ranges::sort(unheld, {}, [](const auto& entry) { return entry->second->last_use; });
   for (std::size_t i = 0; i < unheld.size() && entries_.size() > count; ++i) entries_.erase(unheld[i]);
   size_ = static_cast<uint32_t>(entries_.size());
-  // Bytecode only saves a few milliseconds when two pipelines share a shader, so it all goes at once.
-  if (bytecode_.size() > 2 * count) bytecode_.clear();
+  // Bytecode is small, and only saves compiling a shader again, so it all goes at once.
+  if (count == 0 || bytecode_.size() > kMostShaders) bytecode_.clear();
 }
 
 std::string PipelineCache::bytecode(const Program& program, const char* entry, const char* profile) {
