@@ -60,6 +60,12 @@ def test_each_mode_is_judged_against_its_own_fastest_peer_and_its_adapters_targe
     assert hardware["start to first PNG"] == ("f3d", 2, 3, True)
 
 
+def test_the_scene_with_default_settings_has_a_rate_to_reach_on_hardware():
+    scene = {"offstage": Result({"png": rate(300)}), "offstage-default": Result({"png": rate(150)})}
+    assert verdicts(run_of(False, scene=scene)) == {"scene, png, default settings": ("", 200, 150, False)}
+    assert verdicts(run_of(True, scene=scene)) == {}
+
+
 def test_a_tie_is_not_ahead_and_no_peer_means_no_verdict():
     run = run_of(
         True,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from benchmark.figures import DATASET, MODES, PIXELS, PNG, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
-from benchmark.task import F3D, OFFSTAGE, PEERS
+from benchmark.task import F3D, OFFSTAGE, OFFSTAGE_DEFAULT, PEERS
 
 # What each must reach on a software adapter, and on an H100 or H200.
 RATE_RATIOS = {
@@ -17,6 +17,7 @@ RATE_RATIOS = {
 START_RATIO = (5, 2)
 GPU_SHARE = (0.85, 0.8)
 HARDWARE_TURNTABLE_RATE = 400
+HARDWARE_SCENE_RATE = 200  # With default settings.
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ def alone(workload: str, results: dict[str, Result], column: int) -> Iterator[Ve
         if column:
             yield Verdict("turntable, png, frames", "/s", HARDWARE_TURNTABLE_RATE, rate.per_second)
         yield Verdict("turntable, png, share of the GPU's rate", "%", GPU_SHARE[column], rate.gpu_share or 0)
+    if (
+        workload == SCENE
+        and column
+        and OFFSTAGE_DEFAULT in results
+        and (rate := results[OFFSTAGE_DEFAULT].rates.get(PNG))
+    ):
+        yield Verdict("scene, png, default settings", "/s", HARDWARE_SCENE_RATE, rate.per_second)
 
 
 def against_f3d(workload: str, results: dict[str, Result], column: int) -> Iterator[Verdict]:
