@@ -152,10 +152,8 @@ void Graph::allocate(const plan::Plan& plan, std::size_t part, FrameContext& con
       continue;
     }
     if (!entry.texture) {
-      // The pool hands it on while it is still in use, which is safe only within one queue.
-      const bool computed = !entry.desc.shared && plan.last_queues[entry.id] == plan::Queue::kCompute;
-      entry.texture = pool.acquire(computed ? resource.name + " (compute)" : resource.name, entry.desc,
-                                   plan::home_state(resource.kind, entry.desc.shared));
+      entry.texture = pool.acquire(resource.name, entry.desc, plan::home_state(resource.kind, entry.desc.shared),
+                                   plan.last_queues[entry.id]);
     }
     if (entry.desc.shared) context.shared_.push_back(entry.texture);
   }

@@ -13,11 +13,15 @@ constexpr uint64_t kIdleBytes = 256 << 20;
 }  // namespace
 
 std::shared_ptr<const Texture> ResourcePool::acquire(const std::string& name, const TextureDesc& desc,
-                                                     D3D12_RESOURCE_STATES state) {
+                                                     D3D12_RESOURCE_STATES state, plan::Queue queue) {
   for (const Entry& entry : entries_) {
-    if (entry.texture && !entry.held() && entry.texture->desc() == desc && entry.name == name) return entry.texture;
+    if (entry.texture && !entry.held() && entry.texture->desc() == desc && entry.name == name &&
+        (desc.shared || entry.queue == queue))
+      return entry.texture;
   }
-  return entries_.emplace_back(Entry{.name = name, .texture = std::make_shared<Texture>(device_, name, desc, state)})
+  return entries_
+      .emplace_back(
+          Entry{.name = name, .queue = queue, .texture = std::make_shared<Texture>(device_, name, desc, state)})
       .texture;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "renderer/gpu/device/resources.h"
+#include "renderer/plan/plan.h"
 
 namespace offstage::gpu {
 
@@ -14,7 +15,8 @@ class ResourcePool {
   explicit ResourcePool(Device& device) : device_(device) {}
 
   // A texture in `state`, to which it must return.
-  std::shared_ptr<const Texture> acquire(const std::string& name, const TextureDesc& desc, D3D12_RESOURCE_STATES state);
+  std::shared_ptr<const Texture> acquire(const std::string& name, const TextureDesc& desc, D3D12_RESOURCE_STATES state,
+                                         plan::Queue queue);
 
   std::shared_ptr<const Buffer> acquire(const std::string& name, uint64_t bytes);  // Writable by a compute shader.
 
@@ -28,7 +30,8 @@ class ResourcePool {
  private:
   struct Entry {
     std::string name;
-    std::shared_ptr<const Texture> texture;  // One of these two.
+    plan::Queue queue = plan::Queue::kDirect;  // It is handed on while still in use, which is safe only within one.
+    std::shared_ptr<const Texture> texture;    // One of these two.
     std::shared_ptr<const Buffer> buffer;
     uint64_t last_held = 0;
 
