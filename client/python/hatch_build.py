@@ -1,5 +1,6 @@
 """Generates offstage.v1 from the repository's proto folder whenever the package is built, or this file is run."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,19 +30,29 @@ def module_name(proto_file: str) -> str:
     return proto_file.removesuffix(".proto") + "_pb2"
 
 
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Another program may be importing it."""
+    if path.exists() and path.read_bytes() == content:
+        return
+    partial = path.with_name(f"{path.name}.{os.getpid()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
 def generate() -> None:
     out = HERE / "src"
     files = sorted(path.relative_to(PROTO).as_posix() for path in PROTO.glob("offstage/v1/*.proto"))
     with tempfile.TemporaryDirectory() as folder:
         descriptors = Path(folder, "descriptors")
         protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I."]
-        subprocess.run([*protoc, f"--pyi_out={out}", f"-o{descriptors}", *files], cwd=PROTO, check=True)
+        subprocess.run([*protoc, f"--pyi_out={folder}", f"-o{descriptors}", *files], cwd=PROTO, check=True)
         for file in FileDescriptorSet.FromString(descriptors.read_bytes()).file:
             imports = "".join(f"__import__({module_name(name).replace('/', '.')!r})\n" for name in file.dependency)
             text = MODULE.format(file=file.name, imports=imports, descriptor=file.SerializeToString())
-            (out / f"{module_name(file.name)}.py").write_text(text, encoding="utf-8")
-            types = out / f"{module_name(file.name)}.pyi"
-            types.write_bytes(b"# mypy: disable-error-code=type-arg\n" + types.read_bytes())  # protoc's bare Mapping.
+            name = module_name(file.name)
+            write_if_changed(out / f"{name}.py", text.encode())
+            types = b"# mypy: disable-error-code=type-arg\n"  # For protoc's bare Mapping.
+            write_if_changed(out / f"{name}.pyi", types + Path(folder, f"{name}.pyi").read_bytes())
 
 
 class GenerateStubs(BuildHookInterface):  # type: ignore[type-arg]
