@@ -95,7 +95,8 @@ uint32_t take_streak(std::vector<bool>& failed, uint32_t width, uint32_t height,
 }
 
 // `place` is where the longest streak starts.
-std::string summarise(const Comparison& result, const Tolerance& tolerance, double limit, const std::string& place) {
+std::string summarise(const Comparison& result, const Tolerance& tolerance, const std::string& limit,
+                      const std::string& place) {
   if (result.largest_difference == 0) return "identical";
   if (result.failing_pixels == 0) {
     return fmt::format("largest difference {} (limit {})", figure(result.largest_difference), limit);
@@ -139,7 +140,8 @@ Comparison compare(const Samples& expected, const Samples& actual, const Toleran
     }
   }
   result.passed = result.failing_share <= tolerance.failing_share && result.longest_streak <= tolerance.streak;
-  result.summary = summarise(result, tolerance, limit, place);
+  result.summary = summarise(result, tolerance,
+                             fmt::format("{}{}", limit, expected.type == Type::kReal ? " of the value" : ""), place);
   return result;
 }
 
