@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Offstage VERSION 0.1.0 LANGUAGES C CXX)
+project(Offstage VERSION 0.2.0 LANGUAGES C CXX)
 
 option(OFFSTAGE_SERVICE "Build the server and the client, which need gRPC" ON)
 option(OFFSTAGE_TESTS "Build the tests and benchmarks" ON)

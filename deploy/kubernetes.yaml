@@ -37,7 +37,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: server
-          image: offstage:0.1.0
+          image: offstage:0.2.0
           args:
             - --tls-cert=/run/offstage/tls/tls.crt
             - --tls-key=/run/offstage/tls/tls.key
