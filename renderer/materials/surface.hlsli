@@ -107,11 +107,9 @@ float widened(float roughness, NormalSpread spread) {
 
 // For a light's highlight: a filter with a deviation of half a pixel, which stops growing at about 18 degrees.
 NormalSpread with_roughness(NormalSpread spread, float roughness) {
-#ifdef MIP_BIAS
   // A frame that reads finer levels takes that many more samples of each pixel.
   spread.dx *= exp2(MIP_BIAS + 0.5);
   spread.dy *= exp2(MIP_BIAS + 0.5);
-#endif
   spread.dx *= rsqrt(2 + 10 * dot(spread.dx, spread.dx));
   spread.dy *= rsqrt(2 + 10 * dot(spread.dy, spread.dy));
   spread.alpha2 = saturate(spread.alpha2 + square(square(roughness)));
