@@ -11,8 +11,7 @@ struct Canvas {
   gpu::TextureId color = 0;  // Premultiplied.
   gpu::TextureId depth = 0;
   std::optional<gpu::TextureId> unlit_share;
-  bool linear = false;      // Else colour is on the curve of view.hlsli, ready for a plain RESOLVE.
-  bool takes_bins = false;  // Opaque triangles come to it already shaded, and are not drawn.
+  bool linear = false;  // Else colour is on the curve of view.hlsli, ready for a plain RESOLVE.
 
   plan::Pass pass(const std::string& name) const {
     plan::Pass pass{.name = name, .colors = {{color}}, .depth = plan::DepthAttachment{depth}};

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "renderer/scene/extent.h"
+
 namespace offstage::passes {
 namespace {
 
@@ -64,11 +66,6 @@ double pixels_within(const Outline& outline, const View& view) {
   return size.x * size.y;
 }
 
-std::span<const glm::vec3> positions_of(const Batch& batch) {
-  const std::shared_ptr<const scene::Deformed>& deformed = batch.piece->deformed;
-  return deformed && !deformed->shape.positions.empty() ? deformed->shape.positions : batch.primitive->shape.positions;
-}
-
 Instance instance_of(const scene::Piece& piece) {
   const auto [high, low] = high_and_low(piece.world_from_mesh[3]);
   glm::mat4 columns(piece.world_from_mesh);
@@ -88,13 +85,8 @@ struct Vertices {
 };
 
 Vertices vertices_of(const Batch& batch) {
-  const auto bits = [](const auto& vertices) {
-    uint32_t all = 0;
-    for (const auto bytes : residency::attribute_bytes(vertices)) all = (2 * all) + (bytes.empty() ? 0 : 1);
-    return all;
-  };
-  return {batch.piece->model, batch.primitive->topology, bits(*batch.primitive),
-          batch.piece->deformed ? bits(*batch.piece->deformed) : 0};
+  return {batch.piece->model, batch.primitive->topology, residency::attribute_bits(*batch.primitive),
+          batch.piece->deformed ? residency::attribute_bits(*batch.piece->deformed) : 0};
 }
 
 }  // namespace
@@ -121,7 +113,7 @@ DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, 
       std::optional<Outline>& outline = outlines_.emplace_back();
       if (!frustum.touches(piece->bounds)) continue;
       outline = outline_of(piece->bounds, view, eye);
-      const std::span<const glm::vec3> points = positions_of(batch);
+      const std::span<const glm::vec3> points = scene::positions(scene, *piece);
       if (static_cast<double>(points.size()) * kPixelsForAVertex < pixels_within(*outline, view)) {
         outline = outline_of(points, piece->world_from_mesh, view, eye);
       }

@@ -13,8 +13,6 @@ constexpr uint32_t kBinRows = 64;
 constexpr double kOutlineMargin = 2;  // For jitter, and the width of points and lines.
 constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
 
-double pixels_of(const gpu::Rect& rect) { return static_cast<double>(rect.width) * rect.height; }
-
 // What goes on where `pass` left off.
 plan::Pass sequel(plan::Pass pass) {
   for (plan::Attachment& color : pass.colors) color.load = plan::Load::kKeep;
@@ -25,9 +23,8 @@ plan::Pass sequel(plan::Pass pass) {
 
 void add_bands(const PassContext& context, plan::Pass pass, const gpu::Rect& area, double work, uint32_t unit,
                const std::function<void(gpu::CommandList&, const gpu::Rect&)>& record) {
-  const double pixel_seconds = work * context.pace.pixel_seconds;
-  for (const gpu::Rect& band : bands_of(area, pixels_of(area) * pixel_seconds / context.pace.part_seconds, unit)) {
-    pass.seconds = pixels_of(band) * pixel_seconds;
+  for (const gpu::Rect& band : bands_of(area, seconds_for(context, area, work) / context.pace.part_seconds, unit)) {
+    pass.seconds = seconds_for(context, band, work);
     context.graph.add(pass, [record, band](gpu::CommandList& list) { record(list, band); });
     pass = sequel(std::move(pass));
   }

@@ -12,6 +12,12 @@ namespace offstage::passes {
 
 inline constexpr uint32_t kBandRows = 8;  // Whole groups of threads.
 
+inline double pixels_of(const gpu::Rect& rect) { return static_cast<double>(rect.width) * rect.height; }
+
+inline double seconds_for(const PassContext& context, const gpu::Rect& area, double work) {
+  return pixels_of(area) * (work * context.pace.pixel_seconds);
+}
+
 // At least `count` bands, unless they would be lower than `unit`. Each but the first starts at a multiple of that.
 std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit = kBandRows);
 

@@ -128,7 +128,6 @@ Targets create_targets(const PassContext& whole, const PassContext& context, con
   const double work = work_of(inputs_of(context, light, lights));
   const bool gathers = can_gather(context, light);
   if (visibility::is_chosen(whole, work, gathers)) targets.visibility = visibility::create_visibility(context, work);
-  targets.canvas.takes_bins = targets.visibility.has_value();
   if (targets.visibility && gathers) {
     targets.gathered = {visibility::create_gathered_film(context, targets.canvas, linear), light.ground};
   }
@@ -177,9 +176,7 @@ void draw_round(const PassContext& context, const SharedLight& light, const Targ
   if (targets.visibility) {
     add_bins(context, *targets.visibility, canvas, inputs, targets.gathered);
     if (targets.gathered) return;
-    if (!std::ranges::all_of(context.draws.opaque(), &Batch::binned)) {
-      add_shading(context, canvas, canvas.pass("lines"), context.draws.opaque(), inputs);
-    }
+    add_lines(context, canvas, inputs);
   } else {
     add_shading(context, canvas, first_pass(context, canvas), context.draws.opaque(), inputs);
   }

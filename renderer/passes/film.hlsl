@@ -3,9 +3,9 @@
 #include "renderer/shaders/screen.hlsli"
 #include "renderer/shaders/view.hlsli"
 
-SAMPLED color_samples : register(COLOR_SAMPLES);
+SAMPLED<float4> color_samples : register(COLOR_SAMPLES);
 #ifdef UNLIT_SAMPLES
-SAMPLED unlit_samples : register(UNLIT_SAMPLES);
+SAMPLED<float4> unlit_samples : register(UNLIT_SAMPLES);
 #endif
 
 struct Targets {

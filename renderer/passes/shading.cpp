@@ -51,10 +51,17 @@ void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pa
                  const ShadingInputs& inputs) {
   std::vector<MeshDraw> draws;
   for (const Batch& batch : batches) {
-    if (canvas.takes_bins && batch.binned()) continue;
     append_draws(draws, batch, batch.translucent() ? CutOut::kCoveredPixels : CutOut::kFilledPixels);
   }
   add_draws(context, canvas, std::move(pass), std::move(draws), inputs);
+}
+
+void add_lines(const PassContext& context, const Canvas& canvas, const ShadingInputs& inputs) {
+  std::vector<MeshDraw> draws;
+  for (const Batch& batch : context.draws.opaque()) {
+    if (!batch.triangles()) append_draws(draws, batch, CutOut::kFilledPixels);
+  }
+  if (!draws.empty()) add_draws(context, canvas, canvas.pass("lines"), std::move(draws), inputs);
 }
 
 void add_fringes(const PassContext& context, const Canvas& canvas, const ShadingInputs& inputs) {

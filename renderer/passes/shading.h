@@ -11,6 +11,9 @@ namespace offstage::passes {
 void add_shading(const PassContext& context, const Canvas& canvas, plan::Pass pass, std::span<const Batch> batches,
                  const ShadingInputs& inputs);
 
+// The opaque lines and points, which no bin has.
+void add_lines(const PassContext& context, const Canvas& canvas, const ShadingInputs& inputs);
+
 // Blends the opaque cut-outs into the pixels that they cover in part. It follows all else that is opaque, and the sky.
 void add_fringes(const PassContext& context, const Canvas& canvas, const ShadingInputs& inputs);
 

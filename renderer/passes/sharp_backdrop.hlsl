@@ -2,7 +2,7 @@
 #include "renderer/shaders/screen.hlsli"
 #include "renderer/shaders/sharp_backdrop.hlsli"
 
-SAMPLED color_samples : register(COLOR_SAMPLES);
+SAMPLED<float4> color_samples : register(COLOR_SAMPLES);
 
 float4 pixel_main(ScreenPoint p) : SV_Target {
   float4 sum = 0;

@@ -1,5 +1,5 @@
 // Averages ambient occlusion along one axis, over exactly one period of its pattern, and within one surface. The second
-// pass, which has no SUMS_RESULT, leaves what ScreenOcclusion in shading.h describes.
+// pass, which has no SUMS_RESULT, leaves what ScreenOcclusion in lighting.h describes.
 #include "renderer/shaders/view.hlsli"
 
 Texture2D<float> depths : register(DEPTHS);

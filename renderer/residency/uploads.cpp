@@ -110,13 +110,10 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
     return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + bytes.size()), bytes.size()};
   };
   // Primitives that have the same attributes lie side by side in each, so that their draws can share bound buffers.
-  std::map<std::array<bool, kAttributeCount>, std::vector<std::size_t>> alike;
+  std::map<uint32_t, std::vector<std::size_t>> alike;
   geometry_.resize(model.primitives.size());
   for (std::size_t i = 0; i < geometry_.size(); ++i) {
-    std::array<bool, kAttributeCount> has{};
-    std::ranges::transform(attribute_bytes(model.primitives[i]), has.begin(),
-                           [](auto bytes) { return !bytes.empty(); });
-    alike[has].push_back(i);
+    alike[attribute_bits(model.primitives[i])].push_back(i);
     geometry_[i].indices = place(std::as_bytes(std::span(model.primitives[i].indices)));
   }
   for (const auto& [has, primitives] : alike) {

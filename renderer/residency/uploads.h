@@ -33,6 +33,14 @@ std::array<std::span<const std::byte>, kAttributeCount> attribute_bytes(const Ve
   return all;
 }
 
+// A bit for each of those that it has.
+template <typename Vertices>
+uint32_t attribute_bits(const Vertices& vertices) {
+  uint32_t all = 0;
+  for (const auto bytes : attribute_bytes(vertices)) all = (2 * all) + (bytes.empty() ? 0 : 1);
+  return all;
+}
+
 // Each range can be a vertex or index buffer.
 struct Geometry {
   std::array<gpu::BufferRange, kAttributeCount> attributes;  // Of size 0 where there is none.

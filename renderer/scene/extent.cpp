@@ -16,11 +16,6 @@ struct Candidate {
   glm::dvec3 point{0};
 };
 
-std::span<const glm::vec3> positions(const PosedScene& scene, const Piece& piece) {
-  if (piece.deformed && !piece.deformed->shape.positions.empty()) return piece.deformed->shape.positions;
-  return scene.models[piece.model]->primitives[piece.primitive].shape.positions;
-}
-
 // Searches the most promising piece, then only those whose box could hold something better.
 template <typename Limit, typename Search>
 Candidate best_of(const PosedScene& scene, const Limit& limit, const Search& search) {
@@ -89,6 +84,11 @@ glm::dvec3 furthest_turning(const PosedScene& scene, const glm::dvec3& direction
 }
 
 }  // namespace
+
+std::span<const glm::vec3> positions(const PosedScene& scene, const Piece& piece) {
+  if (piece.deformed && !piece.deformed->shape.positions.empty()) return piece.deformed->shape.positions;
+  return scene.models[piece.model]->primitives[piece.primitive].shape.positions;
+}
 
 Bounds transformed(const Bounds& bounds, const glm::dmat4& transform) {
   const glm::dvec3 center = transform * glm::dvec4(bounds.center(), 1);

@@ -1,9 +1,14 @@
 // How far posed geometry reaches, from its vertices. Boxes only rule out the pieces that cannot matter.
 #pragma once
 
+#include <span>
+
 #include "renderer/scene/posed_scene.h"
 
 namespace offstage::scene {
+
+// After morphing and skinning, in the mesh's own axes.
+std::span<const glm::vec3> positions(const PosedScene& scene, const Piece& piece);
 
 // The smallest axis-aligned box around a transformed one.
 Bounds transformed(const Bounds& bounds, const glm::dmat4& transform);

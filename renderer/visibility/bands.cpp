@@ -62,7 +62,7 @@ uint32_t most_rows(const passes::PassContext& context) {
 
 std::optional<std::vector<Band>> cut_into_bands(const passes::PassContext& context, double work) {
   const gpu::Rect area = context.view.area();
-  const double seconds = static_cast<double>(area.width) * area.height * work * context.pace.pixel_seconds;
+  const double seconds = seconds_for(context, area, work);
   const double count =
       std::max(seconds / context.pace.part_seconds, static_cast<double>(area.height) / most_rows(context));
   const std::vector<passes::Outline> outlines = outlines_of_bins(context.draws);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "renderer/draw/split_pass.h"
+
 namespace offstage::visibility {
 namespace {
 
@@ -35,7 +37,7 @@ bool is_chosen(const passes::PassContext& whole, double work, bool gathered) {
   }
   if (device.shading == gpu::Shading::kVisibility) return true;
   if (!device.adapter().software) return gathered || work >= kLeastWorkToSpread;
-  const double pixels = static_cast<double>(whole.view.area().width) * whole.view.area().height;
+  const double pixels = passes::pixels_of(whole.view.area());
   return pixels <= weighted_triangles(whole.draws) * work * (gathered ? kMostPixelsToGather : kMostPixelsToSpread);
 }
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
+#include "renderer/draw/split_pass.h"
 #include "renderer/gpu/device/buffer_view.h"
 #include "renderer/visibility/clear.hlsl.h"
 #include "renderer/visibility/sort.hlsl.h"
@@ -46,14 +48,22 @@ void add_over_chunks(const PassContext& context, const plan::Pass& pass, const g
   });
 }
 
-gpu::Variant sort_variant(const PassContext& context, gpu::TextureId target, const Buffers& buffers, const Band& band,
-                          gpu::CommandList& list) {
-  gpu::Variant variant = band_variant(shaders::kSort, context.look.samples);
-  variant.texture("VISIBILITY", context.read(target));
-  variant.texture("INSTANCE_TABLE", context.resident.tables().instances);
-  variant.texture("BIN_CELLS", bin_cells(list, band));
-  variant.storage("CELLS", gpu::uint_target(list.device(), context.graph.buffer(buffers.cells)));
-  return variant;
+// `pass` has what only this walk over the pixels reads and writes, and `bind` binds that.
+void add_walk(const PassContext& context, plan::Pass pass, gpu::TextureId target, gpu::BufferId cells, const Band& band,
+              const std::function<void(gpu::Variant&, gpu::Device&)>& bind) {
+  pass.reads.push_back(target);
+  pass.writes.push_back(cells);
+  pass.continues = true;
+  pass.seconds = seconds_for(context, band.area, kWork);
+  context.graph.add(std::move(pass), [=, &context, &band](gpu::CommandList& list) {
+    gpu::Variant variant = band_variant(shaders::kSort, context.look.samples);
+    variant.texture("VISIBILITY", context.read(target));
+    variant.texture("INSTANCE_TABLE", context.resident.tables().instances);
+    variant.texture("BIN_CELLS", bin_cells(list, band));
+    variant.storage("CELLS", gpu::uint_target(list.device(), context.graph.buffer(cells)));
+    bind(variant, list.device());
+    dispatch_list(list, variant, band, band.blocks());
+  });
 }
 
 }  // namespace
@@ -72,19 +82,11 @@ Buffers create_buffers(const PassContext& context, const std::vector<Band>& band
 
 void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& buffers, const Band& band) {
   gpu::Graph& graph = context.graph;
-  const double seconds = kWork * band.area.width * band.area.height * context.pace.pixel_seconds;
-
   add_over_chunks(context, {.name = "clear cells", .writes = {buffers.cells}}, shaders::kClear, band);
-  graph.add({.name = "count items",
-             .reads = {target},
-             .writes = {buffers.cells, buffers.coverage},
-             .continues = true,
-             .seconds = seconds},
-            [=, &context, &band](gpu::CommandList& list) {
-              gpu::Variant variant = sort_variant(context, target, buffers, band, list);
-              variant.storage("COVERAGE", gpu::raw_target(list.device(), context.graph.buffer(buffers.coverage)));
-              dispatch_list(list, variant, band, band.blocks());
-            });
+  add_walk(context, {.name = "count items", .writes = {buffers.coverage}}, target, buffers.cells, band,
+           [&graph, buffers](gpu::Variant& variant, gpu::Device& device) {
+             variant.storage("COVERAGE", gpu::raw_target(device, graph.buffer(buffers.coverage)));
+           });
   add_over_chunks(context, {.name = "sum cells", .writes = {buffers.cells}, .continues = true}, shaders::kSum, band);
   graph.add({.name = "find starts", .reads = {buffers.cells}, .writes = {buffers.starts}},
             [=, &graph, &band](gpu::CommandList& list) {
@@ -94,17 +96,11 @@ void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& 
               variant.storage("STARTS", gpu::raw_target(list.device(), graph.buffer(buffers.starts)));
               dispatch_list(list, variant, band, std::max(band.constants().chunks, band.constants().bins));
             });
-  graph.add({.name = "list items",
-             .reads = {target, buffers.starts},
-             .writes = {buffers.cells, buffers.items},
-             .continues = true,
-             .seconds = seconds},
-            [=, &context, &band](gpu::CommandList& list) {
-              gpu::Variant variant = sort_variant(context, target, buffers, band, list);
-              variant.texture("STARTS", gpu::raw_view(list.device(), context.graph.buffer(buffers.starts)));
-              variant.storage("ITEMS", gpu::uint4_target(list.device(), context.graph.buffer(buffers.items)));
-              dispatch_list(list, variant, band, band.blocks());
-            });
+  add_walk(context, {.name = "list items", .reads = {buffers.starts}, .writes = {buffers.items}}, target, buffers.cells,
+           band, [&graph, buffers](gpu::Variant& variant, gpu::Device& device) {
+             variant.texture("STARTS", gpu::raw_view(device, graph.buffer(buffers.starts)));
+             variant.storage("ITEMS", gpu::uint4_target(device, graph.buffer(buffers.items)));
+           });
 }
 
 gpu::BufferRange groups_of(const gpu::BufferRange& starts, uint32_t bin) {

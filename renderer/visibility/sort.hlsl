@@ -1,14 +1,9 @@
 // Finds the distinct triangles in each pixel of a block. It runs twice: to count them in their cells, and then, once
 // the counts have become places, to list them there.
+#include "renderer/shaders/samples.hlsli"
 #include "renderer/visibility/band.hlsli"
 
-#if SAMPLES > 1
-Texture2DMS<uint2> visibility : register(VISIBILITY);
-#define SEEN(n) visibility.Load(pixel, n)
-#else
-Texture2D<uint2> visibility : register(VISIBILITY);
-#define SEEN(n) visibility.Load(int3(pixel, 0))
-#endif
+SAMPLED<uint2> visibility : register(VISIBILITY);
 Buffer<uint4> instance_table : register(INSTANCE_TABLE);
 Buffer<uint4> bin_cells : register(BIN_CELLS);
 RWBuffer<uint> cells : register(CELLS);
@@ -19,8 +14,8 @@ RWBuffer<uint4> items : register(ITEMS);
 RWByteAddressBuffer coverage : register(COVERAGE);  // For each pixel, the samples that an item covers.
 #endif
 
-#define READ(n, dx, dy)    \
-  uint2 seen##n = SEEN(n); \
+#define READ(n, dx, dy)                       \
+  uint2 seen##n = LOAD(visibility, pixel, n); \
   left |= seen##n.x != 0 ? 1u << n : 0u;
 #define PICK(n, dx, dy) shown = lowest == 1u << n ? seen##n : shown;
 #define MATCH(n, dx, dy) samples |= all(seen##n == shown) ? 1u << n : 0u;

@@ -22,10 +22,6 @@ using passes::ShadingInputs;
 // Of what the same pixel costs when it is shaded forward.
 constexpr double kShareOfWork = 0.6;
 
-double seconds_for(const PassContext& context, const Band& band, double work) {
-  return work * band.area.width * band.area.height * context.pace.pixel_seconds;
-}
-
 void add_raster(const PassContext& context, gpu::TextureId target, gpu::TextureId depth, const passes::View& view) {
   std::vector<passes::MeshDraw> draws;
   for (const Batch& batch : context.draws.opaque()) {
@@ -73,7 +69,7 @@ void add_shade(const PassContext& context, const Visibility& visibility, const B
                   .reads = textures_of(context, inputs),
                   .sized_by = {buffers.starts},
                   .writes = {buffers.colors},
-                  .seconds = seconds_for(context, band, kShareOfWork * work_of(inputs))};
+                  .seconds = seconds_for(context, band.area, kShareOfWork * work_of(inputs))};
   pass.reads.insert(pass.reads.end(), {buffers.starts, buffers.items});
   // It holds the bands for every pass that refers to one.
   context.graph.add(std::move(pass), [&context, visibility, &band, inputs](gpu::CommandList& list) {
@@ -99,7 +95,7 @@ void add_gather(const PassContext& context, const Buffers& buffers, const Band& 
                   .reads = {buffers.coverage, buffers.colors},
                   .writes = {film.color},
                   .continues = true,
-                  .seconds = seconds_for(context, band, 0.1)};
+                  .seconds = seconds_for(context, band.area, 0.1)};
   if (film.unlit_share) pass.writes.push_back(*film.unlit_share);
   if (film.linear) pass.writes.push_back(*film.linear);
   if (ground) pass.reads.push_back(ground->light);
@@ -127,7 +123,7 @@ void add_spread(const PassContext& context, const Buffers& buffers, const Band& 
   pass.depth.reset();
   for (plan::Attachment& color : pass.colors) color.load = load;
   pass.reads = {buffers.coverage, buffers.colors};
-  pass.seconds = seconds_for(context, band, 0.2);
+  pass.seconds = seconds_for(context, band.area, 0.2);
   context.graph.add(std::move(pass), [=, &context, &band](gpu::CommandList& list) {
     gpu::Variant variant = reading_colors(context, shaders::kSpread, buffers, band, list);
     variant.defines += canvas.variant(shaders::kSpread).defines;

@@ -12,10 +12,14 @@ namespace {
 using gpu::Shading;
 using scene::ShapeKind;
 
-frame::Renderer renderer_with(Shading shading, const std::optional<passes::Pace>& pace = std::nullopt) {
+frame::RendererOptions options_with(Shading shading, const std::optional<passes::Pace>& pace = std::nullopt) {
   gpu::DeviceOptions device = device_options();
   device.shading = shading;
-  return frame::Renderer({.device = device, .pace = pace});
+  return {.device = device, .pace = pace};
+}
+
+frame::Renderer renderer_with(Shading shading, const std::optional<passes::Pace>& pace = std::nullopt) {
+  return frame::Renderer(options_with(shading, pace));
 }
 
 int count_passes(const frame::Result& result, const std::string& name) {
@@ -52,11 +56,8 @@ frame::Request still_life() {
 class BothWays : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    gpu::DeviceOptions device = device_options();
-    for (const Shading shading : {Shading::kForward, Shading::kVisibility}) {
-      device.shading = shading;
-      (shading == Shading::kForward ? forward : visibility).emplace(frame::RendererOptions{.device = device});
-    }
+    forward.emplace(options_with(Shading::kForward));
+    visibility.emplace(options_with(Shading::kVisibility));
   }
   static void TearDownTestSuite() {
     forward.reset();
