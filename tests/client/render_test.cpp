@@ -304,6 +304,12 @@ TEST_F(Render, ServerOptionsMustMatch) {
   const json info = json::parse(offstage({"info", "--json", "--adapter=software"}).output);
   const std::string other = info["native_render_passes"] ? "lowered" : "native";
   expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--render-passes=" + other}), 1, other + " does not match");
+  expect_refusal(render({"in/a.gltf", "-o", "out/a.png", "--shading=forward"}), 1, "--shading forward does not match");
+  for (const std::string shading : {"forward", "visibility"}) {
+    EXPECT_EQ(
+        json::parse(run_offstage({"info", "--json", "--adapter=software", "--shading=" + shading}).output)["shading"],
+        shading);
+  }
 
   Words arguments = server_arguments();
   arguments.insert(arguments.begin(), {"render", "in/a.gltf", "-o", "out/a.png"});

@@ -140,7 +140,9 @@ std::vector<std::string> passes_of(const frame::Request& request) {
 TEST(Cost, AnOutputOrAFeatureThatIsNotAskedForAddsNothing) {
   frame::Request request = plain_request({object_of(quad(), lambert())}, ortho_camera(8, 8));
   request.look.samples = 4;
-  if (renderer().info().shading == gpu::Shading::kForward) {
+  const gpu::DeviceInfo& device = renderer().info();
+  if (device.shading == gpu::Shading::kForward ||
+      (device.shading == gpu::Shading::kAuto && device.adapter().software)) {
     EXPECT_THAT(passes_of(request), ElementsAre("opaque: color CLEAR RESOLVE, depth CLEAR DISCARD", "tone map"));
   } else {
     EXPECT_THAT(passes_of(request),
