@@ -10,6 +10,25 @@ find_program(OFFSTAGE_WIDL NAMES x86_64-w64-mingw32-widl widl REQUIRED)
 find_program(OFFSTAGE_BISON bison REQUIRED)
 find_program(OFFSTAGE_FLEX flex REQUIRED)
 
+# Builds a changed copy of one of `sources`. After its name come pairs of a text and what replaces it.
+function(offstage_patch_vkd3d name)
+  file(READ "${tree}/libs/${name}" text)
+  math(EXPR last "${ARGC} - 1")
+  foreach(new RANGE 2 ${last} 2)
+    math(EXPR old "${new} - 1")
+    string(FIND "${text}" "${ARGV${old}}" at)
+    if(at EQUAL -1)
+      message(FATAL_ERROR "vkd3d's ${name} does not hold \"${ARGV${old}}\"")
+    endif()
+    string(REPLACE "${ARGV${old}}" "${ARGV${new}}" text "${text}")
+  endforeach()
+  cmake_path(GET name FILENAME file)
+  file(WRITE "${out}/${file}.patched" "${text}")
+  file(COPY_FILE "${out}/${file}.patched" "${out}/${file}" ONLY_IF_DIFFERENT)
+  list(TRANSFORM sources REPLACE ".*/${name}$" "${out}/${file}")
+  return(PROPAGATE sources)
+endfunction()
+
 block()
   set(wine_include "${OFFSTAGE_WINE_SOURCE}/include")
   set(tree "${OFFSTAGE_WINE_SOURCE}/libs/vkd3d")
@@ -18,12 +37,50 @@ block()
 
   # With real descriptor heaps, Mesa 25's lavapipe holds about 6 GB. vkd3d's own switch is an environment variable, which
   # cannot be set safely once threads run and the adapter is known.
-  file(READ "${tree}/libs/vkd3d/device.c" device)
-  string(REPLACE "device->use_vk_heaps = " "device->use_vk_heaps =
-            physical_device_info->properties2.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU && " device "${device}")
-  file(WRITE "${out}/device.patched" "${device}")
-  file(COPY_FILE "${out}/device.patched" "${out}/device.c" ONLY_IF_DIFFERENT)
-  list(TRANSFORM sources REPLACE ".*/vkd3d/device\\.c$" "${out}/device.c")
+  offstage_patch_vkd3d(vkd3d/device.c
+    "device->use_vk_heaps = "
+    "device->use_vk_heaps = physical_device_info->properties2.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU && ")
+
+  # lavapipe optimises once before it makes globals local, in a time that grows with the square of their number. That is
+  # half a minute for a shader that traces glass. Only a hull shader has several functions that share them.
+  offstage_patch_vkd3d(vkd3d-shader/spirv.c
+    "reg->idx[0].offset;\n        register_info->storage_class = SpvStorageClassPrivate;"
+    "reg->idx[0].offset;\n        register_info->storage_class =
+                compiler->shader_type == VKD3D_SHADER_TYPE_HULL ? SpvStorageClassPrivate : SpvStorageClassFunction;"
+    "        id = spirv_compiler_emit_variable(compiler, &builder->global_stream,
+                SpvStorageClassPrivate, VKD3D_SHADER_COMPONENT_FLOAT, VKD3D_VEC4_SIZE);"
+    "        bool shared = compiler->shader_type == VKD3D_SHADER_TYPE_HULL;
+
+        id = spirv_compiler_emit_variable(compiler, shared ? &builder->global_stream : &builder->function_stream,
+                shared ? SpvStorageClassPrivate : SpvStorageClassFunction, VKD3D_SHADER_COMPONENT_FLOAT, VKD3D_VEC4_SIZE);"
+    "    VKD3D_ASSERT(!compiler->temp_count);\n" ""
+    "    if (program->temp_count)\n"
+    "    compiler->temp_count = program->temp_count;\n    if (compiler->shader_type == VKD3D_SHADER_TYPE_HULL)\n"
+    "        builder->main_function_location = vkd3d_spirv_stream_current_location(&builder->function_stream);"
+    "        builder->main_function_location = vkd3d_spirv_stream_current_location(&builder->function_stream);
+        if (compiler->shader_type != VKD3D_SHADER_TYPE_HULL)
+            spirv_compiler_emit_temps(compiler, compiler->temp_count);")
+
+  # The register allocator searches every allocation for every register, which takes a minute for the path tracer. This
+  # chains each register's allocations, newest first, and stops where all the older ones have ended. The code is the same.
+  offstage_patch_vkd3d(vkd3d-shader/hlsl_codegen.c
+    "    } *allocations;"
+    "        uint32_t older, reach;\n    } *allocations;\n    uint32_t newest[1024];"
+    "    for (i = 0; i < allocator->count; ++i)\n    {\n        const struct allocation *allocation = &allocator->allocations[i];"
+    "    for (i = allocator->newest[reg_idx % 1024]; i; i = allocator->allocations[i - 1].older)
+    {
+        const struct allocation *allocation = &allocator->allocations[i - 1];
+
+        if (allocation->reach <= first_write)
+            break;"
+    "    allocation->reg = reg_idx;"
+    "    allocation->reg = reg_idx;
+    allocation->older = allocator->newest[reg_idx % 1024];
+    allocation->reach = max(last_read, allocation->older ? allocator->allocations[allocation->older - 1].reach : 0);
+    allocator->newest[reg_idx % 1024] = allocator->count;"
+    # A branch or a loop that wrote a struct's matrix or array left its old value in use.
+    "depth + 1, hlsl_ir_constant(path_node)" "depth + 1, comp_start + hlsl_ir_constant(path_node)"
+    "depth + 1, i * subtype_comp_count" "depth + 1, comp_start + i * subtype_comp_count")
 
   # What Wine's own build would provide.
   set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_BOOL_COMPARE_AND_SWAP ATOMIC_EXCHANGE_N DLFCN_H
