@@ -21,7 +21,7 @@ endif()
 
 cmake_minimum_required(VERSION 3.25)
 file(READ "${SOURCE}" text)
-set(included "")
+string(REPLACE " " "\\ " included "${SOURCE}") # With an empty list, Ninja would build it every time.
 while(text MATCHES "#include \"([^\"]+)\"")
   set(directive "${CMAKE_MATCH_0}")
   string(REPLACE " " "\\ " dependency "${ROOT}/${CMAKE_MATCH_1}")
@@ -60,4 +60,4 @@ inline constexpr gpu::Shader ${constant}{\"${name}\", {${constant}Source, sizeof
 }
 ")
 string(REPLACE " " "\\ " output "${HEADER}")
-file(WRITE "${HEADER}.d" "${output}:${included}\n")
+file(WRITE "${HEADER}.d" "${output}: ${included}\n")
