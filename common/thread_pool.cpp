@@ -1,6 +1,7 @@
 #include "common/thread_pool.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -45,7 +46,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   std::atomic<std::size_t> failed_index = count;
   std::mutex mutex;
   std::exception_ptr failure;
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+  const auto run = [&](std::size_t i) {
     try {
       if (i < failed_index) body(i);
     } catch (...) {
@@ -55,7 +56,9 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
         failure = std::current_exception();
       }
     }
-  });
+  };
+  // A caller may hold a lock, so while it waits it must not take up other work, which may want that lock.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, run); });
   if (failure) std::rethrow_exception(failure);
 }
 
