@@ -30,11 +30,11 @@ struct Batch {
   bool unlit() const { return materials::is_unlit(material(), *primitive); }
   bool transmits() const { return materials::has_layer(material(), scene::Layer::kTransmission); }
   bool translucent() const { return material().alpha_mode == scene::AlphaMode::kBlend || transmits(); }
-  bool shows_glass() const { return in_view > 0 && transmits(); }
+  bool layered() const { return triangles() && translucent(); }  // So that rays shade it.
   bool binned() const { return triangles() && !translucent(); }
 };
 
-// As mesh.hlsli and triangle.hlsli read it. It is the same for every camera, so it can stay on the GPU.
+// As mesh.hlsli and mesh_triangle.hlsli read it. It is the same for every camera, so it can stay on the GPU.
 struct Instance {
   std::array<glm::vec4, 3> rows;  // Of world_from_mesh.
   glm::vec3 low{0};               // What their translation lacks.

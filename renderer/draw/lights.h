@@ -1,26 +1,29 @@
-// Turns lights, and directions drawn from the environment, into constants with their shadow maps' placement.
+// The lights of a frame, as lights.hlsli reads them.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "renderer/draw/pass_context.h"
+#include "renderer/scene/look.h"
+#include "renderer/scene/posed_scene.h"
 
 namespace offstage::passes {
 
-inline constexpr uint32_t kShadowTiles = 64;
-inline constexpr uint32_t kEnvironmentDirections = 16;  // In each round of a high-quality frame.
-inline constexpr uint32_t kRounds = scene::kLightSampleCount / kEnvironmentDirections;
+struct LightConstants {
+  glm::vec3 position{0};  // From the camera.
+  float inverse_range = 0;
+  glm::vec3 direction{0};
+  float local = 0;  // 1 for a point or spot light, 0 for a directional one.
+  glm::vec3 color{0};
+  float radius = 0;  // Metres if it is local, else the tangent of its angle.
+  float cone_scale = 0;
+  float cone_offset = 1;
+  float shadows = 1;
+  float unused = 0;
+};
 
-// A directional light whose map covers `half_width` around `center`, and `half_depth` before and behind it.
-LightConstants parallel_light(const PassContext& context, const glm::dvec3& direction, const glm::dvec3& center,
-                              double half_width, double half_depth, uint32_t tile);
+std::vector<LightConstants> scene_lights(const scene::PosedScene& scene, const scene::Camera& camera);
 
-// The scene's lights. In a round of a high-quality frame, each is moved to a point within its size. Tiles go to the
-// first lights that want them.
-std::vector<LightConstants> scene_lights(const PassContext& context, std::optional<uint32_t> round);
-
-// The environment's samples for a round, with their weights as their colours.
-std::vector<LightConstants> environment_lights(const PassContext& context, uint32_t round);
+// The environment's, which its atlas lacks.
+std::vector<LightConstants> suns(const scene::Lighting& lighting);
 
 }  // namespace offstage::passes

@@ -104,7 +104,6 @@ void MeshDrawer::draw(const gpu::Variant& pass, const Batch& batch, const DrawSt
 
 gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout) {
   gpu::GraphicsDesc desc{.program = {key.pass->shader, key.pass->defines, layout},
-                         .pixel_shader = key.style.pixel_shader,
                          .inputs = {{"ROW", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                                     {"ROW", 1, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                                     {"ROW", 2, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
@@ -114,12 +113,10 @@ gpu::GraphicsDesc MeshDrawer::describe(const Key& key, const gpu::Layout& layout
                          .cull = key.style.cull,
                          .clockwise = key.mirrored,
                          .depth = key.style.depth,
-                         .slope_bias = key.style.slope_bias,
                          .blend = key.style.blend};
   std::string& defines = desc.program.defines;
   if (key.topology == scene::Topology::kTriangles) defines += gpu::define("TRIANGLES");
   if (key.style.cut_out == CutOut::kFilledPixels) defines += gpu::define("FILLED_PIXELS");
-  if (key.style.cut_out == CutOut::kFringePixels) defines += gpu::define("FRINGE_PIXELS");
   uint32_t stream = 1;
   for (std::size_t i = 0; i < kAttributes.size(); ++i) {
     if (!key.attributes[i]) continue;

@@ -13,8 +13,7 @@ namespace offstage::passes {
 
 // Which pixels of a masked material are drawn.
 enum class CutOut : uint8_t {
-  kSolidCentres,   // Those whose centre passes the cutoff. The rest go by the share of the pixel that does.
-  kCoveredPixels,  // Those with any share.
+  kSolidCentres,  // Those whose centre passes the cutoff. The rest go by the share of the pixel that does.
   kFilledPixels,
   kFringePixels,  // Those that are covered and not filled.
 };
@@ -24,10 +23,8 @@ struct DrawStyle {
   materials::Detail detail = materials::Detail::kSolid;
   CutOut cut_out = CutOut::kSolidCentres;
   bool normals = false;
-  bool pixel_shader = true;
   D3D12_CULL_MODE cull = D3D12_CULL_MODE_NONE;
   gpu::Depth depth = gpu::Depth::kTestAndWrite;
-  float slope_bias = 0;
   gpu::Blend blend = gpu::Blend::kNone;
 
   // For a pass that wants only where the surface is.

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "renderer/draw/mesh_drawer.h"
 #include "renderer/draw/pace.h"
 #include "renderer/draw/view.h"
 #include "renderer/gpu/graph/graph.h"
+
+namespace offstage::rays {
+class RayScene;
+}
 
 namespace offstage::passes {
 
@@ -17,13 +20,14 @@ struct PassContext {
   const scene::Camera& camera;  // Of the whole picture.
   const scene::Lighting& lighting;
   const scene::Look& look;
-  View view;  // Of the picture or a crop of it, with no jitter and no lights.
+  View view;  // Of the picture or a crop of it.
   const DrawList& draws;
   ResidentScene& resident;
-  gpu::View environment;  // The prefiltered atlas.
-  gpu::View sky;          // Only with a skybox.
+  const rays::RayScene* rays;  // Null in a frame that traces none.
+  gpu::View environment;       // The prefiltered atlas.
+  gpu::View sky;               // Only with a skybox, or at high quality.
+  gpu::View sky_table;         // Only at high quality.
   gpu::View brdf_table;
-  std::vector<std::string>& warnings;
   Pace pace;
   const gpu::DeviceInfo& device;
 

@@ -11,7 +11,7 @@
 namespace offstage::passes {
 namespace {
 
-// A batch, as triangle.hlsli reads it: where its data starts, in bytes, in the model's buffer or in the mirror.
+// A batch, as mesh_triangle.hlsli reads it: where its data starts, in bytes, in the model's buffer or in the mirror.
 struct Mesh {
   uint32_t material = 0;
   uint32_t indices = 0;

@@ -10,7 +10,7 @@ namespace {
 // With MSAA, lavapipe's scissor lets through samples of the row above, unless that is in another of its bins. Where
 // drawing those twice would show, bands are whole bins.
 constexpr uint32_t kBinRows = 64;
-constexpr double kOutlineMargin = 2;  // For jitter, and the width of points and lines.
+constexpr double kOutlineMargin = 2;  // For the width of points and lines.
 constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
 
 // What goes on where `pass` left off.
@@ -47,9 +47,14 @@ class MeshSplitter {
   std::vector<Stretch> stretches() && { return std::move(stretches_); }
 
  private:
+  // Shadow rays start among the samples that are drawn.
+  bool repeats_show(const DrawStyle& style) const {
+    return style.blend != gpu::Blend::kNone ||
+           (style.detail == materials::Detail::kShaded && pass_.view.constants.light_count > 0);
+  }
+
   // Within the box around it. Nothing if it cannot show.
   std::optional<double> pixels_covered(uint32_t instance) const {
-    if (pass_.viewport) return pixels_of(area_) / std::sqrt(static_cast<double>(context_.draws.instances().size()));
     const std::optional<Outline>& outline = context_.draws.outlines()[instance];
     const std::optional<gpu::Rect> reached = outline ? pixels_reached(*outline, pass_.view, area_) : std::nullopt;
     return reached ? std::optional(pixels_of(*reached)) : std::nullopt;
@@ -67,12 +72,11 @@ class MeshSplitter {
       const DrawRange whole{.first_instance = i, .instances = 1, .indices = indices};
       if (parts <= 1) {
         append(draw, whole, geometry + fill);
-      } else if (pass_.viewport || geometry > fill / parts / 4) {
+      } else if (geometry > fill / parts / 4) {
         append_by_indices(draw, whole, geometry + fill, parts);
       } else {  // Each band repeats the geometry, which is cheap here.
         const double count = parts * pixels_of(area_) / std::max(*pixels, pixels_of(area_) / 2);
-        const std::vector<gpu::Rect> bands =
-            bands_of(area_, count, draw.style.blend == gpu::Blend::kNone ? kBandRows : kBinRows);
+        const std::vector<gpu::Rect> bands = bands_of(area_, count, repeats_show(draw.style) ? kBinRows : kBandRows);
         for (const gpu::Rect& band : bands) {
           stretches_.push_back({{{&draw, whole}}, band, geometry + (fill * band.height / area_.height)});
         }
@@ -121,7 +125,6 @@ void draw_stretch(const PassContext& context, const MeshPass& pass, const Stretc
                   gpu::CommandList& list) {
   if (stretch.draws.empty()) return;
   const std::vector<gpu::Variant> variants = pass.variants(list);
-  if (pass.viewport) list.set_viewport(*pass.viewport);
   if (stretch.band) list.set_scissor(*stretch.band);
   MeshDrawer drawer(context.resident, list, pass.view);
   for (const auto& [draw, range] : stretch.draws)
@@ -180,7 +183,7 @@ void add_compute_pass(const PassContext& context, const plan::Pass& pass, const 
 void add_mesh_pass(const PassContext& context, MeshPass mesh_pass) {
   const auto shared = std::make_shared<const MeshPass>(std::move(mesh_pass));
   plan::Pass pass = shared->pass;
-  const gpu::Rect area = shared->viewport ? *shared->viewport : context.graph.area(pass.colors.front().id);
+  const gpu::Rect area = context.graph.area(pass.colors.front().id);
   double seconds_to_begin = 0;
   for (const plan::Attachment& color : pass.colors) {
     if (color.load == plan::Load::kKeep) continue;

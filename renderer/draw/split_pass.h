@@ -40,7 +40,6 @@ struct MeshDraw {
 struct MeshPass {
   plan::Pass pass;
   View view;
-  std::optional<gpu::Rect> viewport;  // For a view that is not the camera's, and so draws every instance.
   double work = 0;
   std::vector<MeshDraw> draws;
   std::function<std::vector<gpu::Variant>(gpu::CommandList&)> variants;

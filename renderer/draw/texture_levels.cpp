@@ -17,14 +17,15 @@ constexpr double kSamplerError = 2;
 // Skins and morphs stretch some triangles more than they do the whole.
 constexpr double kDeformation = 2;
 
-// The least length, in the mesh's units, that a pixel spans anywhere on a piece.
-double least_span(const scene::Piece& piece, const scene::Primitive& primitive, const scene::Camera& camera) {
+double span_on(const scene::Piece& piece, const scene::Primitive& primitive, const scene::Camera& camera,
+               bool in_view) {
   double metres = 1 / std::max(camera.focal.x, camera.focal.y);
   if (!camera.orthographic) {
     const glm::dvec3 forward = -camera.world_from_camera[2];
     const glm::dvec3 half = (piece.bounds.max - piece.bounds.min) / 2.0;
-    const double nearest =
-        glm::dot(piece.bounds.center() - eye_of(camera), forward) - glm::dot(half, glm::abs(forward));
+    const glm::dvec3 offset = piece.bounds.center() - eye_of(camera);
+    const double nearest = in_view ? glm::dot(offset, forward) - glm::dot(half, glm::abs(forward))
+                                   : glm::length(glm::max(glm::abs(offset) - half, 0.0));
     // Pixels far from the axis see less of what faces the eye.
     const glm::dvec2 corner =
         glm::max(glm::abs(camera.principal), glm::abs(glm::dvec2(camera.width, camera.height) - camera.principal)) /
@@ -38,39 +39,46 @@ double least_span(const scene::Piece& piece, const scene::Primitive& primitive, 
   return metres / scale;
 }
 
-uint32_t level_for(const scene::Image& image, const scene::TextureRef& ref, double uv_per_pixel, float bias) {
-  const double texels =
-      uv_per_pixel * std::min(image.width, image.height) * std::min(std::abs(ref.scale.x), std::abs(ref.scale.y));
+}  // namespace
+
+double least_span(const scene::PosedScene& scene, const scene::Camera& camera, const DrawList& draws,
+                  const Batch& batch, bool out_of_view_too) {
+  double span = std::numeric_limits<double>::max();
+  for (const Instance& instance : draws.instances().subspan(batch.first_instance, batch.instances)) {
+    const bool in_view = draws.outlines()[instance.index].has_value();
+    if (!in_view && !out_of_view_too) continue;
+    span = std::min(span, span_on(scene.pieces[instance.piece], *batch.primitive, camera, in_view));
+  }
+  return span;
+}
+
+uint32_t level_for(const scene::Image& image, const scene::TextureRef& ref, const Batch& batch, double span,
+                   float bias) {
+  if (!image.large()) return 0;
+  const double texels = span * batch.primitive->uv_density[ref.uv_set] * std::min(image.width, image.height) *
+                        std::min(std::abs(ref.scale.x), std::abs(ref.scale.y));
   const double level = std::log2(texels / kSamplerError) + bias;
   if (!(level > 0) || ref.sampler.mip == scene::MipFilter::kNone) return 0;
   return static_cast<uint32_t>(std::min<double>(level, std::bit_width(std::max(image.width, image.height)) - 1));
 }
 
-}  // namespace
-
 TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera& camera, const View& view,
-                             const DrawList& draws, Detail detail) {
+                             const DrawList& draws, const std::function<Detail(const Batch&)>& detail) {
   TextureLevels levels;
   for (const Batch& batch : draws.all()) {
+    if (batch.in_view == 0) continue;
     const scene::Material& material = batch.material();
     const std::vector<scene::Image>& images = scene.models[batch.piece->model]->images;
     const auto large = [&](const scene::TextureRef& ref) { return ref.present() && images[ref.image].large(); };
-    const auto cut_out = detail == Detail::kShaded ? materials::cut_out_of(material, *batch.primitive) : std::nullopt;
+    const auto cut_out =
+        detail(batch) == Detail::kShaded ? materials::cut_out_of(material, *batch.primitive) : std::nullopt;
     if (!cut_out && std::ranges::none_of(material.textures, large)) continue;
 
-    // Holes matter out of view too, in shadows.
     const bool holes = material.alpha_mode != scene::AlphaMode::kOpaque;
-    const Detail read =
-        std::max(batch.in_view > 0 ? detail : Detail::kSolid, holes ? Detail::kCoverage : Detail::kSolid);
-    double span = std::numeric_limits<double>::max();
-    for (const Instance& instance : draws.instances().subspan(batch.first_instance, batch.instances)) {
-      if (!holes && !draws.outlines()[instance.index]) continue;
-      span = std::min(span, least_span(scene.pieces[instance.piece], *batch.primitive, camera));
-    }
-
+    const Detail read = std::max(detail(batch), holes ? Detail::kCoverage : Detail::kSolid);
+    const double span = least_span(scene, camera, draws, batch, false);
     const auto add = [&](const residency::ImageUse& use, const scene::TextureRef& ref) {
-      const double uv_per_pixel = span * batch.primitive->uv_density[ref.uv_set];
-      const uint32_t level = large(ref) ? level_for(images[ref.image], ref, uv_per_pixel, view.constants.mip_bias) : 0;
+      const uint32_t level = level_for(images[ref.image], ref, batch, span, view.constants.mip_bias);
       uint32_t& finest = levels.try_emplace({batch.piece->model, use}, level).first->second;
       finest = std::min(finest, level);
     };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -14,8 +15,16 @@ namespace offstage::passes {
 using ModelImage = std::pair<uint32_t, residency::ImageUse>;
 using TextureLevels = std::map<ModelImage, uint32_t>;
 
-// It depends on the frame alone, never on what is cached. `detail` is the most that a pass reads of the pieces in view.
+// The least length, in the mesh's units, that a pixel spans on the batch's pieces: those in view, or all.
+double least_span(const scene::PosedScene& scene, const scene::Camera& camera, const DrawList& draws,
+                  const Batch& batch, bool out_of_view_too);
+
+// The finest level of one of the batch's images that a pixel of that span reads.
+uint32_t level_for(const scene::Image& image, const scene::TextureRef& ref, const Batch& batch, double span,
+                   float bias);
+
+// It depends on the frame alone, never on what is cached. `detail` is the most that a raster pass reads of a batch.
 TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera& camera, const View& view,
-                             const DrawList& draws, materials::Detail detail);
+                             const DrawList& draws, const std::function<materials::Detail(const Batch&)>& detail);
 
 }  // namespace offstage::passes

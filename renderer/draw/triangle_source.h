@@ -1,4 +1,4 @@
-// Lets a shader of any stage and queue call load_triangle() and surface_at(), of triangle.hlsli.
+// Lets a shader of any stage and queue call load_triangle() and surface_at(), of mesh_triangle.hlsli.
 #pragma once
 
 #include "renderer/draw/resident_scene.h"

@@ -75,14 +75,6 @@ void View::confine(const gpu::Rect& area) {
   constants.area_end = {area.x + area.width, area.y + area.height};
 }
 
-gpu::BufferRange View::upload(gpu::CommandList& list) const {
-  const std::span<const std::byte> tail = std::as_bytes(std::span(lights));
-  const gpu::BufferRange range = list.allocate(sizeof constants + tail.size());
-  std::memcpy(range.data(), &constants, sizeof constants);
-  std::copy(tail.begin(), tail.end(), range.data() + sizeof constants);
-  return range;
-}
-
 glm::dvec3 world_direction(const scene::Lighting& lighting, const glm::dvec3& direction) {
   const double cosine = std::cos(lighting.rotation);
   const double sine = std::sin(lighting.rotation);
@@ -106,11 +98,10 @@ Outline outline_of(std::span<const glm::vec3> points, glm::dmat4 world_from_mesh
   return project(points, glm::dmat4(view.constants.clip_from_world) * world_from_mesh, view);
 }
 
-View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look, const Crop& crop,
-               glm::dvec2 jitter) {
+View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look, const Crop& crop) {
   const scene::Camera camera = cropped(whole, crop);
   const glm::dmat3 axes(camera.world_from_camera);
-  const glm::dvec2 principal = camera.principal + 0.5 + jitter;
+  const glm::dvec2 principal = camera.principal + 0.5;
   // With no tone map the display clips at 1, and clipping each sample is then all that an edge needs.
   const bool clips = look.tone_map == scene::ToneMap::kNone;
   const auto [eye_high, eye_low] = high_and_low(eye_of(camera));
@@ -137,6 +128,9 @@ View make_view(const scene::Camera& whole, const scene::Lighting& lighting, cons
               .picture_size = reduced_size(whole, crop.step),
               .eye_high = eye_high,
               .eye_low = eye_low,
+              .clip_near = static_cast<float>(camera.clip_near),
+              .clip_far = static_cast<float>(camera.clip_far),
+              .sky_intensity = lighting.intensity * lighting.environment->sky_scale,
           }};
 }
 

@@ -8,7 +8,6 @@
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "renderer/gpu/device/command_list.h"
 #include "renderer/scene/camera.h"
@@ -43,26 +42,19 @@ struct ViewConstants {
   uint32_t first_row = 0;
   glm::vec3 eye_low{0};
   uint32_t first_triangle = 0;
+  float clip_near = 0;
+  float clip_far = 0;
+  float sky_intensity = 1;
+  float occlusion_step = 1;
+  glm::vec4 ground_area{0};
+  float ground_level = 0;
+  uint32_t pixel_rays = 1;
+  uint32_t most_shadow_rays = 1;
+  float baked_reach = 0;
 };
 
 // A place as the sum of two floats, which keeps 47 bits of it.
 std::pair<glm::vec3, glm::vec3> high_and_low(const glm::dvec3& place);
-
-// As lights.hlsli reads it. A shadow map looks from `position` along `direction`.
-struct LightConstants {
-  glm::vec3 position{0};
-  float inverse_range = 0;
-  glm::vec3 direction{0};
-  float local = 0;  // 1 for a point or spot light, 0 for a directional one.
-  glm::vec3 color{0};
-  float first_tile = -1;  // In the shadow atlas; -1 for no shadow.
-  glm::vec3 right{0};
-  float tiles = 0;  // 1, or 6 for a cube.
-  float cone_scale = 0;
-  float cone_offset = 1;
-  float map_scale = 0;    // From the light's sideways axes (over distance, if local) to the map's -1 to 1.
-  float depth_scale = 0;  // Depth is this over distance if local, else a half less this times distance.
-};
 
 // The share of the picture that a view shows.
 struct Crop {
@@ -76,22 +68,20 @@ uint32_t step_to_fit(const scene::Camera& camera, uint32_t side);
 struct View {
   Crop crop;
   ViewConstants constants;
-  std::vector<LightConstants> lights;  // The directions that test the environment's occlusion, then the lights.
 
   // The part of the picture in which anything can show: at first, all of it.
   gpu::Rect area() const;
   glm::uvec2 size() const { return constants.size; }
   void confine(const gpu::Rect& area);
 
-  gpu::BufferRange upload(gpu::CommandList& list) const;
+  gpu::BufferRange upload(gpu::CommandList& list) const { return list.constants(constants); }
 };
 
 // Where the picture shows nothing. Shaders get the same whole levels, so that the two agree.
 glm::u8vec4 background_pixel(const scene::Look& look);
 
-// `jitter` moves the picture, in pixels.
 View make_view(const scene::Camera& whole, const scene::Lighting& lighting, const scene::Look& look,
-               const Crop& crop = {}, glm::dvec2 jitter = {});
+               const Crop& crop = {});
 
 // The box around a projection, in the view's pixels. At first it is empty.
 struct Outline {

@@ -1,21 +1,19 @@
 #include "renderer/frame/compose.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
-#include <utility>
+#include <iterator>
 
-#include "renderer/draw/lights.h"
-#include "renderer/passes/backdrop.h"
+#include "renderer/layers/layers.h"
 #include "renderer/passes/film.h"
 #include "renderer/passes/geometry.h"
 #include "renderer/passes/ground.h"
+#include "renderer/passes/occlusion.h"
 #include "renderer/passes/shading.h"
 #include "renderer/passes/sky.h"
-#include "renderer/post/ambient_occlusion.h"
+#include "renderer/paths/paths.h"
 #include "renderer/post/bloom.h"
 #include "renderer/post/tone_map.h"
+#include "renderer/rays/ray_scene.h"
 #include "renderer/visibility/choice.h"
 #include "renderer/visibility/visibility.h"
 
@@ -23,219 +21,99 @@ namespace offstage::frame {
 namespace {
 
 using passes::Batch;
+using passes::Canvas;
+using passes::Film;
+using passes::Illumination;
 using passes::PassContext;
 
-bool high_quality(const PassContext& context) { return context.look.quality == scene::Quality::kHigh; }
+constexpr uint32_t kOverviewPaths = 4;
 
-bool occludes(const PassContext& context) {
-  return context.look.ambient_occlusion && !context.draws.bounds_in_view().empty();
+rays::Needs needs_of(const PassContext& context) {
+  return context.rays != nullptr ? context.rays->needs() : rays::Needs();
 }
 
-// A lattice over the pixel, centred on it.
-glm::dvec2 jitter_of(uint32_t round) {
-  return (glm::dvec2(round, round * 7 % passes::kRounds) + 0.5) / static_cast<double>(passes::kRounds) - 0.5;
+bool has_unlit_share(const PassContext& context) {
+  return context.look.tone_map != scene::ToneMap::kNone && std::ranges::any_of(context.draws.all(), &Batch::unlit);
 }
 
-// What every tile is lit by.
-struct SharedLight {
-  std::optional<passes::ScreenOcclusion> screen_occlusion;
-  std::optional<passes::ShadowAtlas> light_shadows;
-  std::optional<passes::ShadowAtlas> environment_shadows;
-  std::optional<passes::Ground> ground;
-  std::optional<passes::Backdrop> backdrop;  // Of the overview.
-};
-
-// What a tile draws to, in round after round.
-struct Targets {
-  passes::Canvas canvas;
-  std::optional<visibility::Visibility> visibility;
-  std::optional<visibility::Gathered> gathered;
-  std::optional<passes::Backdrop> backdrop;
-  // The translucent batches, far to near, in three runs.
-  std::span<const Batch> behind_glass;
-  std::span<const Batch> glass;
-  std::span<const Batch> blended;
-};
-
-passes::Canvas create_canvas(const PassContext& context, bool linear) {
+Canvas create_canvas(const PassContext& context, bool linear) {
   const auto create = [&](const char* name, DXGI_FORMAT format, gpu::Usage usage) {
     return context.create(name, format, usage, context.look.samples);
   };
-  passes::Canvas canvas{.color = create("color", DXGI_FORMAT_R16G16B16A16_FLOAT, gpu::Usage::kRenderTarget),
-                        .depth = create("depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
-                        .linear = linear || !context.draws.translucent().empty()};
-  if (context.look.tone_map != scene::ToneMap::kNone && std::ranges::any_of(context.draws.all(), &Batch::unlit)) {
+  Canvas canvas{.color = create("color", DXGI_FORMAT_R16G16B16A16_FLOAT, gpu::Usage::kRenderTarget),
+                .depth = create("depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth),
+                .linear = linear || !context.draws.translucent().empty()};
+  if (has_unlit_share(context))
     canvas.unlit_share = create("unlit share", DXGI_FORMAT_R8_UNORM, gpu::Usage::kRenderTarget);
-  }
   return canvas;
 }
 
-void create_shadow_atlases(const PassContext& context, SharedLight& shared) {
-  const uint32_t picture = std::bit_ceil(std::max(context.camera.width, context.camera.height));
-  const std::vector<passes::LightConstants> lights = passes::scene_lights(context, std::nullopt);
-  uint32_t tiles = 0;
-  uint32_t left_out = 0;
-  for (std::size_t i = 0; i < lights.size(); ++i) {
-    tiles += static_cast<uint32_t>(lights[i].tiles);
-    if (lights[i].tiles == 0 && context.scene.lights[i].shadows) ++left_out;
-  }
-  if (left_out > 0) {
-    context.warnings.push_back(
-        fmt::format("{} lights cast no shadow: there are {} shadow maps, and a point light takes 6", left_out,
-                    passes::kShadowTiles));
-  }
-  if (tiles > 0)
-    shared.light_shadows = create_shadow_atlas(context, "shadows", tiles, std::clamp(2 * picture, 512U, 2048U));
-  if (high_quality(context) && occludes(context)) {
-    shared.environment_shadows = create_shadow_atlas(context, "environment shadows", passes::kEnvironmentDirections,
-                                                     std::clamp(picture / 2, 256U, 1024U));
-  }
+Illumination illuminate(const PassContext& whole) {
+  Illumination light{.lights = passes::scene_lights(whole.scene, whole.camera)};
+  std::ranges::copy(passes::suns(whole.lighting), std::back_inserter(light.lights));
+  const rays::Needs needs = needs_of(whole);
+  if (needs.occlusion) light.occlusion = add_occlusion(whole, passes::Receivers::kOpaque);
+  if (needs.occlusion && needs.layers) light.layer_occlusion = add_occlusion(whole, passes::Receivers::kTranslucent);
+  if (needs.shadows && whole.lighting.ground_shadow > 0) light.ground = add_ground_shadow(whole, light.lights);
+  return light;
 }
 
-SharedLight share_light(const PassContext& whole) {
-  SharedLight shared;
-  if (occludes(whole)) shared.screen_occlusion = post::add_ambient_occlusion(whole, add_occluders(whole));
-  create_shadow_atlases(whole, shared);
-  if (!passes::ground_bounds(whole.scene, whole.lighting).empty()) shared.ground = add_ground_light(whole);
-  return shared;
-}
-
-passes::ShadingInputs inputs_of(const PassContext& context, const SharedLight& light,
-                                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
-  passes::ShadingInputs inputs{
-      .view = passes::make_view(context.camera, context.lighting, context.look, context.view.crop, jitter),
-      .light_shadows = light.light_shadows,
-      .environment_shadows = light.environment_shadows,
-      .screen_occlusion = light.screen_occlusion};
-  inputs.view.lights = lights;
-  inputs.view.constants.light_count =
-      static_cast<uint32_t>(lights.size()) - (light.environment_shadows ? passes::kEnvironmentDirections : 0);
-  return inputs;
-}
-
-bool can_gather(const PassContext& context, const SharedLight& light) {
+bool can_gather(const PassContext& context, const Illumination& light) {
   const auto needs_no_canvas = [&](const Batch& batch) {
     return batch.in_view == 0 || (batch.binned() && context.resident.coverage(batch) == materials::Coverage::kNone);
   };
-  return !high_quality(context) && (!light.ground || light.ground->under_all) &&
-         std::ranges::all_of(context.draws.all(), needs_no_canvas);
+  return (!light.ground || light.ground->under_all) && std::ranges::all_of(context.draws.all(), needs_no_canvas);
 }
 
 // With `linear`, there is a linear film too.
-Targets create_targets(const PassContext& whole, const PassContext& context, const SharedLight& light,
-                       const std::vector<passes::LightConstants>& lights, bool linear) {
-  Targets targets{.canvas = create_canvas(context, linear || high_quality(context))};
-  const double work = work_of(inputs_of(context, light, lights));
-  const bool gathers = can_gather(context, light);
-  if (visibility::is_chosen(whole, work, gathers)) targets.visibility = visibility::create_visibility(context, work);
-  if (targets.visibility && gathers) {
-    targets.gathered = {visibility::create_gathered_film(context, targets.canvas, linear), light.ground};
+Film rasterise(const PassContext& whole, const PassContext& tile, const Illumination& light, bool linear) {
+  const Canvas canvas = create_canvas(tile, linear);
+  const double work = work_of(tile, light.lights);
+  const bool gathers = can_gather(tile, light);
+  const std::optional<visibility::Visibility> visibility =
+      visibility::is_chosen(whole, work, gathers) ? visibility::create_visibility(tile, work) : std::nullopt;
+  if (visibility && gathers) {
+    const Film film = create_stored_film(tile, canvas.unlit_share.has_value(), linear);
+    add_bins(tile, *visibility, canvas, light, film);
+    return film;
   }
 
-  const std::span<const Batch> all = context.draws.translucent();
-  const auto first = std::ranges::find_if(all, &Batch::shows_glass);
-  targets.blended = all;
-  if (first != all.end()) {
-    const auto last = std::ranges::find_if(all.rbegin(), all.rend(), &Batch::shows_glass).base();
-    targets.behind_glass = {all.begin(), first};
-    targets.glass = {first, last};
-    targets.blended = {last, all.end()};
-    targets.backdrop =
-        light.backdrop ? with_own_pixels(context, *light.backdrop) : create_backdrop(context, targets.canvas);
-  }
-  return targets;
-}
-
-// Draws the shadow maps that the lights of one round need.
-std::vector<passes::LightConstants> light_round(const PassContext& whole, const SharedLight& shared,
-                                                std::optional<uint32_t> round) {
-  std::vector<passes::LightConstants> all;
-  if (shared.environment_shadows) {
-    all = passes::environment_lights(whole, round.value_or(0));
-    add_shadows(whole, "environment shadows", *shared.environment_shadows, all);
-  }
-  const std::vector<passes::LightConstants> lights = passes::scene_lights(whole, round);
-  if (shared.light_shadows) add_shadows(whole, "shadows", *shared.light_shadows, lights);
-  all.insert(all.end(), lights.begin(), lights.end());
-  return all;
-}
-
-plan::Pass first_pass(const PassContext& context, const passes::Canvas& canvas) {
-  plan::Pass opaque = canvas.pass("opaque");
-  for (plan::Attachment& color : opaque.colors) {
-    color.load = context.lighting.skybox ? plan::Load::kOverwrite : plan::Load::kClear;
-  }
-  opaque.depth = {canvas.depth, plan::Load::kClear};
-  return opaque;
-}
-
-void draw_round(const PassContext& context, const SharedLight& light, const Targets& targets,
-                const std::vector<passes::LightConstants>& lights, glm::dvec2 jitter = {}) {
-  passes::ShadingInputs inputs = inputs_of(context, light, lights, jitter);
-  const passes::Canvas& canvas = targets.canvas;
-  if (targets.visibility) {
-    add_bins(context, *targets.visibility, canvas, inputs, targets.gathered);
-    if (targets.gathered) return;
-    add_lines(context, canvas, inputs);
+  if (visibility) {
+    add_bins(tile, *visibility, canvas, light, std::nullopt);
+    add_lines(tile, canvas, light);
   } else {
-    add_shading(context, canvas, first_pass(context, canvas), context.draws.opaque(), inputs);
+    add_opaque(tile, canvas, light);
   }
-  if (context.lighting.skybox) add_sky(context, canvas, inputs.view);
-  if (light.ground) add_ground(context, canvas, *light.ground, inputs.view);
-  add_fringes(context, canvas, inputs);
-
-  inputs.screen_occlusion.reset();  // It was computed for the opaque surfaces behind these.
-  if (!targets.behind_glass.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.behind_glass, inputs);
-  if (targets.backdrop) add_backdrop(context, canvas, *targets.backdrop);
-  if (!targets.glass.empty()) {
-    passes::ShadingInputs refracting = inputs;
-    refracting.backdrop = targets.backdrop;
-    add_shading(context, canvas, canvas.pass("transmission"), targets.glass, refracting);
-  }
-  if (!targets.blended.empty()) add_shading(context, canvas, canvas.pass("blended"), targets.blended, inputs);
+  if (tile.lighting.skybox) add_sky(tile, canvas);
+  if (light.ground) add_ground(tile, canvas, light);
+  add_fringes(tile, canvas, light);
+  add_blended_lines(tile, canvas, light);
+  return needs_of(tile).layers ? layers::add_layers(tile, canvas, light, linear) : add_film(tile, canvas, linear);
 }
 
-// `lights` are those of a frame of one round.
-passes::Film expose(const PassContext& whole, const PassContext& tile, const SharedLight& light,
-                    const std::vector<passes::LightConstants>& lights, bool linear, uint32_t rounds) {
-  const Targets targets = create_targets(whole, tile, light, lights, linear);
-  const passes::Film film =
-      targets.gathered ? targets.gathered->film : create_film(tile, targets.canvas, linear, rounds);
-  for (uint32_t round = 0; round < rounds; ++round) {
-    if (rounds == 1) {
-      draw_round(tile, light, targets, lights);
-    } else {
-      draw_round(tile, light, targets, light_round(whole, light, round), jitter_of(round));
-    }
-    if (!targets.gathered) add_film(tile, targets.canvas, film);
+Film trace(const PassContext& tile, const Illumination& light, bool linear, uint32_t paths) {
+  paths::Exposure exposure{.paths = paths, .unlit_share = has_unlit_share(tile), .linear = linear};
+  if (std::ranges::any_of(tile.draws.all(),
+                          [](const Batch& batch) { return !batch.triangles() && batch.in_view > 0; })) {
+    const Canvas canvas = create_canvas(tile, true);
+    add_depth(tile, canvas);
+    add_lines(tile, canvas, light);
+    add_blended_lines(tile, canvas, light);
+    const bool veiled = std::ranges::any_of(tile.draws.all(), &Batch::layered);
+    exposure.lines = veiled ? layers::add_layers(tile, canvas, light, true) : add_film(tile, canvas, true);
   }
-  return film;
+  return paths::add_paths(tile, light, exposure);
 }
 
-// One round of the overview, twice. It leaves its backdrop in `light`, and gives its glow. What nobody reads is not
-// drawn.
-gpu::TextureId add_overview(const PassContext& overview, SharedLight& light,
-                            std::vector<passes::LightConstants> lights) {
-  SharedLight plain = light;
-  if (std::exchange(plain.environment_shadows, std::nullopt)) {
-    lights.erase(lights.begin(), lights.begin() + passes::kEnvironmentDirections);
-  }
-  Targets behind = create_targets(overview, overview, plain, lights, true);
-  behind.glass = behind.blended = {};
-  draw_round(overview, plain, behind, lights);
-  light.backdrop = behind.backdrop;
-
-  return post::add_bloom(overview, expose(overview, overview, plain, lights, true, 1).linear.value());
+Film expose(const PassContext& whole, const PassContext& tile, const Illumination& light, bool linear, uint32_t paths) {
+  return needs_of(whole).paths ? trace(tile, light, linear, paths) : rasterise(whole, tile, light, linear);
 }
 
 }  // namespace
 
 scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting& lighting, scene::Look look) {
-  if (std::ranges::all_of(scene.pieces,
-                          [](auto& piece) { return piece.material->shading == scene::Shading::kUnlit; })) {
-    look.ambient_occlusion = false;
-    if (!lighting.skybox) look.tone_map = scene::ToneMap::kNone;
-  }
+  const auto unlit = [](const scene::Piece& piece) { return piece.material->shading == scene::Shading::kUnlit; };
+  if (!lighting.skybox && std::ranges::all_of(scene.pieces, unlit)) look.tone_map = scene::ToneMap::kNone;
   return look;
 }
 
@@ -245,10 +123,13 @@ void compose(const Tiles& tiles, const outputs::Wanted& wanted, std::optional<gp
   const bool shaded = wanted.color || wanted.linear_color;
   const bool blooms = wanted.color && whole.look.bloom > 0;
 
-  SharedLight light = shaded ? share_light(whole) : SharedLight();
-  const std::vector<passes::LightConstants> lights = light_round(whole, light, std::nullopt);
+  const Illumination light = shaded ? illuminate(whole) : Illumination();
   std::optional<gpu::TextureId> glow;
-  if (shaded && tiles.split()) glow = add_overview(tiles.overview(), light, lights);
+  if (blooms && tiles.split()) {
+    const PassContext& overview = tiles.overview();
+    const Film film = expose(overview, overview, light, true, std::min(whole.look.paths, kOverviewPaths));
+    glow = post::add_bloom(overview, film.linear.value());
+  }
 
   for (const PassContext* each : tiles.all()) {
     const PassContext& tile = *each;
@@ -258,15 +139,14 @@ void compose(const Tiles& tiles, const outputs::Wanted& wanted, std::optional<gp
     if (!shaded) continue;
 
     const bool blooms_itself = blooms && !tiles.split();
-    const passes::Film film = expose(whole, tile, light, lights, wanted.linear_color || blooms_itself,
-                                     high_quality(tile) ? passes::kRounds : 1);
+    const Film film = expose(whole, tile, light, wanted.linear_color || blooms_itself, tile.look.paths);
     if (wanted.linear_color) read_back(tile, {{&outputs::kLinearColor, film.linear.value()}}, plan::Queue::kDirect);
     if (!wanted.color) continue;
 
     if (blooms_itself) glow = post::add_bloom(tile, film.linear.value());
     const gpu::TextureId picture =
         window ? *window : tile.create("picture", DXGI_FORMAT_R8G8B8A8_UNORM, gpu::Usage::kStorage);
-    post::add_tone_map(tile, film, blooms ? glow : std::nullopt, picture);
+    post::add_tone_map(tile, film, glow, picture);
     if (!window) read_back(tile, {{&outputs::kColor, picture}}, plan::Queue::kCompute);
   }
 }

@@ -7,7 +7,7 @@
 namespace offstage::passes {
 namespace {
 
-// Room for jitter, points and lines, and for the lookups in ambient occlusion at half size. The area is also whole
+// Room for points and lines. The area is also whole
 // groups of threads.
 constexpr double kMargin = 8;
 
@@ -24,9 +24,10 @@ gpu::Rect rect_around(const glm::dvec2& low, const glm::dvec2& high, const glm::
 
 gpu::Rect covered_area(const scene::PosedScene& scene, const scene::Camera& camera, const scene::Lighting& lighting,
                        const scene::Look& look, const View& view, const DrawList& draws) {
-  // Bloom spreads over the whole picture, and glass looks at any part of it.
-  const bool glass = std::ranges::any_of(draws.translucent(), &Batch::shows_glass);
-  if (lighting.skybox || look.bloom > 0 || glass) return view.area();
+  // Bloom and a lens's blur spread over the whole picture, and a light's shadow may fall anywhere on the ground.
+  const bool blurs = look.quality == scene::Quality::kHigh && camera.lens_radius > 0;
+  const bool lit_ground = lighting.ground_shadow > 0 && !(scene.lights.empty() && suns(lighting).empty());
+  if (lighting.skybox || look.bloom > 0 || blurs || lit_ground) return view.area();
 
   Outline outline = outline_of(ground_bounds(scene, lighting), view, eye_of(camera));
   outline.add(draws.outline());

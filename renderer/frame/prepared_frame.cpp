@@ -6,8 +6,12 @@
 namespace offstage::frame {
 namespace {
 
-materials::Detail detail_for(const Outputs& wanted) {
-  return wanted.color || wanted.linear_color ? materials::Detail::kShaded : passes::geometry_detail(wanted);
+bool is_shaded(const Outputs& wanted) { return wanted.color || wanted.linear_color; }
+
+// The most that raster passes read of a batch.
+materials::Detail detail_for(const passes::Batch& batch, const Outputs& wanted, const rays::Needs& needs) {
+  const bool traced = batch.layered() || (batch.triangles() && needs.paths);
+  return is_shaded(wanted) && !traced ? materials::Detail::kShaded : passes::geometry_detail(wanted);
 }
 
 auto acquire(residency::Cache& cache, const residency::User& user, const Lighting& lighting,
@@ -39,10 +43,17 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
       look_(effective_look(*request.scene, request.lighting, request.look)),
       view_(passes::make_view(request.camera, request.lighting, look_)),
       draws_(*request.scene, request.camera, view_),
+      needs_(is_shaded(wanted_) ? rays::needs_of(*request.scene, request.lighting, look_, draws_) : rays::Needs()),
       resident_(device, cache, user, *request.scene, draws_,
-                passes::texture_levels(*request.scene, request.camera, view_, draws_, detail_for(wanted_))),
+                passes::texture_levels(*request.scene, request.camera, view_, draws_,
+                                       [&](const passes::Batch& batch) { return detail_for(batch, wanted_, needs_); })),
+      rays_(needs_.any() ? std::make_unique<rays::RayScene>(device, cache, user, *request.scene, request.camera, view_,
+                                                            draws_, needs_)
+                         : nullptr),
       atlas_(acquire(cache, user, request.lighting, &scene::Environment::atlas)),
-      sky_(request.lighting.skybox ? acquire(cache, user, request.lighting, &scene::Environment::sky) : atlas_),
+      sky_(request.lighting.skybox || needs_.paths ? acquire(cache, user, request.lighting, &scene::Environment::sky)
+                                                   : atlas_),
+      sky_table_(needs_.paths ? paths::acquire_sky_table(device, cache, user, request.lighting.environment) : nullptr),
       tiles_({.graph = graph_,
               .scene = *request.scene,
               .camera = request.camera,
@@ -51,10 +62,11 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
               .view = window != nullptr ? view_ : confined(view_, request, look_, draws_),
               .draws = draws_,
               .resident = resident_,
+              .rays = rays_.get(),
               .environment = atlas_->view(),
               .sky = sky_->view(),
+              .sky_table = sky_table_ ? sky_table_->view : gpu::View(),
               .brdf_table = brdf_table,
-              .warnings = warnings_,
               .pace = pace,
               .device = device.info()},
              window == nullptr) {
@@ -73,7 +85,8 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
 }
 
 uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
-  return (adapter.software ? graph_.bytes(plan_) + resident_.mirrored_bytes() : 0) + resident_.mirrored_bytes();
+  const uint64_t mirrored = resident_.mirrored_bytes() + (rays_ ? rays_->mirrored_bytes() : 0);
+  return (adapter.software ? graph_.bytes(plan_) + mirrored : 0) + mirrored;
 }
 
 uint64_t PreparedFrame::bytes_of_outputs() const {

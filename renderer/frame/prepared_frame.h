@@ -2,12 +2,12 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "renderer/frame/output_reader.h"
 #include "renderer/frame/request.h"
 #include "renderer/frame/tiles.h"
+#include "renderer/paths/sky_table.h"
+#include "renderer/rays/ray_scene.h"
 
 namespace offstage::frame {
 
@@ -32,8 +32,10 @@ class PreparedFrame {
   uint64_t bytes_to_draw(const gpu::AdapterInfo& adapter) const;
   uint64_t bytes_of_outputs() const;
 
-  // Before each part, with the mirror of its slot. It gives the bytes that were sent.
-  uint64_t move_into(gpu::Mirror& mirror) { return resident_.move_into(mirror); }
+  // Before each part, with the mirrors of its slot. It gives the bytes that were sent.
+  uint64_t move_into(gpu::Mirror& scene, gpu::Mirror& rays) {
+    return resident_.move_into(scene) + (rays_ ? rays_->move_into(rays) : 0);
+  }
 
   // As Graph::run().
   gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool, std::size_t part,
@@ -42,7 +44,6 @@ class PreparedFrame {
   plan::Plan& plan() { return plan_; }
   plan::Report report() const { return graph_.describe(plan_); }
   uint32_t culled() const { return draws_.culled(); }
-  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   const Request& request_;
@@ -50,10 +51,12 @@ class PreparedFrame {
   const scene::Look look_;
   const passes::View view_;
   const passes::DrawList draws_;
+  const rays::Needs needs_;
   passes::ResidentScene resident_;
+  const std::unique_ptr<rays::RayScene> rays_;
   const std::shared_ptr<const residency::ResidentImage> atlas_;
   const std::shared_ptr<const residency::ResidentImage> sky_;
-  std::vector<std::string> warnings_;
+  const std::shared_ptr<const paths::SkyTable> sky_table_;
   gpu::Graph graph_;
   const Tiles tiles_;
   plan::Plan plan_;

@@ -46,10 +46,11 @@ void validate(const Request& request, const gpu::DeviceInfo& device) {
 constexpr uint64_t kLargePixels = uint64_t{4096} * 2048;
 
 struct Slot {
-  explicit Slot(gpu::Device& device) : scene(device), context(device) {}
+  explicit Slot(gpu::Device& device) : scene(device), rays(device), context(device) {}
 
   OutputReader outputs;
   gpu::Mirror scene;
+  gpu::Mirror rays;
   gpu::FrameContext context;
   std::future<void> collected;
 };
@@ -95,7 +96,7 @@ class Renderer::Impl {
         memory_(options.residency.memory),
         on_plan_(options.on_plan),
         faults_(options.faults),
-        pace_(options.pace.value_or(pace_of(device.info().adapter()))),
+        pace_(pace_of(device.info().adapter())),
         brdf_table_(device, brdf_table.get()),
         targets_(device) {
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
@@ -150,7 +151,8 @@ class Renderer::Impl {
     if (large && window == nullptr) reserve(bytes_of_outputs(request.outputs, request.camera, true));
 
     const uint64_t allocations = device.allocations();
-    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace_, request, window);
+    const passes::Pace pace = caller.pace.value_or(pace_);
+    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace, request, window);
     residency.trim();
     job_pipelines_.forget_ended();
     if (on_plan_) on_plan_(frame.plan());
@@ -160,17 +162,23 @@ class Renderer::Impl {
     Result& result = unfinished->result;
     result.width = request.camera.width;
     result.height = request.camera.height;
-    result.warnings = frame.warnings();
     result.statistics = {.plan = frame.report(), .pieces_culled = frame.culled()};
     result.room = reserve(frame.bytes_to_draw(device.info().adapter()) + frame.bytes_of_outputs());
     if (large) large_ = true;
 
+    const uint64_t submissions = frame.plan().submissions();
+    uint64_t submitted = 0;
     Recorded recorded;
     try {
-      for (std::size_t part = 0; part < frame.plan().parts();) {
-        const gpu::MissingPipelines missing = record(frame, part, caller, again, unfinished, recorded);
-        build(missing, caller, recorded.built);
-        if (missing.empty()) ++part;
+      for (std::size_t part = 0; part < frame.plan().parts(); ++part) {
+        for (uint64_t repeat = 0; repeat < frame.plan().repeats(part);) {
+          const gpu::MissingPipelines missing = record(frame, part, caller, again, unfinished, recorded);
+          build(missing, caller, recorded.built);
+          if (!missing.empty()) continue;
+          ++repeat;
+          if (caller.on_progress)
+            caller.on_progress(static_cast<double>(++submitted) / static_cast<double>(submissions));
+        }
       }
     } catch (const Error& error) {
       if (error.reason() != Reason::kDeviceLost) throw;
@@ -183,7 +191,7 @@ class Renderer::Impl {
     ++frames;
     job_pipelines_.hold(caller.job, std::move(recorded.used));
     std::future<Result> finished =
-        collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = frame.plan().parts(),
+        collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = submissions,
                            scene_bytes = recorded.scene_bytes, made = device.allocations() - allocations,
                            built = std::set(recorded.built.begin(), recorded.built.end()).size()]() mutable {
           const std::shared_ptr<Unfinished> ours = std::move(whole);
@@ -208,7 +216,7 @@ class Renderer::Impl {
     const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->result.width, again) : nullptr;
     const auto start = std::chrono::steady_clock::now();
     gpu::MissingPipelines missing;
-    recorded.scene_bytes += frame.move_into(slot.scene);
+    recorded.scene_bytes += frame.move_into(slot.scene, slot.rays);
     recorded.end = frame.run(slot.outputs, slot.context, targets_, part, missing);
     recorded.milliseconds +=
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -34,7 +34,6 @@ struct RendererOptions {
   uint32_t frames_in_flight = 3;
   residency::Options residency;              // Its gate is also asked before each frame.
   std::function<void(plan::Plan&)> on_plan;  // Sees each plan before it runs, and may change it.
-  std::optional<passes::Pace> pace;          // By default, that of the kind of adapter.
   std::map<uint32_t, Fault> faults;          // Each strikes the frames of one width.
 };
 
@@ -53,7 +52,9 @@ struct Caller {
   // is called, on another thread, if the GPU never finishes the frame.
   std::function<bool()> cancelled;
   std::function<void()> on_hang;
-  std::weak_ptr<const void> job;  // It lives as long as the job that the frame is of.
+  std::function<void(double)> on_progress;  // May be empty. It gets the share of the frame that has been submitted.
+  std::weak_ptr<const void> job;            // It lives as long as the job that the frame is of.
+  std::optional<passes::Pace> pace;         // By default, that of the kind of adapter.
 };
 
 enum class Condition : uint8_t {

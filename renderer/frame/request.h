@@ -20,6 +20,8 @@ using scene::Translucency;
 
 inline constexpr uint32_t kMaxSize = 16384;
 inline constexpr uint32_t kMaxLights = 512;
+inline constexpr uint32_t kMaxPaths = 1'000'000;
+inline constexpr uint32_t kMaxBounces = 256;
 
 struct Request {
   std::shared_ptr<const scene::PosedScene> scene;

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "renderer/outputs/table.h"
 #include "renderer/plan/report.h"
@@ -27,7 +25,6 @@ struct Statistics {
 
 struct Result : outputs::Planes {
   Statistics statistics;
-  std::vector<std::string> warnings;
   std::shared_ptr<void> room;  // Keeps memory reserved for encoding it, until it is dropped.
 };
 

@@ -15,10 +15,6 @@ PassContext cropped(PassContext context, const passes::Crop& crop) {
 // The overview is this many tiles across. A picture that needs one and is no larger is better off whole.
 constexpr uint32_t kOverviewTiles = 2;
 
-bool needs_overview(const PassContext& whole) {
-  return whole.look.bloom > 0 || std::ranges::any_of(whole.draws.translucent(), &passes::Batch::shows_glass);
-}
-
 // Tiles are alike, so that they can use each other's textures, and start on whole groups of threads.
 uint32_t even_side(uint32_t length, uint32_t most) {
   const uint32_t count = (length + most - 1) / most;
@@ -31,7 +27,7 @@ Tiles::Tiles(const PassContext& whole, bool split)
     : whole_(whole),
       overview_(cropped(whole, {.step = passes::step_to_fit(whole.camera, kOverviewTiles * whole.pace.tile_side)})) {
   const uint32_t most = whole.pace.tile_side;
-  if (!split || passes::step_to_fit(whole.camera, needs_overview(whole) ? kOverviewTiles * most : most) == 1) return;
+  if (!split || passes::step_to_fit(whole.camera, whole.look.bloom > 0 ? kOverviewTiles * most : most) == 1) return;
 
   const glm::uvec2 size = whole.view.size();
   const glm::uvec2 side(even_side(size.x, most), even_side(size.y, most));

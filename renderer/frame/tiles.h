@@ -18,7 +18,7 @@ class Tiles {
   bool split() const { return !tiles_.empty(); }
   std::vector<const passes::PassContext*> all() const;  // But for those in which nothing can show.
 
-  // Of a picture that is split: the whole, at a size that fits in memory, for glass and bloom, which look anywhere.
+  // Of a picture that is split: the whole, at a size that fits in memory, for bloom, which looks anywhere.
   const passes::PassContext& overview() const { return overview_; }
 
  private:

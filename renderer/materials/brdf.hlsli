@@ -1,5 +1,6 @@
 // How a surface shares light among its layers, and how each layer spreads the light of one direction.
 #include "renderer/shaders/environment.hlsli"
+#include "renderer/shaders/lights.hlsli"
 #include "renderer/materials/lobes/diffuse.hlsli"
 #include "renderer/materials/lobes/ggx.hlsli"
 #include "renderer/materials/lobes/sheen.hlsli"
@@ -49,7 +50,12 @@ Layers share_light(Surface s) {
   // glTF mixes the two materials, not their reflectances, so each gets back what it loses.
   float3 reflected = lerp((s.dielectric * layers.ggx.x + s.specular * layers.ggx.y) * (1 + s.dielectric * lost),
                           (s.metal * layers.ggx.x + layers.ggx.y) * (1 + s.metal * lost), s.metallic);
-  layers.multiple_scattering = reflected / max(s.f0 * layers.ggx.x + s.f90 * layers.ggx.y, 1e-6);
+  float2 split = layers.ggx.xy;
+#ifdef ANISOTROPY
+  // A stretched lobe loses more: about three fifths of what a round one as wide as its long side would.
+  split = lerp(split, table_entry(s.n_dot_v, sqrt(s.grain_alpha), 0).xy, 0.6);
+#endif
+  layers.multiple_scattering = reflected / max(s.f0 * split.x + s.f90 * split.y, 1e-6);
   float turned_away = (max3(s.dielectric) * layers.ggx.x + s.specular * layers.ggx.y) * (1 + max3(s.dielectric) * lost);
 #ifdef IRIDESCENCE
   float3 film = s.film * single * (1 + s.film * lost);
@@ -64,8 +70,8 @@ Layers share_light(Surface s) {
   return layers;
 }
 
-// GGX, stretched the way that the pixel's normals spread, so that a highlight does not run along a wire. Its roughness is
-// the matrix alpha2 + dx dx' + dy dy' (Tokuyoshi and Kaplanyan 2019).
+// GGX, stretched the way that the pixel's normals spread, so that a highlight does not run along a wire. Its roughness
+// is the matrix alpha2 + dx dx' + dy dy' (Tokuyoshi and Kaplanyan 2019).
 float highlight(float3 normal, NormalSpread spread, float3 eye, float3 light) {
   float alpha2 = max(spread.alpha2, square(kSharpestAlpha));
   float3 facet = unit(eye + light);
@@ -105,12 +111,20 @@ float3 scatter(Surface s, Layers layers, float3 light) {
 #endif
   float3 radiance = brdf * saturate(dot(s.normal, light));
 #ifdef TRANSMISSION
-  radiance += layers.transmitted * (thin_glass_evaluate(thin_glass_lobe(s.normal, square(s.roughness), s.ior), s.eye, light) *
-                                    saturate(-dot(s.normal, light)));
+  float behind = -dot(s.normal, light);
+  float passed = thin_glass_evaluate(thin_glass_lobe(s.normal, square(s.roughness), s.ior), s.eye, light);
+  radiance += layers.transmitted * (behind > 0 ? passed * behind : 0.0);  // From the eye's own direction it is NaN.
 #endif
 #ifdef CLEARCOAT
   radiance += s.coat * lerp(0.04, 1, grazing) * highlight(s.coat_normal, s.coat_spread, s.eye, light) *
               saturate(dot(s.coat_normal, light));
 #endif
   return radiance;
+}
+
+// The same for a light that has a size, which widens its highlights as roughness would.
+float3 scatter_beam(Surface s, Layers layers, Beam beam) {
+  s.spread.alpha2 = saturate(s.spread.alpha2 + square(beam.spread / 3));
+  s.coat_spread.alpha2 = saturate(s.coat_spread.alpha2 + square(beam.spread / 3));
+  return scatter(s, layers, beam.direction) * beam.illuminance;
 }

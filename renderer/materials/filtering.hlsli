@@ -1,6 +1,22 @@
 // How a texture is read over a pixel's footprint. key.cpp gives each map TAP or SLANTED_TAP.
 #include "renderer/materials/point.hlsli"
 
+// Rays read their own kind of map, for which texels.hlsli has these two.
+#ifndef MAP
+#define MAP Texture2D
+#define FILTER SamplerState
+
+float2 size_of(Texture2D map) {
+  float width, height;
+  map.GetDimensions(width, height);
+  return float2(width, height);
+}
+
+float4 level_tap(Texture2D map, SamplerState filter, float2 at, float level) {
+  return map.SampleLevel(filter, at, level);
+}
+#endif
+
 // A pixel on a texture: an ellipse, measured in texels.
 struct Ellipse {
   float2 size;  // Of the texture.
@@ -10,11 +26,9 @@ struct Ellipse {
   float face_on2;  // Of its length were the surface not at a slant, and at least half of that.
 };
 
-Ellipse ellipse_on(Texture2D map, Coordinates uv, float3 slant) {
+Ellipse ellipse_on(MAP map, Coordinates uv, float3 slant) {
   Ellipse e;
-  float width, height;
-  map.GetDimensions(width, height);
-  e.size = float2(width, height);
+  e.size = size_of(map);
   float2 dx = uv.dx * e.size;
   float2 dy = uv.dy * e.size;
   float2 squares = dx * dx + dy * dy;
@@ -33,7 +47,7 @@ static const float kMostTaps = 16;
 
 // A row of round taps along the ellipse, which is a single one unless that is over 1.7 times as long as it is wide.
 // Their size and spread change smoothly, so no seam shows where their number does. `scale` is of the footprint's area.
-float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 slant, float scale) {
+float4 slanted_tap(MAP map, FILTER filter, Coordinates uv, float3 slant, float scale) {
   Ellipse e = ellipse_on(map, uv, slant);
   float major2 = max(e.major2 * scale, 1e-12);
   // texture_levels.cpp counts on no tap being narrower than half of what it would be face on.
@@ -49,7 +63,7 @@ float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 sl
   float4 sum = 0;
   float done = 0;
   [loop] while (done < taps) {
-    sum += map.SampleLevel(filter, first + stride * done, level);
+    sum += level_tap(map, filter, first + stride * done, level);
     done += 1;
     if (done >= taps) break;
   }
@@ -57,16 +71,23 @@ float4 slanted_tap(Texture2D map, SamplerState filter, Coordinates uv, float3 sl
 }
 
 // The level that a sampler would choose in a fragment.
-float4 round_tap(Texture2D map, SamplerState filter, Coordinates uv, float bias) {
-  float width, height;
-  map.GetDimensions(width, height);
-  float2 dx = uv.dx * float2(width, height);
-  float2 dy = uv.dy * float2(width, height);
-  return map.SampleLevel(filter, uv.at, log2(max(max(dot(dx, dx), dot(dy, dy)), 1e-12)) / 2 + bias);
+float4 round_tap(MAP map, FILTER filter, Coordinates uv, float bias) {
+  float2 dx = uv.dx * size_of(map);
+  float2 dy = uv.dy * size_of(map);
+  return level_tap(map, filter, uv.at, log2(max(max(dot(dx, dx), dot(dy, dy)), 1e-12)) / 2 + bias);
+}
+
+// One tap, as wide as the ellipse. The many paths through a pixel average it along its length.
+float4 narrow_tap(MAP map, FILTER filter, Coordinates uv, float bias) {
+  Ellipse e = ellipse_on(map, uv, 0);
+  return level_tap(map, filter, uv.at, log2(max(max(e.minor2, e.major2 / square(kMostTaps)), 1e-12)) / 2 + bias);
 }
 
 // Only shading pays for a slant. A fragment's round footprint is the one that the sampler works out for itself.
-#if defined(RASTERISED) && !defined(MIP_BIAS)
+#if defined(PATHS)
+#define TAP(map, filter, uv, slant) narrow_tap(map, filter, uv, MIP_BIAS)
+#define SLANTED_TAP(map, filter, uv, slant) narrow_tap(map, filter, uv, MIP_BIAS)
+#elif defined(RASTERISED) && !defined(MIP_BIAS)
 #define TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
 #define SLANTED_TAP(map, filter, uv, slant) map.Sample(filter, uv.at)
 #else
@@ -86,4 +107,4 @@ Coordinates softened(Coordinates uv) {
 }
 
 // 0 while a pixel spans no more than a texel, and 1 once it spans 1.4.
-float minification(Texture2D map, Coordinates uv) { return saturate(ellipse_on(map, uv, 0).major2 - 1); }
+float minification(MAP map, Coordinates uv) { return saturate(ellipse_on(map, uv, 0).major2 - 1); }

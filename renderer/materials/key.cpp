@@ -129,18 +129,24 @@ Key key_of(const Material& material, const scene::Primitive& primitive, Detail d
   return key;
 }
 
-std::string macros_of(const Key& key, const gpu::Layout& before) {
-  std::string text = gpu::define("UV_SETS", key.uv_count);
+std::string layer_macros(uint32_t layers, int uv_sets) {
+  std::string text = gpu::define("UV_SETS", uv_sets);
   // In place of a loop over the sets, which vkd3d miscompiles, or inside another loop cannot unroll.
   text += "#define EACH_UV_SET(DO)";
-  for (int set = 0; set < key.uv_count; ++set) text += fmt::format(" DO({})", set);
+  for (int set = 0; set < uv_sets; ++set) text += fmt::format(" DO({})", set);
   text += '\n';
+  for (std::size_t layer = 0; layer < kLayerNames.size(); ++layer) {
+    if (((layers >> layer) & 1U) != 0) text += gpu::define(kLayerNames[layer]);
+  }
+  return text;
+}
+
+std::string macros_of(const Key& key, const gpu::Layout& before) {
+  std::string text = layer_macros(key.layers, key.uv_count);
   const auto flag = [&](std::string_view name, bool condition) { text += condition ? gpu::define(name) : ""; };
   flag("UNLIT", key.unlit);
   flag("MASKED", key.alpha_mode == scene::AlphaMode::kMask);
   flag("BLENDED", key.alpha_mode == scene::AlphaMode::kBlend);
-  for (std::size_t layer = 0; layer < kLayerNames.size(); ++layer)
-    flag(kLayerNames[layer], ((key.layers >> layer) & 1U) != 0);
 
   const auto coordinates = [&](std::size_t slot) {
     const Key::Map& map = key.maps[slot];

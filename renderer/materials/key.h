@@ -65,6 +65,9 @@ struct Key {
 
 Key key_of(const scene::Material& material, const scene::Primitive& primitive, Detail detail);
 
+// The HLSL that says which layers and how many sets of coordinates a surface has.
+std::string layer_macros(uint32_t layers, int uv_sets);
+
 // The HLSL that specialises material.hlsli. The key's textures and samplers follow those that `before` counts.
 std::string macros_of(const Key& key, const gpu::Layout& before);
 

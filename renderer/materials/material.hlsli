@@ -3,7 +3,9 @@
 #include "renderer/materials/filtering.hlsli"
 
 // `material` is the index of a record. A draw has just its own, as constants, which are far quicker to read on a CPU.
-#ifdef MATERIAL_TABLE
+#if defined(RAY_SURFACES)
+#define MATERIAL_ROW(material, row) RAY_MATERIAL_ROW(material, row)
+#elif defined(MATERIAL_TABLE)
 Buffer<float4> material_table : register(MATERIAL_TABLE);
 #define MATERIAL_ROW(material, row) material_table.Load((material) * MATERIAL_ROWS + (row))
 #else
@@ -11,13 +13,6 @@ cbuffer Material : register(b1) { float4 material_rows[MATERIAL_ROWS]; };
 #define MATERIAL_ROW(material, row) material_rows[row]
 #endif
 
-Coordinates moved(Coordinates uv, float4 u, float4 v) {
-  Coordinates result;
-  result.at = float2(dot(u.xyz, float3(uv.at, 1)), dot(v.xyz, float3(uv.at, 1)));
-  result.dx = float2(dot(u.xy, uv.dx), dot(v.xy, uv.dx));
-  result.dy = float2(dot(u.xy, uv.dy), dot(v.xy, uv.dy));
-  return result;
-}
 #define MOVED(material, slot, uv) \
   moved(uv, MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot), MATERIAL_ROW(material, FACTOR_ROWS + 2 * slot + 1))
 
@@ -67,10 +62,8 @@ static const float kEmpty = 0.002;
 bool is_hole(uint material, float alpha) {
 #if defined(COVERAGE_MAP) && defined(FILLED_PIXELS)
   return alpha < kFilled;
-#elif defined(COVERAGE_MAP) && defined(FRINGE_PIXELS)
-  return alpha < kEmpty || alpha >= kFilled;
 #elif defined(COVERAGE_MAP)
-  return alpha < kEmpty;
+  return alpha < kEmpty || alpha >= kFilled;
 #elif defined(MASKED)
   return alpha < alpha_cutoff_factor(material);
 #elif defined(HAS_HOLES)

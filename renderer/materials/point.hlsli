@@ -11,6 +11,29 @@ struct Coordinates {
 
 Coordinates no_coordinates() { return (Coordinates)0; }
 
+// By the two rows of a texture's transform.
+Coordinates moved(Coordinates uv, float4 u, float4 v) {
+  Coordinates result;
+  result.at = float2(dot(u.xyz, float3(uv.at, 1)), dot(v.xyz, float3(uv.at, 1)));
+  result.dx = float2(dot(u.xy, uv.dx), dot(v.xy, uv.dx));
+  result.dy = float2(dot(u.xy, uv.dy), dot(v.xy, uv.dy));
+  return result;
+}
+
+// Where rays leave a surface.
+struct Launch {
+  float3 origin;  // Within its triangle.
+  float3 facing;  // The normal of that triangle's front.
+  float3 dx;      // How far the origin may move to cover its pixel.
+  float3 dy;
+  float width;  // Of the pixel.
+  float lift;   // More than the origin can be off the triangle.
+};
+
+// A vertex's rounding error grows with this.
+float magnitude_of(float3 placed, float3 local, float scale) { return length(placed) + scale * length(local); }
+float lift_for(float magnitude, float width) { return 1e-6 * magnitude + 0.01 * width; }
+
 struct MeshPoint {
   float3 position;
   float scale;    // Of the mesh's units, in metres.
@@ -22,6 +45,7 @@ struct MeshPoint {
   float3 slant;  // See slant_of().
   float4 tangent;
   float4 color;
+  Launch launch;
 #if UV_SETS > 0
   Coordinates uv[UV_SETS];
 #endif

@@ -39,8 +39,9 @@ const std::string& record_macros() {
     std::size_t end = 0;
     const auto spell = [&](std::string_view name, std::size_t floats) {
       const std::size_t first = place_factor(end, floats);
-      text += fmt::format("#define {}_factor(material) MATERIAL_ROW(material, {}).{}\n", name, first / 4,
-                          std::string_view("xyzw").substr(first % 4, floats));
+      const std::string_view swizzle = std::string_view("xyzw").substr(first % 4, floats);
+      text += fmt::format("#define {}_factor(material) MATERIAL_ROW(material, {}).{}\n", name, first / 4, swizzle);
+      text += fmt::format("#define hit_{}(material) RAY_MATERIAL_ROW(material, {}).{}\n", name, first / 4, swizzle);
     };
 #define OFFSTAGE_SPELL(name, Type, ...) spell(#name, sizeof(Type) / 4);
     OFFSTAGE_MATERIAL_FACTORS(OFFSTAGE_SPELL)

@@ -29,7 +29,7 @@ using Record = std::array<glm::vec4, (kFactorRows + 2 * scene::kSlotCount + 15) 
 
 Record record_of(scene::Material material);
 
-// The macros through which material.hlsli reads a record.
+// The macros through which material.hlsli reads a record, and sketch.hlsli that of whatever a ray hits.
 const std::string& record_macros();
 
 }  // namespace offstage::materials

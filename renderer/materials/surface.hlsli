@@ -16,6 +16,8 @@ struct Surface {
   float3 mesh_normal;
   float3 normal;       // With the normal map.
   float n_dot_v;
+  Launch launch;
+  float3 color;  // The base colour.
   float alpha;
   float3 diffuse;      // Before what reflection takes, and before transmission.
   float3 dielectric;   // Reflectance along the normal of the part that is no metal.
@@ -81,15 +83,18 @@ MeshPoint next_down(MeshPoint p) {
   return p;
 }
 
-// How a mapped normal changes across the pixel. A fragment asks its neighbours. Anybody else reads the map again.
-#ifdef RASTERISED
-#define FIND_CHANGE(spread, normal, MAP, scale) \
+// How a mapped normal changes across the pixel. A fragment asks its neighbours, and paths find out by sampling. Anybody
+// else reads the map again.
+#if defined(PATHS)
+#define FIND_CHANGE(spread, normal, READ, scale)
+#elif defined(RASTERISED)
+#define FIND_CHANGE(spread, normal, READ, scale) \
   spread.dx = ddx(normal);                      \
   spread.dy = ddy(normal);
 #else
-#define FIND_CHANGE(spread, normal, MAP, scale)                                      \
-  spread.dx += mapped_normal(MAP(material, next_across(p)).rgb, scale, frame) - normal; \
-  spread.dy += mapped_normal(MAP(material, next_down(p)).rgb, scale, frame) - normal;
+#define FIND_CHANGE(spread, normal, READ, scale)                                      \
+  spread.dx += mapped_normal(READ(material, next_across(p)).rgb, scale, frame) - normal; \
+  spread.dy += mapped_normal(READ(material, next_down(p)).rgb, scale, frame) - normal;
 #endif
 
 // The more that the normals in a mip level's texel differ, the shorter is their mean (Toksvig 2005). Rounding to eight
@@ -116,17 +121,12 @@ NormalSpread with_roughness(NormalSpread spread, float roughness) {
   return spread;
 }
 
-void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s) {
-#ifdef SPECULAR_GLOSSINESS
-  float4 factors = float4(specular_color_factor(material), glossiness_factor(material));
-#ifdef SPECULAR_GLOSSINESS_MAP
-  factors *= SPECULAR_GLOSSINESS_MAP(material, p);
+// Only a shader for rays has materials of both kinds.
+#ifndef IS_GLOSSY
+#define IS_GLOSSY(material) true
 #endif
-  float metallic = 0;
-  s.roughness = 1 - factors.a;
-  s.specular = 1;
-  s.dielectric = factors.rgb;
-#else
+
+void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s) {
   float metallic = metallic_factor(material);
   s.roughness = roughness_factor(material);
 #ifdef METALLIC_ROUGHNESS_MAP
@@ -143,6 +143,17 @@ void read_reflectance(uint material, MeshPoint p, float3 color, inout Surface s)
   tint *= SPECULAR_COLOR_MAP(material, p).rgb;
 #endif
   s.dielectric = min(square((s.ior - 1) / (s.ior + 1)) * tint, 1) * s.specular;
+#ifdef SPECULAR_GLOSSINESS
+  float4 factors = float4(specular_color_factor(material), glossiness_factor(material));
+#ifdef SPECULAR_GLOSSINESS_MAP
+  factors *= SPECULAR_GLOSSINESS_MAP(material, p);
+#endif
+  if (IS_GLOSSY(material)) {
+    metallic = 0;
+    s.roughness = 1 - factors.a;
+    s.specular = 1;
+    s.dielectric = factors.rgb;
+  }
 #endif
   s.metallic = metallic;
   s.metal = color;
@@ -196,7 +207,8 @@ void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
   s.iridescence *= IRIDESCENCE_MAP(material, p).r;
 #endif
 #ifdef IRIDESCENCE_THICKNESS_MAP
-  film_thickness = lerp(iridescence_thickness_min_factor(material), iridescence_thickness_max_factor(material), IRIDESCENCE_THICKNESS_MAP(material, p).g);
+  film_thickness = lerp(iridescence_thickness_min_factor(material), iridescence_thickness_max_factor(material),
+                        IRIDESCENCE_THICKNESS_MAP(material, p).g);
 #endif
   s.iridescence *= film_thickness > 0 ? 1.0 : 0.0;
   s.film = film_reflectance(iridescence_ior_factor(material), film_thickness, s.f0, s.n_dot_v);
@@ -228,7 +240,8 @@ void read_layers(uint material, MeshPoint p, float3x3 frame, inout Surface s) {
 
   s.attenuation = 1;
 #ifdef VOLUME
-  s.attenuation = pow(max(attenuation_color_factor(material), 1e-6), s.thickness / attenuation_distance_factor(material));
+  s.attenuation =
+      pow(max(attenuation_color_factor(material), 1e-6), s.thickness / attenuation_distance_factor(material));
 #endif
 }
 
@@ -237,6 +250,7 @@ Surface read_surface(uint material, MeshPoint p) {
   s.position = p.position;
   s.eye = p.eye;
   s.mesh_normal = p.normal;
+  s.launch = p.launch;
   float3x3 frame = tangent_frame(p);
   s.normal = s.mesh_normal;
   s.spread = mesh_spread(p);
@@ -250,6 +264,7 @@ Surface read_surface(uint material, MeshPoint p) {
 
   float4 color = base_color(material, p);
   s.ior = ior_factor(material);
+  s.color = color.rgb;
   s.alpha = color.a;
   read_reflectance(material, p, saturate(color.rgb), s);
 

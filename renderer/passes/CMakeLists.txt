@@ -1,6 +1,6 @@
 offstage_library(passes
-  SOURCES backdrop.cpp film.cpp geometry.cpp ground.cpp lighting.cpp occluders.cpp shading.cpp shadows.cpp sky.cpp
-  PUBLIC offstage_draw)
+  SOURCES film.cpp geometry.cpp ground.cpp lighting.cpp occlusion.cpp shading.cpp sky.cpp
+  PUBLIC offstage_rays)
 offstage_shaders(offstage_passes
-  backdrop.hlsl brightness.hlsl film.hlsl geometry.hlsl ground.hlsl ground_light.hlsl ground_mean.hlsl
-  occluder_backs.hlsl occluders.hlsl shading.hlsl shadows.hlsl sharp_backdrop.hlsl sky.hlsl)
+  depth.hlsl film.hlsl geometry.hlsl ground.hlsl ground_light.hlsl ground_mean.hlsl ground_shadow.hlsl occlusion.hlsl
+  occlusion_blur.hlsl shading.hlsl sky.hlsl)

@@ -1,4 +1,4 @@
-// The canvas's samples averaged to one a pixel, over one round or many: what the compute queue develops.
+// The canvas's samples averaged to one a pixel: what the compute queue develops.
 #pragma once
 
 #include <optional>
@@ -12,13 +12,15 @@ struct Film {
   gpu::TextureId color = 0;  // On the curve of view.hlsli.
   std::optional<gpu::TextureId> unlit_share;
   std::optional<gpu::TextureId> linear;
-  uint32_t rounds = 1;
 };
 
-// `linear` and more than one round each need a linear canvas.
-Film create_film(const PassContext& context, const Canvas& canvas, bool linear, uint32_t rounds);
+// For a compute shader to write, through film.hlsli.
+Film create_stored_film(const PassContext& context, bool unlit_share, bool linear);
+std::vector<gpu::TextureId> textures_of(const Film& film);
+void bind_film(const PassContext& context, gpu::Variant& variant, const Film& film);
 
-// Adds one round. A canvas that is on the curve already needs no pass: reading the film makes it end in RESOLVE.
-void add_film(const PassContext& context, const Canvas& canvas, const Film& film);
+// `linear` needs a linear canvas. One that is on the curve already needs no pass: reading the film makes it end in
+// RESOLVE.
+Film add_film(const PassContext& context, const Canvas& canvas, bool linear);
 
 }  // namespace offstage::passes

@@ -1,4 +1,4 @@
-// Averages a linear canvas's samples, each put on the curve first, into one round's share of the film.
+// Averages a linear canvas's samples, each put on the curve first, into the film.
 #include "renderer/shaders/samples.hlsli"
 #include "renderer/shaders/screen.hlsli"
 #include "renderer/shaders/view.hlsli"
@@ -20,12 +20,12 @@ struct Targets {
 
 Targets pixel_main(ScreenPoint p) {
   int2 pixel = int2(p.position.xy);
-  float share = 1.0 / (SAMPLES * ROUNDS);
+  float share = 1.0 / SAMPLES;
   Targets targets = (Targets)0;
   [unroll] for (int i = 0; i < SAMPLES; ++i) {
     // Blending can add up to more than a half float holds.
     float4 color = min(LOAD(color_samples, pixel, i), kLargestHalf);
-    targets.color += float4(compress(color.rgb / max(color.a, 1e-4)), 1) * (color.a * share);
+    targets.color += on_curve(color) * share;
 #ifdef WRITES_UNLIT
     targets.unlit += LOAD(unlit_samples, pixel, i).x * share;
 #endif

@@ -1,33 +1,18 @@
-// The soft shadow that the scene casts on an unseen floor: black, with the environment's light that is lost as alpha.
+// The shadow that the scene casts on an unseen floor: the share of the floor's light that it takes.
 #pragma once
 
 #include "renderer/draw/canvas.h"
+#include "renderer/passes/lighting.h"
 
 namespace offstage::passes {
 
-// As ground.hlsli declares them.
-struct GroundConstants {
-  glm::vec3 center{0};  // Of the scene's box, relative to the camera.
-  float half_width = 0;
-  float half_height = 0;
-  float level = 0;   // The floor's height above the box's centre.
-  float radius = 0;  // Of the shadow.
-  float opacity = 0;
-};
-
-struct Ground {
-  GroundConstants constants;
-  gpu::TextureId light = 0;
-  bool under_all = false;  // So that it is in front of nothing.
-};
-
-// Where the shadow can lie: empty if there is none.
+// Where the environment's part of the shadow can lie: empty if there is none. A light's can lie anywhere.
 scene::Bounds ground_bounds(const scene::PosedScene& scene, const scene::Lighting& lighting);
 
-// Works out the shadow, from the heights of the scene's lowest and highest surfaces. The scene is not empty.
-Ground add_ground_light(const PassContext& context);
+// Traces it for the whole picture. The scene has triangles.
+Ground add_ground_shadow(const PassContext& whole, const std::vector<LightConstants>& lights);
 
 // Blends it in, behind what the canvas holds.
-void add_ground(const PassContext& context, const Canvas& canvas, const Ground& ground, const View& view);
+void add_ground(const PassContext& context, const Canvas& canvas, const Illumination& light);
 
 }  // namespace offstage::passes

@@ -1,75 +1,85 @@
 #include "renderer/passes/lighting.h"
 
-#include "renderer/draw/lights.h"
+#include <algorithm>
+
 #include "renderer/gpu/device/buffer_view.h"
+#include "renderer/rays/ray_scene.h"
 
 namespace offstage::passes {
 namespace {
 
-constexpr uint32_t kMostUnrolledLights = 4;
+// For all of a pixel's lights. lavapipe ends a shader's loops after 65,535 rounds in all, and a ray takes about 50.
+constexpr uint32_t kShadowRays = 256;
+constexpr float kNarrow = 0.03F;  // As in shadow.hlsli.
+
+uint32_t casters_among(const PassContext& context, const std::vector<LightConstants>& lights) {
+  if (context.rays == nullptr) return 0;
+  return static_cast<uint32_t>(std::ranges::count(lights, 1.0F, &LightConstants::shadows));
+}
+
+uint32_t most_rays(const PassContext& context, const std::vector<LightConstants>& lights) {
+  return std::max(kShadowRays / std::max(casters_among(context, lights), 1U), 1U);
+}
 
 }  // namespace
 
-gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const ShadingInputs& inputs,
-                         gpu::CommandList& list) {
+View lit_view(const PassContext& context, const Illumination& light) {
+  View view = context.view;
+  ViewConstants& constants = view.constants;
+  constants.light_count = static_cast<uint32_t>(light.lights.size());
+  constants.pixel_rays = std::min(context.look.samples, 4U);
+  constants.most_shadow_rays = most_rays(context, light.lights);
+  if (context.rays != nullptr) constants.baked_reach = static_cast<float>(context.rays->baked_reach());
+  if (light.occlusion)
+    constants.occlusion_step = static_cast<float>(light.occlusion->step) / static_cast<float>(view.crop.step);
+  if (light.ground) {
+    constants.ground_area = light.ground->area;
+    constants.ground_level = light.ground->level;
+  }
+  return view;
+}
+
+bool bind_lights(const PassContext& context, gpu::Variant& variant, const std::vector<LightConstants>& lights,
+                 gpu::CommandList& list) {
   variant.texture("ENVIRONMENT", context.environment);
   variant.texture("BRDF_TABLE", context.brdf_table);
   variant.sampler("SMOOTH_FILTER", {});
+  if (lights.empty()) return false;
+  variant.texture("LIGHT_TABLE", gpu::float4_view(list.device(), list.upload(std::as_bytes(std::span(lights)))));
+  const bool shadows = casters_among(context, lights) > 0;
+  variant.flag("SHADOWS", shadows);
+  return shadows;
+}
 
-  const uint32_t lights = inputs.view.constants.light_count;
-  const uint32_t directions = inputs.environment_shadows ? kEnvironmentDirections : 0;
-  variant.defines += gpu::define("ENVIRONMENT_DIRECTIONS", static_cast<int>(directions));
-  if (directions > 0 || lights > kMostUnrolledLights) {
-    const gpu::BufferRange table = list.upload(std::as_bytes(std::span(inputs.view.lights)));
-    variant.texture("LIGHT_TABLE", gpu::float4_view(list.device(), table));
-    variant.flag("LIGHT_LOOP", lights > 0);
-  } else {
-    variant.defines += gpu::define("LIGHT_SLOTS", static_cast<int>(lights));
-  }
+void bind_occlusion(const PassContext& context, gpu::Variant& variant, const Occlusion& occlusion,
+                    const std::string& prefix) {
+  variant.texture(prefix + "DIFFUSE_OCCLUSION", context.read(occlusion.diffuse));
+  variant.texture(prefix + "SPECULAR_OCCLUSION", context.read(occlusion.specular));
+  variant.texture(prefix + "OCCLUSION_DEPTH", context.read(occlusion.depth));
+}
 
-  if (inputs.light_shadows || inputs.environment_shadows) {
-    variant.sampler("COMPARISON", {.filter = D3D12_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT});
-  }
-  if (const auto& atlas = inputs.light_shadows) {
-    variant.texture("LIGHT_SHADOWS", context.read(atlas->texture));
-    variant.defines += "#define LIGHT_SHADOW_GRID " + atlas->grid() + "\n";
-  }
-  if (const auto& atlas = inputs.environment_shadows) {
-    variant.texture("ENVIRONMENT_SHADOWS", context.read(atlas->texture));
-    variant.defines += "#define ENVIRONMENT_SHADOW_GRID " + atlas->grid() + "\n";
-  }
-  if (const auto& occlusion = inputs.screen_occlusion) {
-    variant.defines += gpu::define("OCCLUSION_STEP", static_cast<int>(occlusion->step / inputs.view.crop.step));
-    variant.texture("DIFFUSE_OCCLUSION", context.read(occlusion->diffuse));
-    variant.texture("SPECULAR_OCCLUSION", context.read(occlusion->specular));
-    variant.texture("OCCLUSION_DEPTH", context.read(occlusion->depth));
-  }
-  if (const auto& backdrop = inputs.backdrop) {
-    variant.texture("BACKDROP", context.read(backdrop->levels));
-    variant.defines += gpu::define("BACKDROP_STEP", static_cast<int>(backdrop->step / inputs.view.crop.step));
-    if (backdrop->sharp) variant.texture("SHARP_BACKDROP", context.read(*backdrop->sharp));
-    if (backdrop->own) variant.texture("OWN_BACKDROP", context.read(*backdrop->own));
-  }
+gpu::Variant lit_variant(const PassContext& context, gpu::Variant variant, const Illumination& light,
+                         gpu::CommandList& list) {
+  if (bind_lights(context, variant, light.lights, list)) context.rays->bind(variant);
+  if (light.occlusion) bind_occlusion(context, variant, *light.occlusion);
   return variant;
 }
 
-std::vector<gpu::TextureId> textures_of(const PassContext& context, const ShadingInputs& inputs) {
-  std::vector<gpu::TextureId> ids;
-  if (const auto& backdrop = inputs.backdrop) {
-    ids = context.graph.all_mips(backdrop->levels);
-    if (backdrop->sharp) ids.push_back(*backdrop->sharp);
-    if (backdrop->own) ids.push_back(*backdrop->own);
-  }
-  if (inputs.light_shadows) ids.push_back(inputs.light_shadows->texture);
-  if (inputs.environment_shadows) ids.push_back(inputs.environment_shadows->texture);
-  if (const auto& occlusion = inputs.screen_occlusion) {
-    ids.insert(ids.end(), {occlusion->diffuse, occlusion->specular, occlusion->depth});
-  }
-  return ids;
+std::vector<gpu::TextureId> textures_of(const std::optional<Occlusion>& occlusion) {
+  if (!occlusion) return {};
+  return {occlusion->diffuse, occlusion->specular, occlusion->depth};
 }
 
-double work_of(const ShadingInputs& inputs) {
-  return (inputs.backdrop ? 2 : 1) + (0.3 * inputs.view.constants.light_count) + (inputs.environment_shadows ? 2 : 0);
+double work_of(const PassContext& context, const std::vector<LightConstants>& lights) {
+  double work = 1;
+  const uint32_t most = most_rays(context, lights);
+  for (const LightConstants& light : lights) {
+    work += 0.2;
+    if (context.rays == nullptr || light.shadows == 0) continue;
+    const bool wide = light.radius > (light.local > 0 ? 0 : kNarrow);
+    work += context.rays->work() * std::min(wide ? 24U : 3U, most);
+  }
+  return work;
 }
 
 }  // namespace offstage::passes

@@ -28,10 +28,21 @@ ColorTargets pixel_main(Fragment f) {
 
 #else
 
+// Many fringes may lie in one pixel, and each is faint.
+float shadow_rays_for(float share) {
+#if defined(COVERAGE_MAP) && !defined(FILLED_PIXELS)
+  return 16 * share * exposure;
+#else
+  return kAllRays;
+#endif
+}
+
 ColorTargets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
   Surface s = read_surface(kOwnMaterial, point_of(f, front));
-  cut_out(s.alpha);
-  float4 color = lit_color(s, f.pixel.xy);
+  bool kept = cut_out(s.alpha);
+  Layers layers = share_light(s);
+  float3 radiance = lit_color(s, layers, f.pixel.xy, kept ? shadow_rays_for(s.alpha) : 0.0);
+  float4 color = float4(radiance, 1 - luminance(layers.transmitted));
 #ifdef BLENDED
   color *= saturate(s.alpha);
 #endif

@@ -6,15 +6,14 @@
 namespace offstage::passes {
 
 void bind_sky(const PassContext& context, gpu::Variant& variant) {
-  variant.texture("ENVIRONMENT", context.sky);
+  variant.texture("SKY", context.sky);
   variant.sampler("SKY_FILTER", {.address_u = D3D12_TEXTURE_ADDRESS_MODE_WRAP});
 }
 
-void add_sky(const PassContext& context, const Canvas& canvas, const View& view) {
-  add_screen_pass(context, canvas.pass("sky"), 0.2, [&context, canvas, view](gpu::CommandList& list) {
+void add_sky(const PassContext& context, const Canvas& canvas) {
+  add_screen_pass(context, canvas.pass("sky"), 0.2, [&context, canvas](gpu::CommandList& list) {
     gpu::Variant variant = canvas.variant(shaders::kSky);
-    variant.bindings.constants[0] = view.upload(list);
-    variant.sampler("SMOOTH_FILTER", {});
+    variant.bindings.constants[0] = context.view.upload(list);
     bind_sky(context, variant);
     variant.draw_screen(list, gpu::Depth::kTest);
   });

@@ -9,6 +9,6 @@ namespace offstage::passes {
 void bind_sky(const PassContext& context, gpu::Variant& variant);
 
 // Fills whatever the opaque pass left uncovered, so that between them they write every sample.
-void add_sky(const PassContext& context, const Canvas& canvas, const View& view);
+void add_sky(const PassContext& context, const Canvas& canvas);
 
 }  // namespace offstage::passes

@@ -91,7 +91,10 @@ void number_parts(std::vector<LivePass>& live, const std::vector<Pass>& passes, 
   for (std::size_t i = 0; i < live.size(); ++i) {
     const Pass& pass = passes[live[i].index];
     const bool full = seconds > 0 && pass.seconds > 0 && seconds + pass.seconds > part_seconds;
-    const bool starts = i > 0 && (full || pass.group != passes[live[i - 1].index].group);
+    const auto parted_from = [&](const Pass& last) {
+      return pass.group != last.group || pass.repeats > 1 || last.repeats > 1;
+    };
+    const bool starts = i > 0 && (full || parted_from(passes[live[i - 1].index]));
     live[i].part = (i > 0 ? live[i - 1].part : 0) + (starts ? 1 : 0);
     seconds = (starts ? 0 : seconds) + pass.seconds;
   }
@@ -194,7 +197,7 @@ std::vector<Batch> derive_accesses(const std::vector<Resource>& resources, const
   for (std::size_t i = 0; i < live.size(); ++i) {
     const Queue queue = passes[live[i].index].queue;
     if (batches.empty() || batches.back().queue != queue || batches.back().part != live[i].part) {
-      batches.push_back({.queue = queue, .part = live[i].part});
+      batches.push_back({.queue = queue, .part = live[i].part, .repeats = passes[live[i].index].repeats});
       builder.start_batch();
     }
     std::vector<std::size_t> merged{live[i].index};

@@ -73,6 +73,16 @@ void derive_barriers(Batch& batch, const std::vector<D3D12_RESOURCE_STATES>& hom
 
 }  // namespace
 
+uint64_t Plan::repeats(std::size_t part) const {
+  return batches.empty() ? 1 : std::ranges::lower_bound(batches, part, {}, &Batch::part)->repeats;
+}
+
+uint64_t Plan::submissions() const {
+  uint64_t sum = parts();
+  for (const Batch& batch : batches) sum += batch.repeats - 1;
+  return sum;
+}
+
 D3D12_RESOURCE_STATES home_state(Kind kind, bool shared) {
   if (shared || kind == Kind::kBuffer) return D3D12_RESOURCE_STATE_COMMON;
   if (kind == Kind::kColor) return D3D12_RESOURCE_STATE_RENDER_TARGET;

@@ -60,6 +60,7 @@ struct Pass {
   std::vector<ResourceId> reads_back;  // Copied to main memory, which is reason enough for the pass to run.
   bool continues = false;              // It writes only more of what an earlier pass began to.
   double seconds = 0;                  // An estimate.
+  uint64_t repeats = 1;                // Above 1, it is a part of its own, which runs that many times.
   uint32_t group = 0;                  // Passes of different groups are never in one part.
 };
 
@@ -97,6 +98,7 @@ struct Batch {
   std::vector<Step> steps;
   std::vector<Barrier> closing_barriers;
   std::size_t part = 0;  // The batches of a part are submitted together. Other frames may run between parts.
+  uint64_t repeats = 1;  // Of its part.
 };
 
 struct Plan {
@@ -108,6 +110,8 @@ struct Plan {
   std::vector<std::pair<std::size_t, std::size_t>> lives;  // The first and the last part that use it.
 
   std::size_t parts() const { return batches.empty() ? 1 : batches.back().part + 1; }
+  uint64_t repeats(std::size_t part) const;
+  uint64_t submissions() const;  // Each part, as often as it runs.
 };
 
 // A shared resource rests in COMMON, which every queue can take, and so does a buffer, which decays to it. Any other

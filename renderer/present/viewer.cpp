@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "renderer/present/presenter.h"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kLongestWait{100};
 constexpr std::chrono::milliseconds kTitleInterval{500};
+constexpr std::chrono::milliseconds kRest{150};
+constexpr uint32_t kGrowth = 4;  // Of the paths, from one picture to the next.
 
 std::string window_title(const std::string& name, const std::string& rate, const frame::Renderer& renderer) {
   return fmt::format("Offstage{}{} | {} | {}", name.empty() ? "" : ": ", name, rate, renderer.info().adapter().name);
@@ -81,7 +84,7 @@ void Viewer::mark(uint64_t serial, Clock::time_point when) {
 
 void Viewer::wait() {
   const Clock::time_point now = Clock::now();
-  const bool due = !hidden_ && clip_ && (repaint_ || needs_drawing(window_.size(), now));
+  const bool due = !hidden_ && clip_ && (repaint_ || needs_drawing(window_.size(), now) || can_refine(now));
   if (!due && !window_.wait(now)) {
     if (!in_flight_.empty()) return presenter_->finish_one();
     window_.wait(hidden_ ? now + kLongestWait : playback_.next_change(now, now + kLongestWait));
@@ -89,7 +92,7 @@ void Viewer::wait() {
   presenter_->wait_for_slot();
 }
 
-Viewer::Events Viewer::update() {
+Viewer::Events Viewer::update(const std::function<bool()>& impatient) {
   const Input input = window_.take_input();
   Events events{.closed = input.closed, .presented = collect()};
   for (const Key key : input.keys) press(key, events);
@@ -100,12 +103,14 @@ Viewer::Events Viewer::update() {
   const bool was_hidden = std::exchange(hidden_, input.minimised || input.size.empty());
   repaint_ = repaint_ || input.damaged || was_hidden || input.size != presented_size_;
   if (!hidden_ && clip_) {
-    if (const Clock::time_point now = Clock::now(); needs_drawing(input.size, now)) {
-      try {
+    try {
+      if (const Clock::time_point now = Clock::now(); needs_drawing(input.size, now)) {
         draw(input.size, now);
-      } catch (const Error& error) {
-        recover(error, events);
+      } else if (!repaint_ && input.keys.empty() && can_refine(now)) {
+        refine(impatient);
       }
+    } catch (const Error& error) {
+      recover(error, events);
     }
     if (repaint_) present(input.size);
   }
@@ -162,6 +167,8 @@ Shown Viewer::compose(Size size, uint32_t step) const {
   if (orbit_) {
     frame::Request& request = next.moment.request;
     request.camera = placed(request.camera, *orbit_);
+    request.camera.fitted = false;
+    if (!next.moment.focus && orbit_->distance > 0) request.camera.focus = orbit_->distance;
     scene::fit_clip_planes(request.camera, request.scene->bounds, next.moment.clip_near, next.moment.clip_far);
     next.moment.target = orbit_->target;
   }
@@ -177,11 +184,45 @@ void Viewer::draw(Size window, Clock::time_point now) {
   repaint_ = true;
   tried_size_ = picture_size(window);
   Shown next = compose(tried_size_, playback_.step(now));
-  const frame::Caller caller = caller_for_(*next.clip);
-  presenter_->draw(tried_size_, [&](gpu::Texture& target, gpu::SyncPoint free) {
-    return renderer_.draw(next.moment.request, target, free, caller);
-  });
+  frame::Request quick = next.moment.request;
+  quick.look.quality = frame::Quality::kStandard;
+  next_paths_ = 0;
+  draw_request(quick, caller_for_(*next.clip));
   shown_ = std::move(next);
+  drawn_at_ = Clock::now();
+  const frame::Look& look = shown_.moment.request.look;
+  if (look.quality == frame::Quality::kHigh) next_paths_ = std::min(look.paths, 2U);
+}
+
+void Viewer::draw_request(const frame::Request& request, const frame::Caller& caller) {
+  presenter_->draw(tried_size_, [&](gpu::Texture& target, gpu::SyncPoint free) {
+    return renderer_.draw(request, target, free, caller);
+  });
+}
+
+// The last picture must be on show first, or it would wait behind this one.
+bool Viewer::can_refine(Clock::time_point now) const {
+  return next_paths_ > 0 && in_flight_.empty() && now - drawn_at_ >= kRest && (clip_->steps == 1 || playback_.paused());
+}
+
+// Each picture starts afresh, so the last is exactly the one that a file gets.
+void Viewer::refine(const std::function<bool()>& impatient) {
+  frame::Request request = shown_.moment.request;
+  const uint32_t all = std::exchange(request.look.paths, next_paths_);
+  frame::Caller caller = caller_for_(*shown_.clip);
+  caller.cancelled = [&, cancelled = caller.cancelled] {
+    return window_.wait({}) || impatient() || (cancelled && cancelled());
+  };
+  try {
+    draw_request(request, caller);
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kCancelled) return;
+    next_paths_ = 0;
+    throw;
+  }
+  shown_.paths = next_paths_;
+  next_paths_ = next_paths_ < all ? std::min(kGrowth * next_paths_, all) : 0;
+  repaint_ = true;
 }
 
 void Viewer::recover(const Error& error, Events& events) {
@@ -231,6 +272,7 @@ void Viewer::refresh_title() {
   const double rate = meter_.idle(now) && in_flight_.empty() ? 0 : meter_.rate();
   std::string text = fmt::format("{:.{}f} fps", rate, rate > 0 && rate < 10 ? 1 : 0);
   if (playback_.paused()) text += ", paused";
+  if (shown_.paths > 0) text += fmt::format(", {} of {} samples", shown_.paths, shown_.moment.request.look.paths);
   const std::string title = window_title(name_, text, renderer_);
   if (std::exchange(title_, title) != title) window_.set_title(title);
 }

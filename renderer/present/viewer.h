@@ -1,4 +1,5 @@
 // A scene in a window, with the mouse and keys that look around it. It draws only when something has changed.
+// A scene at high quality is drawn at standard while it moves, and with more and more paths while it rests.
 //
 //   while (true) { viewer.wait(); /* make any changes */ if (viewer.update().closed) break; }
 //
@@ -29,6 +30,7 @@ struct Moment {
   glm::dvec3 target{0};             // What its camera looks at.
   std::optional<double> clip_near;  // Planes that hold wherever the user goes.
   std::optional<double> clip_far;
+  std::optional<double> focus;  // Likewise. By default it follows the target.
 };
 
 // What a window shows: a still, or a loop.
@@ -53,6 +55,7 @@ struct Shown {
   Moment moment;  // With the user's camera and target.
   uint32_t step = 0;
   bool camera_moved = false;
+  uint32_t paths = 0;  // Through each pixel, so far. 0 at standard quality.
 };
 
 // As of the last frame that the present queue finished.
@@ -90,7 +93,8 @@ class Viewer {
     // The clip could not be drawn, so the viewer went back to the last that could. With none, this is thrown.
     std::optional<Error> problem;
   };
-  Events update();
+  // Refining a picture stops early at any input, at wake(), and once `impatient` is true.
+  Events update(const std::function<bool()>& impatient = [] { return false; });
 
   void play(std::shared_ptr<const Clip> clip);
   void reframe();  // Back to the clip's own camera.
@@ -120,6 +124,9 @@ class Viewer {
   bool needs_drawing(Size window, Clock::time_point now) const;
   Shown compose(Size size, uint32_t step) const;
   void draw(Size window, Clock::time_point now);
+  bool can_refine(Clock::time_point now) const;
+  void refine(const std::function<bool()>& impatient);
+  void draw_request(const frame::Request& request, const frame::Caller& caller);
   void recover(const Error& error, Events& events);
   void present(Size window);
   bool collect();
@@ -143,6 +150,8 @@ class Viewer {
   Shown shown_;
   Size tried_size_;  // Of the last picture that was drawn, or could not be.
   Size presented_size_;
+  Clock::time_point drawn_at_;
+  uint32_t next_paths_ = 0;  // For a better picture of the same moment. 0 if there is none.
   std::deque<InFlight> in_flight_;
   ViewerStatus status_;
   RateMeter meter_;

@@ -7,13 +7,30 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "renderer/residency/options.h"
 #include "renderer/residency/uploads.h"
 
 namespace offstage::residency {
+
+// Says which product is meant.
+struct Recipe {
+  std::string text;                                  // Its kind, and all that decides it. Addresses are of the sources.
+  std::vector<std::shared_ptr<const void>> sources;  // At least one.
+  bool passing = false;  // It joins whatever one frame needs, so only the latest few such are kept.
+
+  template <typename... Values>
+  void add(const Values&... values) {
+    const auto put = [&](std::span<const std::byte> bytes) {
+      text.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    };
+    (put(std::as_bytes(std::span(&values, 1))), ...);
+  }
+};
 
 class Cache {
  public:
@@ -27,6 +44,17 @@ class Cache {
                                                  uint32_t level, const User& user);
   bool has(const scene::Image& image, const ImageUse& use, uint32_t level) const;
 
+  // Anything else that is worked out from scene data. It is made once for as long as its sources live.
+  template <typename Product>
+  std::shared_ptr<const Product> derive(const Recipe& recipe, const User& user, const std::function<Product()>& make) {
+    return std::static_pointer_cast<const Product>(derive(recipe, user, [&] {
+      auto product = std::make_shared<const Product>(make());
+      return Upload{product, product->bytes()};
+    }));
+  }
+  // For an upload's staging memory and, on a software adapter, for what it fills.
+  MemoryGate::Reservation reserve(uint64_t bytes, std::string_view what, const User& user) const;
+
   // Frees what has left main memory, then the least recently used until the rest fits. What is still held stays, so a
   // scene larger than the budget is not uploaded again for each frame.
   void trim() { trim_to(options_.budget, options_.once_used_budget); }
@@ -37,11 +65,12 @@ class Cache {
   uint64_t bytes() const;
 
  private:
-  using Key = std::tuple<const void*, bool, uint8_t>;  // With how an image is read.
+  using Key = std::pair<const void*, std::string>;  // Of a recipe: its first source, and its text.
 
   // One that was dropped stays, empty, for as long as its source lives, so that a later use counts as a second.
   struct Entry {
-    std::weak_ptr<const void> source;
+    std::vector<std::weak_ptr<const void>> sources;
+    bool passing = false;
     std::mutex uploading;
     std::shared_ptr<const void> resident;
     uint32_t level = 0;
@@ -49,6 +78,8 @@ class Cache {
     uint64_t last_use = 0;
     std::weak_ptr<const void> first_job;
     bool reused = false;
+
+    bool orphaned() const;
   };
 
   struct Upload {
@@ -56,11 +87,9 @@ class Cache {
     uint64_t bytes = 0;
   };
 
-  template <typename Resident, typename Make>
-  std::shared_ptr<const Resident> find_or_upload(const std::shared_ptr<const void>& source, const ImageUse& use,
-                                                 uint32_t level, const User& user, const Make& make);
+  std::shared_ptr<const void> derive(const Recipe& recipe, const User& user, const std::function<Upload()>& make,
+                                     uint32_t level = 0);
   scene::Image pixels_of(const scene::Image& image, uint32_t level, bool srgb, const User& user) const;
-  MemoryGate::Reservation reserve(uint64_t bytes, std::string_view what, const User& user) const;
   std::shared_ptr<void> wait_for_passage(uint64_t bytes);
   void trim_to(uint64_t budget, uint64_t once_used_budget);
 

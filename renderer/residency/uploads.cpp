@@ -85,6 +85,24 @@ struct StagedTexture {
 
 }  // namespace
 
+std::unique_ptr<gpu::Buffer> upload_buffer(gpu::Device& device, const std::string& name,
+                                           std::span<const std::span<const std::byte>> runs) {
+  uint64_t size = 0;
+  for (const auto bytes : runs) size += bytes.size();
+  auto buffer = std::make_unique<gpu::Buffer>(device, name, size, D3D12_HEAP_TYPE_DEFAULT);
+  gpu::CommandList list(device, device.direct_queue());
+  list.begin();
+  const gpu::BufferRange staging = list.allocate(size);
+  std::byte* end = staging.data();
+  for (const auto bytes : runs) end = std::ranges::copy(bytes, end).out;
+  // Direct3D would promote and decay the buffer by itself, but vkd3d needs the barriers.
+  list.barrier(*buffer, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);
+  list.copy(staging, gpu::BufferRange{.buffer = buffer.get(), .size = size});
+  list.barrier(*buffer, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_COMMON);
+  device.wait(list.submit());
+  return buffer;
+}
+
 ResidentModel::ResidentModel(gpu::Device& device, const scene::Model& model) {
   upload_geometry(device, model);
   upload_textures(device, model);
@@ -99,15 +117,11 @@ uint64_t ResidentModel::bytes_for(const scene::Model& model) {
 void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& model) {
   const uint64_t size = geometry_bytes(model);
   if (size == 0) return;
-  buffer_ = std::make_unique<gpu::Buffer>(device, "geometry", size, D3D12_HEAP_TYPE_DEFAULT);
-  if (size <= gpu::kMostRawBytes) raw_geometry_ = gpu::raw_view(device, {buffer_.get(), 0, size});
-  gpu::CommandList list(device, device.direct_queue());
-  list.begin();
-  const gpu::BufferRange staging = list.allocate(size);
+  std::vector<std::span<const std::byte>> runs;
   uint64_t offset = 0;
   const auto place = [&](std::span<const std::byte> bytes) {
-    std::ranges::copy(bytes, staging.data() + offset);
-    return gpu::BufferRange{buffer_.get(), std::exchange(offset, offset + bytes.size()), bytes.size()};
+    runs.push_back(bytes);
+    return gpu::BufferRange{.offset = std::exchange(offset, offset + bytes.size()), .size = bytes.size()};
   };
   // Primitives that have the same attributes lie side by side in each, so that their draws can share bound buffers.
   std::map<uint32_t, std::vector<std::size_t>> alike;
@@ -123,11 +137,12 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
       }
     }
   }
-  // Direct3D would promote and decay the buffer by itself, but vkd3d needs the barriers.
-  list.barrier(*buffer_, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);
-  list.copy(staging, gpu::BufferRange{.buffer = buffer_.get(), .size = size});
-  list.barrier(*buffer_, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_COMMON);
-  device.wait(list.submit());
+  buffer_ = upload_buffer(device, "geometry", runs);
+  for (Geometry& geometry : geometry_) {
+    geometry.indices.buffer = buffer_.get();
+    for (gpu::BufferRange& range : geometry.attributes) range.buffer = buffer_.get();
+  }
+  if (size <= gpu::kMostRawBytes) raw_geometry_ = gpu::raw_view(device, {buffer_.get(), 0, size});
 }
 
 void ResidentModel::upload_textures(gpu::Device& device, const scene::Model& model) {

@@ -56,6 +56,10 @@ struct ImageUse {
   auto operator<=>(const ImageUse&) const = default;
 };
 
+// A buffer of these runs of bytes, one after another. There is at least one byte.
+std::unique_ptr<gpu::Buffer> upload_buffer(gpu::Device& device, const std::string& name,
+                                           std::span<const std::span<const std::byte>> runs);
+
 // A model's geometry and its small images. A large one is a ResidentTexture.
 class ResidentModel {
  public:

@@ -19,6 +19,10 @@ struct Camera {
   // Metres along the view axis; clip_near < clip_far, both finite, and above 0 for a perspective camera.
   double clip_near = 0.1;
   double clip_far = 100;
+  // Metres. High quality blurs what is off the plane of focus, through a lens of this radius.
+  double lens_radius = 0;
+  double focus = 1;
+  bool fitted = false;  // By automatic framing, so nothing is meant to reach the picture's border.
 };
 
 enum class LightKind : uint8_t { kDirectional, kPoint, kSpot };
@@ -32,7 +36,7 @@ struct Light {
   float inner_cone = 0;  // Radians.
   float outer_cone = 0.78539816F;
   bool shadows = true;
-  // Half the light's size, which softens high-quality shadows: radians if directional, else metres.
+  // Half the light's size, which softens its shadows and highlights: radians if directional, else metres.
   float radius = 0;
   glm::dvec3 position{0};
   glm::dvec3 direction{0, 0, -1};  // Unit length: the way the light travels.

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 #include <glm/packing.hpp>
-#include <numbers>
 #include <span>
 #include <utility>
 
@@ -17,7 +16,6 @@ namespace {
 
 constexpr uint32_t kMaxSkySide = 8192;
 constexpr float kMaxHalf = 65504;
-constexpr double kUniformShare = 0.25;
 
 HalfImage blank(uint32_t width, uint32_t height) {
   return {width, height, std::vector<uint16_t>(std::size_t{4} * width * height)};
@@ -91,19 +89,29 @@ void fill_lobe(HalfImage& atlas, const AtlasTile& tile, const LightTree& tree, f
   close_folds(atlas, tile);
 }
 
-HalfImage to_half(const Panorama& panorama) {
+HalfImage to_half(const Panorama& panorama, float scale) {
   HalfImage image = blank(panorama.width, panorama.height);
   parallel_for(image.height, [&](std::size_t row) {
     const auto y = static_cast<uint32_t>(row);
-    for (uint32_t x = 0; x < image.width; ++x) store(texel_of(image, x, y), texel(panorama, x, y));
+    for (uint32_t x = 0; x < image.width; ++x) store(texel_of(image, x, y), texel(panorama, x, y) / scale);
   });
   return image;
 }
 
-HalfImage sky_of(const Panorama& panorama) {
+// Beyond the largest, the rest of a sky would lose its precision.
+float sky_scale_of(const Panorama& panorama) {
+  constexpr float kLargest = 256;
+  const float brightest = std::ranges::max(panorama.rgb);
+  float scale = 1;
+  while (scale < kLargest && brightest > scale * kMaxHalf) scale *= 2;
+  return scale;
+}
+
+HalfImage sky_of(const Panorama& panorama, float scale) {
   const uint32_t shrink = (std::max(panorama.width, panorama.height) + kMaxSkySide - 1) / kMaxSkySide;
-  if (shrink == 1) return to_half(panorama);
-  return to_half(resample(panorama, std::max(panorama.width / shrink, 1U), std::max(panorama.height / shrink, 1U)));
+  if (shrink == 1) return to_half(panorama, scale);
+  return to_half(resample(panorama, std::max(panorama.width / shrink, 1U), std::max(panorama.height / shrink, 1U)),
+                 scale);
 }
 
 // Sobol's first two dimensions, in which every aligned run of 2^k points has one in each of 2^k equal strata.
@@ -115,25 +123,18 @@ glm::dvec2 sobol(uint32_t index) {
   return glm::dvec2(bits) / 4294967296.0;
 }
 
-std::vector<LightSample> light_samples(const Panorama& panorama) {
+std::vector<glm::vec3> overhead_directions(const Panorama& panorama) {
+  constexpr double kLeast = 1e-30;  // So that a black sky has them too.
   const uint32_t width = panorama.width;
-  std::vector<double> areas(panorama.height);
-  double power = 0;
-  for (uint32_t y = 0; y < panorama.height; ++y) {
-    areas[y] = solid_angle(panorama, y);
-    for (uint32_t x = 0; x < width; ++x) power += luminance(texel(panorama, x, y)) * areas[y];
-  }
-  const auto density = [&](uint32_t x, uint32_t y) {
-    constexpr double kUniform = 1 / (4 * std::numbers::pi);
-    return power > 0 ? std::lerp(luminance(texel(panorama, x, y)) / power, kUniform, kUniformShare) : kUniform;
-  };
-
-  std::vector<std::vector<double>> columns(panorama.height);  // Running sums, from 0.
+  std::vector<std::vector<double>> columns(panorama.height / 2);  // Running sums, from 0.
   std::vector<double> rows{0};
-  for (uint32_t y = 0; y < panorama.height; ++y) {
+  for (uint32_t y = 0; y < columns.size(); ++y) {
     columns[y].push_back(0);
-    for (uint32_t x = 0; x < width; ++x) columns[y].push_back(columns[y].back() + density(x, y));
-    rows.push_back(rows.back() + (columns[y].back() * areas[y]));
+    for (uint32_t x = 0; x < width; ++x) {
+      columns[y].push_back(columns[y].back() + luminance(texel(panorama, x, y)) + kLeast);
+    }
+    const double cosine = direction_at({0, (y + 0.5) / panorama.height}).y;
+    rows.push_back(rows.back() + (columns[y].back() * solid_angle(panorama, y) * cosine));
   }
   // Gives a texel and the place within it.
   const auto invert = [](const std::vector<double>& sums, double share) {
@@ -142,27 +143,33 @@ std::vector<LightSample> light_samples(const Panorama& panorama) {
     return std::pair(index, (wanted - sums[index]) / (sums[index + 1] - sums[index]));
   };
 
-  std::vector<LightSample> samples;
-  for (uint32_t i = 0; i < kLightSampleCount; ++i) {
+  std::vector<glm::vec3> directions;
+  for (uint32_t i = 0; i < kOverheadCount; ++i) {
     const glm::dvec2 point = sobol(i);
     const auto [y, down] = invert(rows, point.y);
     const auto [x, across] = invert(columns[y], point.x);
-    samples.push_back({.direction = direction_at({(x + across) / width, (y + down) / panorama.height}),
-                       .weight = static_cast<float>(luminance(texel(panorama, x, y)) / density(x, y))});
+    directions.push_back(direction_at({(x + across) / width, (y + down) / panorama.height}));
   }
-  return samples;
+  return directions;
 }
 
 }  // namespace
 
 Environment prefilter(const Panorama& panorama) {
   const uint32_t mirror_size = kSpecularTiles[0].size;
-  const Panorama sharp =
+  Panorama sharp =
       resample(panorama, std::min(panorama.width, 2 * mirror_size), std::min(panorama.height, mirror_size));
+  const std::vector<Sun> suns = take_suns(sharp);
   const Panorama leaves = resample(sharp, LightTree::kWidth, LightTree::kHeight);
   const LightTree tree(leaves);
 
-  Environment environment{blank(kAtlasWidth, kAtlasHeight), sky_of(panorama), light_samples(leaves)};
+  const float sky_scale = sky_scale_of(panorama);
+  Environment environment{.atlas = blank(kAtlasWidth, kAtlasHeight),
+                          .sky = sky_of(panorama, sky_scale),
+                          .sky_scale = sky_scale,
+                          .suns = suns,
+                          .overhead = overhead_directions(leaves),
+                          .parts = divide_sky(leaves)};
   fill_mirror(environment.atlas, kSpecularTiles[0], sharp);
   for (std::size_t i = 1; i < kSpecularTiles.size(); ++i) {
     fill_lobe(environment.atlas, kSpecularTiles[i], tree, static_cast<float>(i) / (kSpecularTiles.size() - 1));

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "renderer/scene/image.h"
-#include "renderer/scene/math.h"
+#include "renderer/scene/sky_parts.h"
+#include "renderer/scene/suns.h"
 
 namespace offstage::scene {
 
@@ -44,18 +45,16 @@ inline constexpr std::array<AtlasTile, 9> kSpecularTiles{{{0, 0, 512},
                                                           {320, 704, 64}}};
 inline constexpr AtlasTile kDiffuseTile{384, 704, 64};  // The cosine lobe: irradiance / pi.
 
-// One of the directions that high quality tests for occlusion.
-struct LightSample {
-  glm::vec3 direction{0};  // Towards the light.
-  float weight = 0;        // Luminance over probability density.
-};
-inline constexpr uint32_t kLightSampleCount = 256;
+inline constexpr uint32_t kOverheadCount = 256;
 
 struct Environment {
-  HalfImage atlas;
-  HalfImage sky;  // The panorama itself, no more than 8192 wide.
-  // A fixed sequence, drawn in proportion to luminance mixed with a uniform share. Each run of 16 is well spread too.
-  std::vector<LightSample> samples;
+  HalfImage atlas;      // Of all but the suns.
+  HalfImage sky;        // The panorama itself, no more than 8192 wide, over `sky_scale`.
+  float sky_scale = 1;  // A power of 2 that brings a sun within a half float's range.
+  std::vector<Sun> suns;
+  // Directions that each bring a level floor the same share of the atlas's light. Each run of 16 is well spread too.
+  std::vector<glm::vec3> overhead;
+  SkyParts parts;
 };
 
 Environment prefilter(const Panorama& panorama);

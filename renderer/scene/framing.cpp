@@ -18,6 +18,7 @@ namespace offstage::scene {
 namespace {
 
 constexpr std::size_t kMostPoses = 256;
+constexpr double kSensorHeight = 0.024;
 
 template <typename... Values>
 void require(bool holds, fmt::format_string<Values...> message, Values&&... values) {
@@ -239,6 +240,7 @@ void fit_orbit(const CameraSettings& settings, const Subject& subject, Framing& 
   if (!settings.distance && !framing.bounds.empty()) {
     const Fitter fitter(subject, framing, placed(axes, framing.target), settings.margin);
     eye = fitter.eye(!settings.target);
+    camera.fitted = camera.focal.y == 0 || !camera.orthographic;
     if (camera.focal.y == 0) camera.focal = glm::dvec2(fitter.magnification(eye));
   }
   framing.target += axes * glm::dvec3(eye.x, eye.y, 0);
@@ -290,6 +292,12 @@ Framing frame_camera(const CameraSettings& settings, const Subject& subject) {
   if (camera.focal.y == 0) {
     const Fitter fitter(subject, framing, camera.world_from_camera, settings.margin);
     camera.focal = glm::dvec2(fitter.magnification({0, 0}));
+    camera.fitted = true;
+  }
+  camera.focus = settings.focus.value_or(framing.distance > 0 ? framing.distance : scale_of(framing.bounds));
+  if (settings.aperture) {
+    require(!camera.orthographic, "aperture needs a perspective camera, and this one is orthographic");
+    camera.lens_radius = kSensorHeight * camera.focal.y / camera.height / *settings.aperture / 2;
   }
 
   const bool sweeps = subject.turning && !framing.bounds.empty();

@@ -47,6 +47,9 @@ struct CameraSettings {
 
   std::optional<double> clip_near;  // By default nothing in front of the camera is clipped.
   std::optional<double> clip_far;
+
+  std::optional<double> aperture;  // An f-number, for a lens that gives this view on a sensor 24 mm high.
+  std::optional<double> focus;     // Metres along the view axis. By default, as far as the target.
 };
 
 // What must stay in the picture: one pose, or all those of an animation.

@@ -36,6 +36,11 @@ struct Look {
   float exposure = 0;  // Stops.
   ToneMap tone_map = ToneMap::kNeutral;
   std::optional<glm::vec3> background;  // sRGB, from 0 to 1. Transparent if absent.
+
+  // Of high quality alone.
+  uint32_t paths = 32;    // Through each pixel.
+  uint32_t bounces = 32;  // After the first surface. Passing through one does not count.
+  bool denoise = true;
 };
 
 }  // namespace offstage::scene

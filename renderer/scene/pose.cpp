@@ -105,7 +105,8 @@ class Poser {
 
   void add(const Object& object, uint32_t index) {
     const Model& model = *object.model;
-    const ModelPose& pose = model_pose(model, state_of(object, index));
+    const ModelState state = state_of(object, index);
+    const ModelPose& pose = model_pose(model, state);
     const glm::dmat4 world_from_object = options_.turn * object.world_from_object;
     const glm::dmat4 world_from_model = world_from_object * object.object_from_model;
 
@@ -132,6 +133,7 @@ class Poser {
 
     for (const Light& light : pose.lights) scene_->lights.push_back(transformed(light, world_from_model));
     const uint32_t model_index = index_of(object.model);
+    const std::size_t first_piece = scene_->pieces.size();
     for (const ModelPart& part : pose.parts) {
       const glm::dmat4 world_from_mesh = world_from_model * part.model_from_mesh;
       if (glm::dmat3(world_from_mesh) == glm::dmat3(0)) continue;  // Animations hide a node by scaling it to nothing.
@@ -148,6 +150,9 @@ class Poser {
                                 .bounds = bounds,
                                 .id = posed_.ids[first_id + (per_node ? part.mesh_node : 0)].id});
       scene_->bounds.add(bounds);
+    }
+    if (!state.animation && pose.parts.size() > 1 && scene_->pieces.size() - first_piece == pose.parts.size()) {
+      scene_->bodies.push_back({world_from_model, first_piece, places_of(pose)});
     }
   }
 
@@ -181,6 +186,14 @@ class Poser {
     return pose;
   }
 
+  std::shared_ptr<const std::vector<glm::dmat4>> places_of(const ModelPose& pose) {
+    std::shared_ptr<std::vector<glm::dmat4>>& places = places_[&pose];
+    if (places) return places;
+    places = std::make_shared<std::vector<glm::dmat4>>();
+    for (const ModelPart& part : pose.parts) places->push_back(part.model_from_mesh);
+    return places;
+  }
+
   const Material* material(const Material* original, const MaterialOverride& changes) {
     if (changes == MaterialOverride{}) return original;
     const Material*& copy = overridden_[original][key_of(changes)];
@@ -204,6 +217,7 @@ class Poser {
   uint32_t next_id_ = 1;
   std::unordered_map<const Model*, uint32_t> model_indices_;
   std::unordered_map<const Model*, std::map<ModelState, ModelPose>> poses_;
+  std::unordered_map<const ModelPose*, std::shared_ptr<std::vector<glm::dmat4>>> places_;
   std::unordered_map<const Material*, std::map<decltype(key_of({})), const Material*>> overridden_;
 };
 

@@ -27,10 +27,18 @@ struct Piece {
   uint32_t id = 1;  // What the id output shows.
 };
 
+// An object of several pieces whose model is at rest, so that they keep their places among each other.
+struct Body {
+  glm::dmat4 world_from_model{1};
+  std::size_t first_piece = 0;
+  std::shared_ptr<const std::vector<glm::dmat4>> model_from_mesh;  // For each piece. Objects that are alike share it.
+};
+
 struct PosedScene {
   std::vector<std::shared_ptr<const Model>> models;        // Each once.
   std::vector<std::shared_ptr<const Material>> materials;  // Animated or overridden copies.
   std::vector<Piece> pieces;  // In a repeatable order, which decides between coplanar faces.
+  std::vector<Body> bodies;
   std::vector<Light> lights;
   Bounds bounds;
 };

@@ -118,7 +118,8 @@ std::shared_ptr<const Model> build(ShapeKind kind) {
   model->materials.push_back({.double_sided = kind == ShapeKind::kPlane,
                               .base_color = {0.6F, 0.6F, 0.6F, 1},
                               .metallic = 0,
-                              .roughness = 0.6F});
+                              .roughness = 0.6F,
+                              .thickness = kind == ShapeKind::kPlane ? 0.0F : 1.0F});  // As glass, it is solid.
   model->meshes.push_back({.primitives = {0}});
   model->nodes.push_back({.name = std::move(name), .mesh = 0});
   model->scenes.push_back({.roots = {0}});

@@ -4,11 +4,6 @@
 
 Texture2D environment : register(ENVIRONMENT);
 
-float3 environment_axes(float3 d) {
-  return float3(environment_turn.x * d.x - environment_turn.y * d.z, d.y,
-                environment_turn.x * d.z + environment_turn.y * d.x);
-}
-
 // From 0 to 1 across a tile. The direction need not be of unit length.
 float2 octahedral(float3 direction) {
   float3 d = environment_axes(direction);

@@ -1,4 +1,4 @@
-// The light that a surface sends to the eye: the environment's, the lights', its own, and what it lets through.
+// The light that a surface sends to the eye: the environment's, the lights' and its own.
 #include "renderer/materials/material.hlsli"
 
 #ifdef UNLIT
@@ -10,8 +10,8 @@ float4 unlit_color(uint material, MeshPoint p) { return base_color(material, p) 
 
 #include "renderer/materials/brdf.hlsli"
 #include "renderer/shaders/occlusion.hlsli"
-#ifdef TRANSMISSION
-#include "renderer/shaders/transmission.hlsli"
+#ifdef SHADOWS
+#include "renderer/rays/shadow.hlsli"
 #endif
 
 float3 lobe_direction(float3 normal, float3 eye, float4 entry) {
@@ -35,8 +35,22 @@ float3 specular_radiance(Surface s, Layers layers, float3 reflection) {
   return sum.rgb / sum.a;
 }
 #else
+// One of the round lobes that stand for the whole, with its weight in w.
+float4 part_of_lobe(Surface s, float3 direction, float roughness, float share) {
+  float fresnel = lerp(max3(s.f0), s.f90, schlick_weight(dot(s.eye, unit(s.eye + unit(direction)))));
+  return float4(lobe_radiance(direction, roughness), 1) * (share * (fresnel + 1e-6));
+}
+
+// Seen at a slant, a lobe is narrower across the plane of incidence than along it, as three round ones in a row are.
+// The numbers are fitted to the path tracer's pictures.
 float3 specular_radiance(Surface s, Layers layers, float3 reflection) {
-  return lobe_radiance(reflection, layers.ggx.w);
+  float alpha = square(layers.ggx.w);
+  float slant = (1 - s.n_dot_v) * (1 - alpha);
+  float3 offset = unit(s.normal - reflection * dot(s.normal, reflection)) * (2 * alpha * sqrt(slant));
+  float roughness = layers.ggx.w * (1 - 0.45 * slant);
+  float4 sum = part_of_lobe(s, reflection + offset, roughness, 0.3) + part_of_lobe(s, reflection, roughness, 0.4) +
+               part_of_lobe(s, reflection - offset, roughness, 0.3);
+  return sum.rgb / sum.a;
 }
 #endif
 
@@ -54,7 +68,7 @@ float3 environment_light(Surface s, Layers layers, float2 pixel) {
 #endif
 
   float3 mirror_like = layers.specular + layers.coat;
-#if defined(DIFFUSE_OCCLUSION) || defined(ENVIRONMENT_SHADOWS)
+#ifdef DIFFUSE_OCCLUSION
   float3 albedo = saturate(layers.diffuse + layers.sheen + mirror_like);
   Obstacles obstacles = find_obstacles(s, pixel, reflection, albedo, irradiance);
   return wide * (1 - obstacles.diffuse.a) + (layers.diffuse + layers.sheen) * obstacles.diffuse.rgb +
@@ -64,26 +78,24 @@ float3 environment_light(Surface s, Layers layers, float2 pixel) {
 #endif
 }
 
-float3 punctual_light(Surface s, Layers layers, Light light) {
-  float3 toward_light;
-  float3 illuminance = incoming(light, s.position, s.mesh_normal, toward_light);
-  return illuminance * scatter(s, layers, toward_light);
-}
+static const float kAllRays = 1e20;
 
-// Alpha is what it hides of the background.
-float4 lit_color(Surface s, float2 pixel) {
-  Layers layers = share_light(s);
-  float4 color = float4(environment_light(s, layers, pixel) + s.emissive * layers.under_coat, 1);
-#if defined(LIGHT_LOOP)
-  [loop] for (uint i = 0; i < light_count; ++i) {
-    color.rgb += punctual_light(s, layers, LIGHT(ENVIRONMENT_DIRECTIONS + i));
-  }
-#elif LIGHT_SLOTS > 0
-  [unroll] for (int i = 0; i < LIGHT_SLOTS; ++i) color.rgb += punctual_light(s, layers, LIGHT(i));
+// A light is worth a shadow ray for each unit of radiance, times `rays`.
+float3 lit_color(Surface s, Layers layers, float2 pixel, float rays) {
+  float3 color = environment_light(s, layers, pixel) + s.emissive * layers.under_coat;
+#ifdef LIGHT_TABLE
+  uint light = 0;
+  [loop] while (light < light_count) {
+    Beam beam = beam_of(light, s.position);
+    float3 radiance = scatter_beam(s, layers, beam);
+#ifdef SHADOWS
+    radiance *= unshadowed(beam, s.launch, s.mesh_normal, pixel + tile_origin, max3(radiance) * rays - 0.01);
+    // A normal map catches light from behind the mesh, which only glass lets through.
+    if (beam.shadows && s.transmission == 0) radiance *= saturate(1 + 50 * dot(s.mesh_normal, beam.direction));
 #endif
-#ifdef TRANSMISSION
-  float4 through = transmitted_light(s, layers.transmitted);
-  color += float4(through.rgb, -through.a);
+    color += radiance;
+    if (++light >= light_count) break;  // See filtering.hlsli.
+  }
 #endif
   return color;
 }

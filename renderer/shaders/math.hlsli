@@ -1,6 +1,7 @@
 // Constants and small functions that every shader may use.
 static const float kPi = 3.14159265;
 static const float kLargestHalf = 65000;
+static const float kFarAway = 1e30;
 
 float max3(float3 v) { return max(v.x, max(v.y, v.z)); }
 float min3(float3 v) { return min(v.x, min(v.y, v.z)); }

@@ -1,5 +1,5 @@
-// The vertex shader of every pass that draws meshes, and its fragments as points on the mesh. mesh_drawer.cpp says which
-// attributes there are.
+// The vertex shader of every pass that draws meshes, and its fragments as points on the mesh. mesh_drawer.cpp says
+// which attributes there are.
 #define RASTERISED
 #include "renderer/shaders/view.hlsli"
 #include "renderer/materials/material.hlsli"
@@ -47,8 +47,10 @@ struct Fragment {
 #if UV_SETS > 0
   float2 uv[UV_SETS] : TEXCOORD0;
 #endif
-#ifdef TELLS_PIECE
-  nointerpolation float4 piece : PIECE;
+#ifdef SHADOWS
+  float4 magnitude : MAGNITUDE;
+  // The position over w, which is 1 except where lavapipe has given it the perspective of the centre.
+  centroid float4 inner : INNER;
 #endif
 #ifdef HAS_COLOR
   centroid float4 color : COLOR;
@@ -77,8 +79,9 @@ Fragment vertex_main(Vertex v) {
 #if UV_SETS > 0
   f.uv = v.uv;
 #endif
-#ifdef TELLS_PIECE
-  f.piece = v.numbers.y;
+#ifdef SHADOWS
+  f.magnitude = magnitude_of(position, v.position, place.scale);
+  f.inner = float4(position, 1);
 #endif
 #ifdef HAS_COLOR
   f.color = v.color;
@@ -122,14 +125,31 @@ MeshPoint point_of(Fragment f, bool front) {
 #ifdef HAS_COLOR
   p.color = f.color;
 #endif
+#ifdef SHADOWS
+  p.launch.origin = f.inner.xyz / f.inner.w;
+  p.launch.facing = p.normal;
+  p.launch.width = pixel_width(p.launch.origin);
+  p.launch.lift = lift_for(f.magnitude.x + baked_reach, p.launch.width);
+#ifdef TRIANGLES
+  float whole_pixel = length(p.launch.origin - f.position.xyz) < 0.05 * p.launch.width ? 1.0 : 0.0;
+  p.launch.facing = unit(cross(unit(ddy(f.position.xyz)), unit(ddx(f.position.xyz)))) * p.side;
+  p.launch.dx = ddx(f.position.xyz) * whole_pixel;
+  p.launch.dy = ddy(f.position.xyz) * whole_pixel;
+#endif
+#endif
 EACH_UV_SET(COPY_UVS)
   return p;
 }
 
 // Call it after everything that takes a derivative.
-void cut_out(float alpha) {
+// Returns whether the fragment is kept. lavapipe goes on running one that is not.
+bool cut_out(float alpha) {
 #ifdef HAS_HOLES
-  if (is_hole(kOwnMaterial, alpha)) discard;
+  bool hole = is_hole(kOwnMaterial, alpha);
+  if (hole) discard;
+  return !hole;
+#else
+  return true;
 #endif
 }
 

@@ -1,6 +1,5 @@
 // What the scene itself takes from the environment's light at a point, and gives back.
 #include "renderer/shaders/environment.hlsli"
-#include "renderer/shaders/lights.hlsli"
 #include "renderer/materials/surface.hlsli"
 
 // For each lobe, the light that obstacles send into it, and in w the share of the environment's that they block.
@@ -9,30 +8,8 @@ struct Obstacles {
   float4 specular;
 };
 
-#ifdef ENVIRONMENT_SHADOWS
-
-Texture2D<float> environment_shadows : register(ENVIRONMENT_SHADOWS);
-
-// The blocked shares of the two lobes. The prefiltered environment is exact and free of noise where nothing is in the
-// way, so the samples only estimate the ratio of shadowed to unshadowed light (Heitz, Hill and McGuire 2018).
-float2 shadowed_shares(Surface s, float3 reflection) {
-  // A lobe narrower than the gaps between the samples would only pick out the nearest.
-  float width = max(2 * square(square(s.roughness)), 0.02);
-  float4 sums = 1e-12;
-  [loop] for (int i = 0; i < ENVIRONMENT_DIRECTIONS; ++i) {
-    Light light = LIGHT(i);
-    light.local = 0;
-    light.tiles = 1;
-    float3 p = shadow_point(light, s.position, s.mesh_normal, ENVIRONMENT_SHADOW_GRID, 1.0);
-    float lit = environment_shadows.SampleCmpLevelZero(comparison, p.xy, p.z);
-    float facing = saturate(-dot(s.mesh_normal, light.direction)) * light.color.x;
-    float in_lobe = facing / square(1 + dot(reflection, light.direction) + width);
-    sums += float4(facing * lit, facing, in_lobe * lit, in_lobe);
-  }
-  return 1 - sums.xz / sums.yw;
-}
-
-#endif
+// Translucent surfaces have maps of their own. A shader that lights both kinds says which this one is.
+static bool lights_opaque = false;
 
 #ifdef DIFFUSE_OCCLUSION
 
@@ -40,38 +17,47 @@ Texture2D diffuse_occlusion : register(DIFFUSE_OCCLUSION);
 Texture2D specular_occlusion : register(SPECULAR_OCCLUSION);
 Texture2D<float> occlusion_depth : register(OCCLUSION_DEPTH);
 
-// Blends the four nearest texels, unless one shows another surface: then the most alike stands alone.
-Obstacles screen_obstacles(Surface s, float2 pixel) {
-  float2 size = ceil(picture_size / OCCLUSION_STEP);
+// Blends the four nearest texels, but moves the place that it reads away from those that show another surface.
+Obstacles screen_obstacles(Surface s, float2 pixel, Texture2D diffuse, Texture2D specular, Texture2D<float> depth_map) {
+  float2 size = ceil(picture_size / occlusion_step);
   // At an outline the nearest texels may all lie outside, so the lookup moves against the normal.
   float2 outward = view_from_world(s.mesh_normal - s.eye * dot(s.mesh_normal, s.eye)).xy * float2(1, -1);
-  float2 texel = (pixel + tile_origin) / OCCLUSION_STEP - outward * square(dot(outward, outward));
+  float2 texel = (pixel + tile_origin) / occlusion_step - outward * square(dot(outward, outward));
   float2 corner = floor(texel + 0.5);
   float depth = dot(s.position, view_forward);
-  float4 depths = occlusion_depth.Gather(smooth_filter, corner / size);
+  float4 depths = depth_map.Gather(smooth_filter, corner / size);
   // Distance from the tangent plane is what tells the two faces of an edge apart.
   float3 normal = view_from_world(s.mesh_normal);
-  float4 across = ((corner.x + float4(-0.5, 0.5, 0.5, -0.5)) * OCCLUSION_STEP - tile_origin.x - principal.x) * inverse_focal.x;
-  float4 down = ((corner.y + float4(0.5, 0.5, -0.5, -0.5)) * OCCLUSION_STEP - tile_origin.y - principal.y) * inverse_focal.y;
+  float4 across =
+      ((corner.x + float4(-0.5, 0.5, 0.5, -0.5)) * occlusion_step - tile_origin.x - principal.x) * inverse_focal.x;
+  float4 down =
+      ((corner.y + float4(0.5, 0.5, -0.5, -0.5)) * occlusion_step - tile_origin.y - principal.y) * inverse_focal.y;
   float4 off_plane = (across * normal.x - down * normal.y) * BY_LENS(depths, 1) + depths * normal.z -
                      dot(s.position, s.mesh_normal);
   float4 errors = abs(depths - depth) / 2 + 24 * abs(off_plane);
-  float2 rows = float2(min(errors.w, errors.z), min(errors.x, errors.y));
-  float2 row = rows.x < rows.y ? errors.wz : errors.xy;
-  float2 nearest = corner + float2(row.x < row.y ? -0.5 : 0.5, rows.x < rows.y ? -0.5 : 0.5);
-  float tolerance = 4 * OCCLUSION_STEP * inverse_focal.y * BY_LENS(depth, 1);
-  float2 uv = (max(max3(errors.xyz), errors.w) < tolerance ? texel : nearest) / size;
+  float tolerance = 4 * occlusion_step * inverse_focal.y * BY_LENS(depth, 1);
+  float2 share = clamp(texel - corner + 0.5, 0.01, 0.99);
+  float4 excess = clamp(errors / tolerance, 1, 1e6);
+  excess *= excess;
+  float4 weights =
+      float4(1 - share.x, share.x, share.x, 1 - share.x) * float4(share.yy, 1 - share.yy) / (excess * excess);
+  float2 uv =
+      (corner - 0.5 + float2(weights.y + weights.z, weights.x + weights.y) / max(dot(weights, 1), 1e-37)) / size;
 
   float4 unexpose = float4(1 / exposure, 1 / exposure, 1 / exposure, 1);
   Obstacles obstacles;
-  obstacles.diffuse = diffuse_occlusion.SampleLevel(smooth_filter, uv, 0) * unexpose;
-  obstacles.specular = specular_occlusion.SampleLevel(smooth_filter, uv, 0) * unexpose;
+  obstacles.diffuse = diffuse.SampleLevel(smooth_filter, uv, 0) * unexpose;
+  obstacles.specular = specular.SampleLevel(smooth_filter, uv, 0) * unexpose;
   return obstacles;
 }
 
+#ifdef OPAQUE_DIFFUSE_OCCLUSION
+Texture2D opaque_diffuse_occlusion : register(OPAQUE_DIFFUSE_OCCLUSION);
+Texture2D opaque_specular_occlusion : register(OPAQUE_SPECULAR_OCCLUSION);
+Texture2D<float> opaque_occlusion_depth : register(OPAQUE_OCCLUSION_DEPTH);
 #endif
 
-// Brings a lobe to a blocked share that is known better. What the screen did not show has the radiance `unseen`.
+// Brings a lobe to a blocked share that is known better. What rays did not find has the radiance `unseen`.
 float4 with_share(float4 lobe, float share, float3 unseen) {
   return float4(lobe.rgb * min((share + 1e-4) / (lobe.a + 1e-4), 1) + unseen * max(share - lobe.a, 0), share);
 }
@@ -82,22 +68,20 @@ float2 tilted_shares(Surface s, float3 reflection, float2 shares) {
   float tilt = saturate(1 - dot(s.normal, s.mesh_normal));
   float height = dot(reflection, s.mesh_normal);
   float width = 0.15 + 2 * square(s.roughness);
-  float above = saturate(smoothstep(-width, width, height) / max(smoothstep(-width, width, dot(reflection, s.normal)), 0.1));
+  float above =
+      saturate(smoothstep(-width, width, height) / max(smoothstep(-width, width, dot(reflection, s.normal)), 0.1));
   shares.y = lerp(shares.y, saturate(2 * shares.x * (1 - height)), saturate(10 * tilt));
   return 1 - (1 - shares) * float2(1 - tilt / 2, above);
 }
 
 Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albedo, float3 irradiance) {
-#ifdef DIFFUSE_OCCLUSION
-  Obstacles obstacles = screen_obstacles(s, pixel);
-#else
-  Obstacles obstacles = (Obstacles)0;
+  Obstacles obstacles = screen_obstacles(s, pixel, diffuse_occlusion, specular_occlusion, occlusion_depth);
+#ifdef OPAQUE_DIFFUSE_OCCLUSION
+  if (lights_opaque) {
+    obstacles = screen_obstacles(s, pixel, opaque_diffuse_occlusion, opaque_specular_occlusion, opaque_occlusion_depth);
+  }
 #endif
   float2 shares = float2(obstacles.diffuse.a, obstacles.specular.a);
-#ifdef ENVIRONMENT_SHADOWS
-  float2 shadowed = shadowed_shares(s, reflection);
-  shares = float2(shadowed.x, lerp(max(shares.y, shadowed.y), shadowed.y, saturate(2 * s.roughness)));
-#endif
   // A baked map shows the same obstacles, and finer ones: the darker of the two counts, not both.
   float finer = 1 - saturate(s.baked_occlusion / max(1 - shares.x, 1e-3));
   shares = lerp(shares, 1, finer);
@@ -115,3 +99,5 @@ Obstacles find_obstacles(Surface s, float2 pixel, float3 reflection, float3 albe
   obstacles.specular = with_share(obstacles.specular, shares.y, unseen);
   return obstacles;
 }
+
+#endif

@@ -2,6 +2,7 @@
 //
 // A sample of the visibility target holds its instance plus 1 and its triangle, or 0. An item is one triangle in one
 // pixel: the pixel's place in the band (y in the upper half), those two numbers, and a bit for each sample it covers.
+#include "renderer/shaders/list.hlsli"
 
 cbuffer Band : register(b1) {
   uint2 band_corner;
@@ -10,9 +11,6 @@ cbuffer Band : register(b1) {
   uint chunks;
   uint bins;
   uint bin;
-#ifdef AFTER_BAND
-  AFTER_BAND
-#endif
 };
 
 // The starts are eight words for each bin: its groups in x, y and z, its first item and its number of items. After
@@ -20,12 +18,6 @@ cbuffer Band : register(b1) {
 uint bin_start_at(uint index) { return 32 * index; }
 uint chunk_start_at(uint chunk) { return 32 * bins + 4 * chunk; }
 uint chunk_sum_at(uint chunk) { return 4 * ((chunks << chunk_shift) + chunk); }
-
-// For a dispatch that is a list and not a picture. It goes on in another row beyond this many groups.
-static const uint kGroupsAcross = 32768;
-uint index_of(uint3 thread) {
-  return ((thread.y >> 3) * kGroupsAcross + (thread.x >> 3)) * 64 + (thread.y & 7) * 8 + (thread.x & 7);
-}
 
 uint lowest_bit(uint mask) { return mask & (~mask + 1); }
 

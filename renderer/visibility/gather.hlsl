@@ -3,18 +3,11 @@
 #ifdef SKY_FILTER
 #include "renderer/passes/sky.hlsli"
 #endif
-#define AFTER_BAND Floor ground;
+#include "renderer/passes/film.hlsli"
 #include "renderer/visibility/band.hlsli"
 
 ByteAddressBuffer coverage : register(COVERAGE);
 Buffer<float4> colors : register(COLORS);
-RWTexture2D<float4> film : register(FILM);
-#ifdef UNLIT_FILM
-RWTexture2D<float> unlit_film : register(UNLIT_FILM);
-#endif
-#ifdef LINEAR_FILM
-RWTexture2D<float4> linear_film : register(LINEAR_FILM);
-#endif
 
 #define COUNT(n, dx, dy) share += (samples & 1u << n) != 0 ? 1.0 / SAMPLES : 0.0;
 
@@ -37,25 +30,17 @@ RWTexture2D<float4> linear_film : register(LINEAR_FILM);
   }
 
   float2 pixel = band_corner + place + 0.5;
-  float3 sky = 0;
-  float2 behind = 0;  // The share of the pixel that shows the sky, and that shows anything.
+  float3 far_off = 0;
+  float4 shown = float4(0, 0, 0, 1);
+#ifdef GROUND_SHADOW
+  shown = showing_background(through_ground(pixel));
+#endif
+  float alpha = 1 - shown.a;
 #ifdef SKY_FILTER
-  sky = exposed(sky_radiance(pixel));
-  behind = 1;
+  far_off = exposed(sky_radiance(pixel));
+  alpha = 1;
 #endif
-#ifdef GROUND_LIGHT
-  float3 position;
-  behind = lerp(behind, float2(0, 1), ground_shadow(ground, pixel, position));
-#endif
-  behind *= 1 - sum.a;
-
-  if (all(thread.xy < band_size)) {
-    film[band_corner + place] = sum + float4(compress(sky) * behind.x, behind.y);
-#ifdef LINEAR_FILM
-    linear_film[band_corner + place] = float4(linear_sum + sky * behind.x, sum.a + behind.y);
-#endif
-#ifdef UNLIT_FILM
-    unlit_film[band_corner + place] = unlit;
-#endif
-  }
+  float4 curved = sum + float4(compress(far_off) * shown.a + shown.rgb, alpha) * (1 - sum.a);
+  float3 linear_color = linear_sum + (far_off * shown.a + shown.rgb) * (1 - sum.a);
+  if (all(thread.xy < band_size)) write_film(band_corner + place, curved, float4(linear_color, curved.a), unlit);
 }

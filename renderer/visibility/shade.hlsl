@@ -1,6 +1,6 @@
 // Shades the items of one bin, a thread each, as the rasteriser would have had them shaded: at the pixel's centre.
 #define MIP_BIAS mip_bias
-#include "renderer/materials/triangle.hlsli"
+#include "renderer/materials/mesh_triangle.hlsli"
 #include "renderer/shaders/lighting.hlsli"
 #include "renderer/visibility/band.hlsli"
 
@@ -55,6 +55,13 @@ MeshPoint point_in(Triangle t, float2 pixel, uint samples) {
   p.normal = kept_inside(mul(weights, t.normals), mul(inner, t.normals)) * p.side;
   p.color = color_on(t, inner);
 #endif
+  float whole_pixel = samples == (1u << SAMPLES) - 1 ? 1.0 : 0.0;
+  p.launch.origin = mul(inner, t.positions);
+  p.launch.facing = t.facing;
+  p.launch.dx = mul(footprint.dx, t.positions) * whole_pixel;
+  p.launch.dy = mul(footprint.dy, t.positions) * whole_pixel;
+  p.launch.width = pixel_width(p.launch.origin);
+  p.launch.lift = lift_for(dot(inner, t.magnitudes) + baked_reach, p.launch.width);
   return p;
 }
 
@@ -70,7 +77,8 @@ MeshPoint point_in(Triangle t, float2 pixel, uint samples) {
 #ifdef UNLIT
   float4 color = float4(unlit_color(t.material, p).rgb, -(float)item.w);
 #else
-  float4 color = float4(lit_color(read_surface(t.material, p), pixel).rgb, item.w);
+  Surface s = read_surface(t.material, p);
+  float4 color = float4(lit_color(s, share_light(s), pixel, kAllRays), item.w);
 #endif
   if (index < span.y) colors[color_at(place, item.w)] = color;
 }

@@ -1,11 +1,10 @@
 #include "renderer/visibility/sort.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <functional>
 
+#include "renderer/draw/samples.h"
 #include "renderer/draw/split_pass.h"
 #include "renderer/gpu/device/buffer_view.h"
 #include "renderer/visibility/clear.hlsl.h"
@@ -21,12 +20,6 @@ using passes::PassContext;
 constexpr uint64_t kBinStartBytes = 32;
 constexpr uint64_t kMostChunkStartBytes = 1 << 16;
 constexpr double kWork = 0.1;  // Of one of the two walks over the pixels.
-
-// Direct3D's standard patterns. That of n samples starts at n - 1.
-constexpr std::array<std::array<int, 2>, 31> kSamplePlaces{
-    {{0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1}, {-3, -5},
-     {-5, 5}, {-7, -1}, {3, 7},   {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3},
-     {3, -5}, {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8}}};
 
 // So that a scene which moves a little needs no new buffer.
 uint64_t rounded_up(uint64_t bytes) { return std::bit_ceil(std::max<uint64_t>(bytes, 1 << 20)); }
@@ -56,7 +49,7 @@ void add_walk(const PassContext& context, plan::Pass pass, gpu::TextureId target
   pass.continues = true;
   pass.seconds = seconds_for(context, band.area, kWork);
   context.graph.add(std::move(pass), [=, &context, &band](gpu::CommandList& list) {
-    gpu::Variant variant = band_variant(shaders::kSort, context.look.samples);
+    gpu::Variant variant = passes::sampled_variant(shaders::kSort, context.look.samples);
     variant.texture("VISIBILITY", context.read(target));
     variant.texture("INSTANCE_TABLE", context.resident.tables().instances);
     variant.texture("BIN_CELLS", bin_cells(list, band));
@@ -105,16 +98,6 @@ void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& 
 
 gpu::BufferRange groups_of(const gpu::BufferRange& starts, uint32_t bin) {
   return {starts.buffer, bin * kBinStartBytes, sizeof(D3D12_DISPATCH_ARGUMENTS)};
-}
-
-gpu::Variant band_variant(const gpu::Shader& shader, uint32_t samples) {
-  gpu::Variant variant{shader, gpu::define("SAMPLES", static_cast<int>(samples)) + "#define EACH_SAMPLE(DO)"};
-  for (uint32_t i = 0; i < samples; ++i) {
-    const auto [x, y] = kSamplePlaces.at(samples - 1 + i);
-    variant.defines += fmt::format(" DO({}, {}, {})", i, x, y);
-  }
-  variant.defines += '\n';
-  return variant;
 }
 
 }  // namespace offstage::visibility

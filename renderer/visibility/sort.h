@@ -22,7 +22,4 @@ void add_sort(const passes::PassContext& context, gpu::TextureId target, const B
 // Three numbers for a dispatch with a thread for each of a bin's items.
 gpu::BufferRange groups_of(const gpu::BufferRange& starts, uint32_t bin);
 
-// For a shader that includes band.hlsli. It is told of each sample, and where that lies in sixteenths of a pixel.
-gpu::Variant band_variant(const gpu::Shader& shader, uint32_t samples);
-
 }  // namespace offstage::visibility

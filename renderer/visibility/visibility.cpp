@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderer/draw/samples.h"
 #include "renderer/draw/split_pass.h"
 #include "renderer/draw/triangle_source.h"
 #include "renderer/gpu/device/buffer_view.h"
@@ -16,13 +17,13 @@ namespace {
 
 using passes::Batch;
 using passes::Canvas;
+using passes::Illumination;
 using passes::PassContext;
-using passes::ShadingInputs;
 
 // Of what the same pixel costs when it is shaded forward.
 constexpr double kShareOfWork = 0.6;
 
-void add_raster(const PassContext& context, gpu::TextureId target, gpu::TextureId depth, const passes::View& view) {
+void add_raster(const PassContext& context, gpu::TextureId target, gpu::TextureId depth) {
   std::vector<passes::MeshDraw> draws;
   for (const Batch& batch : context.draws.opaque()) {
     if (!batch.binned()) continue;
@@ -32,22 +33,22 @@ void add_raster(const PassContext& context, gpu::TextureId target, gpu::TextureI
   add_mesh_pass(context, {.pass = {.name = "visibility",
                                    .colors = {{target, plan::Load::kClear}},
                                    .depth = plan::DepthAttachment{depth, plan::Load::kClear}},
-                          .view = view,
+                          .view = context.view,
                           .work = 0.15,
                           .draws = std::move(draws),
                           .variants = [](gpu::CommandList&) { return std::vector{gpu::Variant{shaders::kRaster}}; }});
 }
 
-void shade_bins(const PassContext& context, const Buffers& buffers, const Band& band, const ShadingInputs& inputs,
+void shade_bins(const PassContext& context, const Buffers& buffers, const Band& band, const Illumination& light,
                 gpu::CommandList& list) {
   const gpu::BufferRange starts = context.graph.buffer(buffers.starts);
   const gpu::BufferRange colors = context.graph.buffer(buffers.colors);
-  gpu::Variant unlit = band_variant(shaders::kShade, context.look.samples);
-  unlit.bindings.constants[0] = inputs.view.upload(list);
+  gpu::Variant unlit = passes::sampled_variant(shaders::kShade, context.look.samples);
+  unlit.bindings.constants[0] = lit_view(context, light).upload(list);
   unlit.texture("STARTS", gpu::raw_view(list.device(), starts));
   unlit.texture("ITEMS", gpu::uint4_view(list.device(), context.graph.buffer(buffers.items)));
   unlit.storage("COLORS", gpu::float4_target(list.device(), colors));
-  const gpu::Variant lit = lit_variant(context, unlit, inputs, list);
+  const gpu::Variant lit = lit_variant(context, unlit, light, list);
 
   list.writes_sparsely(*colors.buffer);  // Even if the band has no bin.
   for (uint32_t bin = 0; bin < context.draws.bins().size(); ++bin) {
@@ -61,58 +62,47 @@ void shade_bins(const PassContext& context, const Buffers& buffers, const Band& 
   }
 }
 
-void add_shade(const PassContext& context, const Visibility& visibility, const Band& band, const ShadingInputs& inputs,
+void add_shade(const PassContext& context, const Visibility& visibility, const Band& band, const Illumination& light,
                plan::Queue queue) {
   const Buffers& buffers = visibility.buffers;
   plan::Pass pass{.name = "shade",
                   .queue = queue,
-                  .reads = textures_of(context, inputs),
+                  .reads = textures_of(light.occlusion),
                   .sized_by = {buffers.starts},
                   .writes = {buffers.colors},
-                  .seconds = seconds_for(context, band.area, kShareOfWork * work_of(inputs))};
+                  .seconds = seconds_for(context, band.area, kShareOfWork * work_of(context, light.lights))};
   pass.reads.insert(pass.reads.end(), {buffers.starts, buffers.items});
   // It holds the bands for every pass that refers to one.
-  context.graph.add(std::move(pass), [&context, visibility, &band, inputs](gpu::CommandList& list) {
-    shade_bins(context, visibility.buffers, band, inputs, list);
+  context.graph.add(std::move(pass), [&context, visibility, &band, light](gpu::CommandList& list) {
+    shade_bins(context, visibility.buffers, band, light, list);
   });
 }
 
 gpu::Variant reading_colors(const PassContext& context, const gpu::Shader& shader, const Buffers& buffers,
                             const Band& band, gpu::CommandList& list) {
-  gpu::Variant variant = band_variant(shader, context.look.samples);
+  gpu::Variant variant = passes::sampled_variant(shader, context.look.samples);
   variant.bindings.constants = {context.view.upload(list), list.constants(band.constants())};
   variant.texture("COVERAGE", gpu::raw_view(list.device(), context.graph.buffer(buffers.coverage)));
   variant.texture("COLORS", gpu::float4_view(list.device(), context.graph.buffer(buffers.colors)));
   return variant;
 }
 
-void add_gather(const PassContext& context, const Buffers& buffers, const Band& band, const Gathered& gathered,
-                plan::Queue queue) {
-  const passes::Film& film = gathered.film;
-  const std::optional<passes::Ground>& ground = gathered.ground;
+void add_gather(const PassContext& context, const Buffers& buffers, const Band& band, const passes::Film& film,
+                const Illumination& light, plan::Queue queue) {
   plan::Pass pass{.name = "gather",
                   .queue = queue,
                   .reads = {buffers.coverage, buffers.colors},
-                  .writes = {film.color},
+                  .writes = textures_of(film),
                   .continues = true,
                   .seconds = seconds_for(context, band.area, 0.1)};
-  if (film.unlit_share) pass.writes.push_back(*film.unlit_share);
-  if (film.linear) pass.writes.push_back(*film.linear);
-  if (ground) pass.reads.push_back(ground->light);
+  if (light.ground) pass.reads.push_back(light.ground->shadow);
   context.graph.add(std::move(pass), [=, &context, &band](gpu::CommandList& list) {
-    struct Constants {
-      BandConstants band;
-      passes::GroundConstants ground;
-    };
     gpu::Variant variant = reading_colors(context, shaders::kGather, buffers, band, list);
-    variant.bindings.constants[1] =
-        list.constants(Constants{band.constants(), ground.value_or(passes::Ground()).constants});
+    variant.bindings.constants[0] = lit_view(context, light).upload(list);
     variant.sampler("SMOOTH_FILTER", {});
     if (context.lighting.skybox) bind_sky(context, variant);
-    if (ground) variant.texture("GROUND_LIGHT", context.read(ground->light));
-    variant.storage("FILM", context.write(film.color));
-    if (film.unlit_share) variant.storage("UNLIT_FILM", context.write(*film.unlit_share));
-    if (film.linear) variant.storage("LINEAR_FILM", context.write(*film.linear));
+    if (light.ground) variant.texture("GROUND_SHADOW", context.read(light.ground->shadow));
+    bind_film(context, variant, film);
     variant.dispatch(list, band.area);
   });
 }
@@ -143,28 +133,18 @@ std::optional<Visibility> create_visibility(const PassContext& context, double w
       .bands = std::make_shared<const std::vector<Band>>(*std::move(bands))};
 }
 
-passes::Film create_gathered_film(const PassContext& context, const Canvas& canvas, bool linear) {
-  const auto create = [&](const char* name, DXGI_FORMAT format) {
-    return context.create(name, format, gpu::Usage::kStorage);
-  };
-  passes::Film film{.color = create("film", DXGI_FORMAT_R16G16B16A16_FLOAT)};
-  if (canvas.unlit_share) film.unlit_share = create("film unlit share", DXGI_FORMAT_R32_FLOAT);
-  if (linear) film.linear = create("linear film", DXGI_FORMAT_R16G16B16A16_FLOAT);
-  return film;
-}
-
-void add_bins(const PassContext& context, const Visibility& visibility, const Canvas& canvas,
-              const ShadingInputs& inputs, const std::optional<Gathered>& gathered) {
-  // A GPU can shade there while it rasterises the next frame. Vulkan's queue families cannot share a shadow map, nor
-  // the multisampled target that the sort reads.
-  const bool aside = gathered && !context.device.adapter().software && !inputs.light_shadows;
+void add_bins(const PassContext& context, const Visibility& visibility, const Canvas& canvas, const Illumination& light,
+              const std::optional<passes::Film>& gathered) {
+  // A GPU can shade there while it rasterises the next frame. Vulkan's queue families cannot share the
+  // multisampled target that the sort reads.
+  const bool aside = gathered && !context.device.adapter().software;
   const plan::Queue queue = aside ? plan::Queue::kCompute : plan::Queue::kDirect;
-  add_raster(context, visibility.target, canvas.depth, inputs.view);
+  add_raster(context, visibility.target, canvas.depth);
   for (const Band& band : *visibility.bands) {
     add_sort(context, visibility.target, visibility.buffers, band);
-    add_shade(context, visibility, band, inputs, queue);
+    add_shade(context, visibility, band, light, queue);
     if (gathered) {
-      add_gather(context, visibility.buffers, band, *gathered, queue);
+      add_gather(context, visibility.buffers, band, *gathered, light, queue);
     } else {
       const bool first = &band == &visibility.bands->front();
       add_spread(context, visibility.buffers, band, canvas, first ? plan::Load::kOverwrite : plan::Load::kKeep);

@@ -41,7 +41,7 @@ AssetCache::Value prefiltered(AssetStore& store, const std::string& sha256,
       std::make_shared<const scene::Environment>(on_disk ? std::move(*loaded) : scene::prefilter(panorama()));
   ++(on_disk ? store.counters.environment_disk_hits : store.counters.environment_imports);
   if (!on_disk) store.cache.run_later([&store, sha256, environment] { store.disk.store(sha256, *environment); });
-  return {environment, bytes_of(environment->atlas.rgba, environment->sky.rgba, environment->samples)};
+  return {environment, bytes_of(environment->atlas.rgba, environment->sky.rgba, environment->overhead)};
 }
 
 }  // namespace

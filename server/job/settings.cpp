@@ -69,6 +69,12 @@ void apply_look(frame::Look& out, const v1::Look& look, const Field& at) {
   if (look.tonemap() == v1::Look::AGX) out.tone_map = frame::ToneMap::kAgx;
   if (look.tonemap() == v1::Look::NONE) out.tone_map = frame::ToneMap::kNone;
   if (!look.background().empty()) out.background = read_background(look.background(), at / "background");
+  const auto whole = [&](const char* name, uint32_t value, const Interval& interval) {
+    return static_cast<uint32_t>((at / name).number(static_cast<double>(value), interval));
+  };
+  if (look.has_samples()) out.paths = whole("samples", look.samples(), {.min = 1, .max = frame::kMaxPaths});
+  if (look.has_bounces()) out.bounces = whole("bounces", look.bounces(), {.min = 0, .max = frame::kMaxBounces});
+  if (look.has_denoise()) out.denoise = look.denoise();
 }
 
 void read_cone(scene::Light& out, const v1::Light& light, const Field& at) {

@@ -65,6 +65,11 @@ v1::Camera job_camera(const present::Shown& shown, const Settings& settings, boo
   }
   describe_lens(out, camera, orbit, settings.camera.intrinsics.has_value());
 
+  if (settings.camera.aperture) {
+    out.set_aperture(*settings.camera.aperture);
+    out.set_focus(camera.focus);
+  }
+
   // A model's camera brings planes that would otherwise be lost with it.
   const bool models_own = !settings.model_camera.empty() && !shown.camera_moved;
   if (models_own || settings.camera.clip_near) out.set_clip_near(camera.clip_near);

@@ -118,7 +118,8 @@ present::Moment PreviewClip::moment_at(present::Size size, uint32_t step) {
   return {.request = std::move(planned.request),
           .target = planned.target,
           .clip_near = settings_.camera.clip_near,
-          .clip_far = settings_.camera.clip_far};
+          .clip_far = settings_.camera.clip_far,
+          .focus = settings_.camera.focus};
 }
 
 v1::KeptView PreviewClip::keep(const present::Shown& shown) const {

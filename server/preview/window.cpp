@@ -67,6 +67,7 @@ v1::PreviewReport report_of(const present::Viewer& viewer) {
   report.set_fullscreen(status.fullscreen);
   report.set_paused(status.paused);
   report.set_tearing(viewer.tearing());
+  report.set_samples(status.shown.paths);
   return report;
 }
 
@@ -217,17 +218,21 @@ present::ViewerOptions PreviewWindow::viewer_options() const {
 
 void PreviewWindow::show(frame::Renderer& renderer, present::Viewer& viewer) {
   std::optional<Clock::time_point> first_picture;
+  const auto expired = [&] {
+    const Lock lock(mutex_);
+    return first_picture && settings_.has_seconds() &&
+           std::chrono::duration<double>(Clock::now() - *first_picture).count() >= settings_.seconds();
+  };
   while (!closed() && !cancelled_()) {
     viewer.wait();
     const Changes changes = take_changes(viewer);
-    const present::Viewer::Events events = viewer.update();
+    const present::Viewer::Events events = viewer.update(expired);
     answer(renderer, viewer, changes, events);
     if (events.presented && !first_picture) first_picture = Clock::now();
 
+    const bool over = expired() || events.closed || changes.action == Request::CLOSE;
     const Lock lock(mutex_);
-    const bool expired = first_picture && settings_.has_seconds() &&
-                         std::chrono::duration<double>(Clock::now() - *first_picture).count() >= settings_.seconds();
-    closed_ = closed_ || events.closed || expired || changes.action == Request::CLOSE;
+    closed_ = closed_ || over;
     ++frames_ended_;
     changed_.notify_all();
   }

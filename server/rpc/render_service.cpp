@@ -101,6 +101,7 @@ void render_stream(Context& context, StreamCall& call, CallRecord& record, const
   if (!first->has_job()) throw out_of_order("a job", *first);
 
   ClientStream client = client_of(call, record, ticket);
+  client.wants_progress = first->report_progress();
   if (first->more_views()) {
     client.next_view = [&]() -> std::optional<v1::View> {
       std::optional<v1::RenderRequest> request = call.read(load.idle, "the next view");

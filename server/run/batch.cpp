@@ -22,6 +22,7 @@ using Clock = std::chrono::steady_clock;
 // Of one call's frames, between drawing and sending.
 constexpr uint64_t kQueuedBytes = uint64_t{512} << 20;
 constexpr uint64_t kIdEntryBytes = 1024;  // Roughly.
+constexpr std::chrono::milliseconds kProgressInterval{200};
 
 // Frames from `first` up to, but not including, `end`.
 struct Span {
@@ -150,6 +151,14 @@ class Drawer {
     queue_.push(context_.encoders().submit(client_.ticket.client(), std::move(encode)), bytes);
   }
 
+  std::function<void(double)> reporter() {
+    return [this, last = Clock::now()](double share) mutable {
+      if (Clock::now() - last < kProgressInterval) return;
+      last = Clock::now();
+      queue_.report(share);
+    };
+  }
+
   // A frame that finds the device lost has had no part in that, and goes to the next one.
   std::future<frame::Result> submit(const frame::Request& request) {
     const GpuAccess access{context_.quarantine(), client_.ticket.client(),
@@ -157,7 +166,9 @@ class Drawer {
     for (bool again = false;; again = true) {
       try {
         const std::shared_ptr<frame::Renderer> current = renderer();
-        return current->render(request, access.caller(job_, view_key_, view_index_));
+        frame::Caller caller = access.caller(job_, view_key_, view_index_);
+        if (client_.wants_progress) caller.on_progress = reporter();
+        return current->render(request, caller);
       } catch (const Error& error) {
         if (again || error.reason() != Reason::kDeviceLost) throw;
       }
@@ -245,8 +256,13 @@ void render_batch(Context& context, const v1::RenderJob& spec, const std::shared
     }
   });
 
+  const auto send_progress = [&](double share) {
+    v1::RenderResponse response;
+    response.mutable_progress()->set_share(share);
+    send(client, std::move(response));
+  };
   try {
-    while (std::optional<FrameQueue::Responses> responses = queue.next(client.cancelled)) {
+    while (std::optional<FrameQueue::Responses> responses = queue.next(client.cancelled, send_progress)) {
       ++context.counters().frames;
       send_frame(client, std::move(*responses));
     }

@@ -18,6 +18,7 @@ struct ClientStream {
   const Ticket& ticket;
   std::function<bool(v1::RenderResponse)> write;  // False if the client has gone.
   std::function<bool()> cancelled;
+  bool wants_progress = false;
   // Both are empty unless more views follow the job's own. The second makes the first give nothing, even as it waits.
   std::function<std::optional<v1::View>()> next_view;
   std::function<void()> stop_reading;

@@ -146,6 +146,15 @@ void bound_warnings(v1::Frame& frame) {
   for (std::string& warning : *frame.mutable_warnings()) warning = valid_utf8(warning, kMaxWarningBytes);
 }
 
+std::optional<std::string> unused_settings(const frame::Request& request) {
+  const frame::Look usual;
+  const frame::Look& look = request.look;
+  const bool given = look.paths != usual.paths || look.bounces != usual.bounces || look.denoise != usual.denoise ||
+                     request.camera.lens_radius > 0;
+  if (!given || look.quality == frame::Quality::kHigh) return std::nullopt;
+  return "samples, bounces, denoise and aperture do nothing at standard quality; set the quality to high";
+}
+
 }  // namespace
 
 v1::Adapter describe_adapter(const gpu::DeviceInfo& device, uint32_t index) {
@@ -187,9 +196,9 @@ void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planne
   google::protobuf::RepeatedPtrField<std::string> earlier;
   earlier.Swap(frame.mutable_warnings());
   if (auto warning = emptiness(planned.request, result)) frame.add_warnings(std::move(*warning));
+  if (auto warning = unused_settings(planned.request)) frame.add_warnings(std::move(*warning));
   add_outputs(frame, job.outputs(), result, planned.far_given);
   if (planned.request.outputs.id) add_ids(frame, job, planned, result);
-  for (const std::string& warning : result.warnings) frame.add_warnings(warning);
   frame.mutable_warnings()->MergeFrom(earlier);
   bound_warnings(frame);
 

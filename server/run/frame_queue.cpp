@@ -29,6 +29,14 @@ void FrameQueue::push(std::future<Responses> frame, uint64_t bytes) {
   const std::lock_guard lock(mutex_);
   items_.push_back({std::move(frame), bytes});
   bytes_ += bytes;
+  report_.reset();
+  changed_.notify_all();
+}
+
+void FrameQueue::report(double share) {
+  const std::lock_guard lock(mutex_);
+  if (!items_.empty()) return;
+  report_ = share;
   changed_.notify_all();
 }
 
@@ -39,14 +47,23 @@ void FrameQueue::close(std::exception_ptr failure) {
   changed_.notify_all();
 }
 
-std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()>& cancelled) {
+std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()>& cancelled,
+                                                      const std::function<void(double)>& progress) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sending_, false)) {
     bytes_ -= items_.front().bytes;
     items_.pop_front();
     changed_.notify_all();
   }
-  changed_.wait(lock, [this] { return closed_ || !items_.empty(); });
+  while (!closed_ && items_.empty()) {
+    if (const std::optional<double> share = std::exchange(report_, std::nullopt)) {
+      lock.unlock();
+      progress(*share);
+      lock.lock();
+    } else {
+      changed_.wait(lock);
+    }
+  }
   if (items_.empty()) {
     if (failure_) std::rethrow_exception(failure_);
     return std::nullopt;

@@ -29,12 +29,13 @@ class FrameQueue {
   bool wait_for_room(uint64_t bytes);
   bool wait_until_sent();
   void push(std::future<Responses> frame, uint64_t bytes);
+  void report(double share);  // Of the frame that is being drawn. It is dropped while earlier ones wait.
   void close(std::exception_ptr failure = nullptr);
 
   // For the thread that sends. next() waits for the next frame, and frees the room of the one before. It gives nothing
   // at the end, and throws a failure in its turn, after the frames that came before it, or kCancelled soon after
-  // `cancelled` returns true.
-  std::optional<Responses> next(const std::function<bool()>& cancelled);
+  // `cancelled` returns true. While it waits for the thread that draws, it gives that one's reports to `progress`.
+  std::optional<Responses> next(const std::function<bool()>& cancelled, const std::function<void(double)>& progress);
   void abandon();
 
  private:
@@ -50,6 +51,7 @@ class FrameQueue {
   std::deque<Item> items_;  // The first stays while it is being sent.
   uint64_t bytes_ = 0;
   Lease lease_;  // The most that those bytes have been.
+  std::optional<double> report_;
   bool sending_ = false;
   bool closed_ = false;
   bool abandoned_ = false;

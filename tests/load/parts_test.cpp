@@ -360,7 +360,7 @@ class DiskCache : public testing::Test {
       .atlas = {scene::kAtlasWidth, scene::kAtlasHeight,
                 std::vector<uint16_t>(4 * scene::kAtlasWidth * scene::kAtlasHeight, 7)},
       .sky = {1, 1, {1, 2, 3, 4}},
-      .samples = std::vector<scene::LightSample>(scene::kLightSampleCount)};
+      .overhead = std::vector<glm::vec3>(scene::kOverheadCount)};
   const std::string bytes = scene::serialize(environment);
 };
 

@@ -1,7 +1,7 @@
 // Finds the triangle under each pixel of an orthographic view along -Z, with no rasteriser, and writes FIELDS of its
 // surface.
 #define MIP_BIAS mip_bias
-#include "renderer/materials/triangle.hlsli"
+#include "renderer/materials/mesh_triangle.hlsli"
 
 cbuffer Case : register(b1) {
   uint instance;
@@ -31,7 +31,7 @@ void compute_main(uint3 thread : SV_DispatchThreadID) {
     Footprint footprint;
     footprint.dx = barycentrics_at(t, pixel + float2(1, 0)) - at;
     footprint.dy = barycentrics_at(t, pixel + float2(0, 1)) - at;
-    Surface s = surface_at(t, at, footprint, float3(0, 0, 1));
+    Surface s = read_surface(t.material, point_on(t, at, footprint, float3(0, 0, 1)));
     if (all(at > -1e-5)) fields = float4(FIELDS);
   }
   result[thread.xy] = fields;

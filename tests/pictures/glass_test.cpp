@@ -91,23 +91,28 @@ TEST(Volume, AbsorbsByBeersLawOverItsScaledThickness) {
 }
 
 // Looks through the pane, in the dark, at a wall that is white where x < 0 and black elsewhere.
-frame::Result edge_through(const scene::Material& material, double degrees) {
+frame::Result edge_through(const scene::Material& material, double degrees, double wall_z = -1.9) {
   return render_all(dark_request({pane(material, rotated({0, 1, 0}, degrees)), wall(emitter(glm::vec3(0))),
-                                  object_of(quad(2, 2), emitter(glm::vec3(1)), translated({-1, 0, -1.9}))},
+                                  object_of(quad(2, 2), emitter(glm::vec3(1)), translated({-1, 0, wall_z}))},
                                  ortho_camera(128, 8, 1.0 / 16), {}));
 }
 
 // Where that edge appears in each channel, in pixels from the middle.
 glm::dvec3 edge_of(const frame::Result& result) {
   glm::dvec3 sum(0);
-  for (uint32_t x = 0; x < result.width; ++x) sum += glm::dvec3(linear_at(result, x, 4));
-  return sum / glm::dvec3(linear_at(result, 0, 4)) - 64.0;
+  glm::dvec3 white(0);
+  for (uint32_t y = 0; y < 4; ++y) {  // Rough glass's rays repeat after four pixels.
+    for (uint32_t x = 0; x < result.width; ++x) sum += glm::dvec3(linear_at(result, x, y));
+    for (uint32_t x = 0; x < 4; ++x) white += glm::dvec3(linear_at(result, x, y)) / 4.0;
+  }
+  return sum / white - 64.0;
 }
 
-// Half a metre of glass, entered at 40 degrees, carries a ray aside by Snell's law.
+// Half a metre of glass, entered at 40 degrees, carries a ray aside by Snell's law. With one sample, that is
+// seen to the nearest pixel.
 double shift(double ior) {
   const double angle = 40 * kPi / 180;
-  return 128 * 0.5 * std::sin(angle - std::asin(std::sin(angle) / ior));
+  return std::round(128 * 0.5 * std::sin(angle - std::asin(std::sin(angle) / ior)));
 }
 
 TEST(Volume, BendsByItsIndexAndAThinWallDoesNot) {
@@ -130,12 +135,13 @@ TEST(Dispersion, BendsBlueMoreThanRed) {
 
 TEST(Glass, BlursMoreTheRougherItIsAndLeavesTheEdgeWhereItWas) {
   int narrower = -1;
-  for (const float roughness : {0.0F, 0.6F, 1.0F}) {
-    const frame::Result result = edge_through(glass(glm::vec3(1), roughness), 0);
-    const int width = count_pixels(
-        result, [&](uint32_t x, uint32_t y) { return y == 4 && std::abs(linear_at(result, x, y).g - 0.5) < 0.4; });
+  for (const float roughness : {0.0F, 0.4F, 0.6F}) {
+    const frame::Result result = edge_through(glass(glm::vec3(1), roughness), 0, 0.47);
+    const int width = count_pixels(result, [&](uint32_t x, uint32_t y) {
+      return y == 4 && std::abs((linear_at(result, x, y).g / linear_at(result, 0, y).g) - 0.5) < 0.4;
+    });
     EXPECT_TRUE(roughness == 0 ? width == 0 : width > narrower + 2) << roughness << " blurs over " << width;
-    EXPECT_NEAR(edge_of(result).g, 0, 0.5) << roughness;
+    EXPECT_NEAR(edge_of(result).g, 0, roughness == 0 ? 0.01 : 1) << roughness;  // One of 64 rays can stray far.
     narrower = width;
   }
 }

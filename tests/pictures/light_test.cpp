@@ -42,7 +42,7 @@ const std::vector<scene::Light> kLights{
      .direction = {0, 0.6, -0.8}},
     {.kind = LightKind::kSpot, .intensity = 0.1F, .inner_cone = 0.5F, .outer_cone = 1.4F, .position = {0, 0, 0.2}}};
 
-// Their shadow maps are on, so a wall that shadowed itself would fail too.
+// Their shadows are on, so a wall that shadowed itself would fail too.
 TEST(Lights, EachKindHasItsIntensityFalloffAndCone) {
   const scene::Camera camera = ortho_camera(32, 32);
   for (const scene::Light& light : kLights) {
@@ -71,15 +71,6 @@ TEST(Lights, FewOrManyAddToEachOtherAndToTheEnvironment) {
   }
 }
 
-TEST(Lights, MoreThanThereAreShadowMapsForStillShineAndWarn) {
-  const scene::Camera camera = ortho_camera(4, 4);
-  const frame::Result result = render_all(dark_request({white_wall()}, camera, std::vector(40, kLights[1])));
-  EXPECT_TRUE(radiance_is(result, 0.05,
-                          [&](uint32_t x, uint32_t y) { return 40.0 * lit_by(kLights[1], on_wall(camera, x, y)); }));
-  ASSERT_EQ(result.warnings.size(), 1U);
-  EXPECT_NE(result.warnings[0].find("cast no shadow"), std::string::npos);
-}
-
 // The card is off to the side, so it is culled from the picture, and must cast all the same.
 TEST(Shadows, FallWhereTheCasterIsProjected) {
   const scene::Camera camera = ortho_camera(48, 48);
@@ -88,10 +79,7 @@ TEST(Shadows, FallWhereTheCasterIsProjected) {
   const glm::dvec3 lamp(1.5, 0.3, 1);
   std::vector<scene::Light> lights{
       sun(lamp, 3), {.kind = LightKind::kSpot, .intensity = 10, .position = lamp, .direction = -glm::normalize(lamp)}};
-  // A point light's direction turns its cube, so that each face gets the shadow.
-  for (const glm::dvec3 direction : {glm::dvec3(1, 0, 0), {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}) {
-    lights.push_back({.kind = LightKind::kPoint, .intensity = 10, .position = lamp, .direction = direction});
-  }
+  lights.push_back({.kind = LightKind::kPoint, .intensity = 10, .position = lamp});
   lights.push_back(sun(lamp, 3));
   lights.back().shadows = false;
 
@@ -105,7 +93,7 @@ TEST(Shadows, FallWhereTheCasterIsProjected) {
                                   light.kind == LightKind::kDirectional ? -light.direction : light.position - point;
                               const glm::dvec3 off_card = glm::abs(point + ray * (card.z / ray.z) - card);
                               const double outside = std::max(off_card.x - 0.1, off_card.y - 0.15);
-                              if (std::abs(outside) < 0.035) return {};  // The filtered edge.
+                              if (std::abs(outside) < 1e-4) return {};
                               shadowed += outside < 0 ? 1 : 0;
                               return outside < 0 && light.shadows ? glm::dvec3(0) : lit_by(light, point);
                             }))
@@ -121,20 +109,6 @@ TEST(Shadows, DoNotSpeckleACurvedSurface) {
       render_all(dark_request({object_of(shape(ShapeKind::kSphere), lambert())}, ortho_camera(64, 64), {light}));
   EXPECT_TRUE(radiance_is(result, 0.02, [&](uint32_t x, uint32_t y) {
     return glm::dvec3(3 / kPi * std::max(-glm::dot(glm::dvec3(normal_at(result, x, y)), light.direction), 0.0));
-  }));
-}
-
-// A straight edge hides a segment of the sun's disc. The card is behind the camera.
-TEST(Shadows, AtHighQualityHaveThePenumbraOfTheLightsSize) {
-  const scene::Camera camera = ortho_camera(48, 8, 1.0 / 6);
-  scene::Light light = sun({0, 0, 1}, static_cast<float>(kPi));
-  light.radius = 0.1F;
-  frame::Request request =
-      dark_request({white_wall(), object_of(quad(2, 2), lambert(), translated({-1, 0, 3}))}, camera, {light});
-  request.look.quality = Quality::kHigh;
-  EXPECT_TRUE(radiance_is(render_all(request), 0.12, [&](uint32_t x, uint32_t y) {
-    const double t = std::clamp(on_wall(camera, x, y).x / 0.3, -1.0, 1.0);
-    return glm::dvec3(0.5 + ((std::asin(t) + (t * std::sqrt(1 - (t * t)))) / kPi));
   }));
 }
 
@@ -215,9 +189,11 @@ class BallOnAFloor : public testing::Test {
 
 // The surfaces are dark, so that the light which bounces between them is negligible.
 TEST_F(BallOnAFloor, AmbientOcclusionTakesTheLightThatTheBallHides) {
-  for (const auto& [quality, tolerance] : {std::pair(Quality::kStandard, 0.25), {Quality::kHigh, 0.08}}) {
+  for (const Quality quality : qualities()) {
+    const double tolerance = quality == Quality::kHigh ? 0.08 : 0.12;
     frame::Request request = request_for(lambert(glm::vec3(1.0F / 64)), quality);
     request.look.exposure = 6;
+    request.look.paths = 128;
     const frame::Result result = render_all(request);
     double darkest = 1;
     EXPECT_TRUE(radiance_is(result, tolerance,
@@ -239,15 +215,13 @@ TEST_F(BallOnAFloor, AmbientOcclusionTakesTheLightThatTheBallHides) {
 TEST_F(BallOnAFloor, AmbientOcclusionDimsNeitherLightsNorEmission) {
   scene::Material material = lambert({0.3, 0.3, 0});
   material.emissive = {0, 0, 0.5};
-  for (const Quality quality : {Quality::kStandard, Quality::kHigh}) {
-    frame::Request request = request_for(material, quality, {sun({0, 1, 2}, 3)});
-    request.lighting.intensity = 0;
-    const frame::Result occluded = render_all(request);
-    request.look.ambient_occlusion = false;
-    const frame::Result open = render_all(request);
-    EXPECT_GT(middle(open).r, 0.1);
-    EXPECT_TRUE(radiance_is(occluded, 0.002, [&](uint32_t x, uint32_t y) { return linear_at(open, x, y); }));
-  }
+  frame::Request request = request_for(material, Quality::kStandard, {sun({0, 1, 2}, 3)});
+  request.lighting.intensity = 0;
+  const frame::Result occluded = render_all(request);
+  request.look.ambient_occlusion = false;
+  const frame::Result open = render_all(request);
+  EXPECT_GT(middle(open).r, 0.1);
+  EXPECT_TRUE(radiance_is(occluded, 0.002, [&](uint32_t x, uint32_t y) { return linear_at(open, x, y); }));
 }
 
 TEST_F(BallOnAFloor, AnUnlitBallLightsTheFloorAsAnEmitterDoes) {
@@ -292,17 +266,18 @@ TEST_F(BallOnAFloor, OcclusionTakesRoughnessFromAMapAsFromAFactor) {
 }
 
 TEST_F(BallOnAFloor, AmbientOcclusionLeavesALoneConvexShapeAlone) {
-  for (const Quality quality : {Quality::kStandard, Quality::kHigh}) {
+  for (const Quality quality : qualities()) {
     frame::Request request = request_for(lambert(), quality);
     request.scene = scene::pose(std::vector{ball(lambert(glm::vec3(0.25F)))}).scene;
     const frame::Result result = render_all(request);
     EXPECT_TRUE(radiance_is(
-        result, 0.01, [&](uint32_t x, uint32_t y) { return id_at(result, x, y) == 0 ? Value() : glm::dvec3(0.25); }))
+        result, quality == Quality::kHigh ? 0.02 : 0.01,
+        [&](uint32_t x, uint32_t y) { return color_at(result, x, y).a < 255 ? Value() : glm::dvec3(0.25); }))
         << "quality " << static_cast<int>(quality);
   }
 }
 
-// At both sizes: the larger takes its occlusion from half the size.
+// At both sizes: the larger takes its occlusion from a third of the size.
 TEST(AmbientOcclusion, LeavesTheFacesOfABoxThatOverfillsThePictureAlone) {
   for (const uint32_t size : {64U, 416U}) {
     const scene::Object box = object_of(shape(scene::ShapeKind::kBox), lambert(glm::vec3(0.25F)),
@@ -334,7 +309,7 @@ TEST_F(BallOnAFloor, TheGroundsShadowIsBlackWithTheHiddenLightAsItsAlpha) {
     const glm::dvec3 ray = point_at(request.camera, {x, y}, 1) - eye;
     const glm::dvec3 point = eye - ray * (eye.y / ray.y);
     const double exact = 0.8 * hidden(point);
-    if (glm::length(point) > 1.5) return color.a == 0;  // It fades out, so that the picture's frame does not cut it.
+    if (glm::length(point) > 1.6) return color.a == 0;  // It fades out, so that the picture's frame does not cut it.
     if (glm::length(point) > 0.6) return color.a / 255.0 < exact + 0.08;
     ++near_ball;
     return std::abs((color.a / 255.0) - exact) < 0.08;

@@ -18,7 +18,7 @@ scene::Object with_id(scene::Object object, uint32_t id) {
 }
 
 TEST(Ids, AreNeverBlendedAndKeepAllThirtyTwoBits) {
-  for (const frame::Quality quality : {frame::Quality::kStandard, frame::Quality::kHigh}) {
+  for (const frame::Quality quality : qualities()) {
     for (const uint32_t other : {3U, 0xFFFFFFFEU}) {
       frame::Request request =
           plain_request({with_id(object_of(quad(0.8F, 0.5F), unlit(kRed), rotated({1, 2, 3}, 40)), 1),
@@ -161,23 +161,25 @@ TEST(Cost, AnOutputOrAFeatureThatIsNotAskedForAddsNothing) {
   EXPECT_EQ(ids.id, std::vector(64, 1U));
 }
 
-TEST(Cost, GlassKeepsAndReloadsTheSamplesThatItDrawsOver) {
+TEST(Cost, GlassKeepsTheSamplesThatItsRaysEndOn) {
   frame::Request request = plain_request({object_of(quad(), glass())}, ortho_camera(4, 4));
   request.look.samples = 4;
   EXPECT_THAT(passes_of(request),
-              testing::IsSupersetOf({"opaque: color CLEAR RESOLVE+samples, depth CLEAR PRESERVE",
-                                     "transmission: color PRESERVE PRESERVE, depth PRESERVE DISCARD"}));
+              testing::IsSupersetOf({"opaque: color CLEAR PRESERVE, depth CLEAR PRESERVE", "layers"}));
 }
 
-TEST(Cost, ShadowsAreDepthAloneAndOcclusionBloomAndToneMapAreOnTheComputeQueue) {
+TEST(Cost, OcclusionPathsBloomAndToneMapAreOnTheComputeQueue) {
   frame::Request request = plain_request({object_of(quad(), lambert())}, ortho_camera(8, 8), {sun({0, 0, 1}, 1)});
   request.look = {.bloom = 1};
-  EXPECT_THAT(passes_of(request), testing::Contains("shadows: shadows CLEAR PRESERVE"));
   std::set<std::string> compute;
-  for (const plan::PassReport& pass : render(request).statistics.plan.passes) {
-    if (pass.queue == "compute") compute.insert(pass.name);
+  for (const frame::Quality quality : qualities()) {
+    request.look.quality = quality;
+    for (const plan::PassReport& pass : render(request).statistics.plan.passes) {
+      if (pass.queue == "compute") compute.insert(pass.name);
+    }
   }
-  EXPECT_THAT(compute, testing::IsSupersetOf({"ambient occlusion", "bloom", "tone map"}));
+  EXPECT_THAT(compute, testing::IsSupersetOf({"occlusion", "bloom", "tone map"}));
+  EXPECT_EQ(compute.contains("paths") && compute.contains("denoise"), qualities().size() == 2);
 }
 
 // A hundred boxes on a grid of one metre, of which a camera six metres wide sees 36.

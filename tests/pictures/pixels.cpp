@@ -65,6 +65,11 @@ testing::AssertionResult radiance_is(const frame::Result& result, double toleran
          << failed << " pixels are off by more than " << tolerance << "; " << message;
 }
 
+std::vector<frame::Quality> qualities() {
+  if (device_options().shading == gpu::Shading::kForward) return {frame::Quality::kStandard};
+  return {frame::Quality::kStandard, frame::Quality::kHigh};
+}
+
 frame::Result render_all(frame::Request request) {
   const frame::Translucency translucency = request.outputs.translucency;
   request.outputs = kEveryOutput;

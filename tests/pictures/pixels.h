@@ -30,6 +30,9 @@ int count_pixels(const frame::Result& result, const PixelCheck& check);
 using Expected = std::function<std::optional<glm::dvec3>(uint32_t x, uint32_t y)>;
 testing::AssertionResult radiance_is(const frame::Result& result, double tolerance, const Expected& expected);
 
+// Paths are the same however a frame is shaded, so a run with forward shading leaves high quality out.
+std::vector<frame::Quality> qualities();
+
 // The request, with kEveryOutput.
 frame::Result render_all(frame::Request request);
 

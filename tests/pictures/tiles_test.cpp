@@ -30,8 +30,8 @@ frame::Request busy_frame(uint32_t width, uint32_t height) {
   return request;
 }
 
-frame::Renderer renderer_at(const passes::Pace& pace) {
-  return frame::Renderer({.device = device_options(), .pace = pace});
+frame::Result render_at(const passes::Pace& pace, const frame::Request& request) {
+  return renderer().render(request, {.pace = pace}).get();
 }
 
 testing::AssertionResult same(const frame::Result& a, const frame::Result& b) {
@@ -46,18 +46,18 @@ TEST(Parts, ByBandsOrByTrianglesGiveExactlyThePixelsOfOne) {
   frame::Request request = busy_frame(56, 150);
   request.lighting.skybox = true;
   request.look.bloom = 0.3F;
-  const frame::Result whole = renderer_at({}).render(request).get();
+  const frame::Result whole = render_at({}, request);
   EXPECT_EQ(whole.statistics.parts, 1U);
-  const frame::Result bands = renderer_at({.part_seconds = 700, .pixel_seconds = 1}).render(request).get();
+  const frame::Result bands = render_at({.part_seconds = 700, .pixel_seconds = 1}, request);
   EXPECT_GT(bands.statistics.parts, 30U);
   EXPECT_TRUE(same(bands, whole));
-  const frame::Result ranges = renderer_at({.part_seconds = 4000, .index_seconds = 1}).render(request).get();
+  const frame::Result ranges = render_at({.part_seconds = 4000, .index_seconds = 1}, request);
   EXPECT_GT(ranges.statistics.parts, 30U);
   EXPECT_EQ(ranges.statistics.triangles, whole.statistics.triangles);
   EXPECT_TRUE(same(ranges, whole));
 }
 
-TEST(Parts, GlassThatIsSplitSeesOnlyWhatIsOpaque) {
+TEST(Parts, GlassThatIsSplitIsTheSame) {
   std::vector objects{object_of(quad(), unlit(kRed), translated({0.3, 0, -0.6}))};
   for (int i = 0; i < 3; ++i) {
     objects.push_back(object_of(shape(ShapeKind::kSphere), glass({0.6, 1, 1}, 0.3F * static_cast<float>(i)),
@@ -67,39 +67,42 @@ TEST(Parts, GlassThatIsSplitSeesOnlyWhatIsOpaque) {
   request.outputs = kEveryOutput;
   for (const uint32_t samples : {1U, 4U}) {
     request.look.samples = samples;
-    const frame::Result whole = renderer_at({}).render(request).get();
-    EXPECT_TRUE(same(renderer_at({.part_seconds = 700, .pixel_seconds = 1}).render(request).get(), whole));
-    EXPECT_TRUE(same(renderer_at({.part_seconds = 4000, .index_seconds = 1}).render(request).get(), whole));
+    const frame::Result whole = render_at({}, request);
+    EXPECT_TRUE(same(render_at({.part_seconds = 700, .pixel_seconds = 1}, request), whole));
+    EXPECT_TRUE(same(render_at({.part_seconds = 4000, .index_seconds = 1}, request), whole));
   }
 }
 
 TEST(Parts, AnotherFrameOfTheSameSizeGetsInBetweenAndSpoilsNeither) {
-  std::atomic<int> plans = 0;
-  frame::Renderer own({.device = device_options(),
-                       .on_plan = [&](plan::Plan&) { ++plans; },
-                       .pace = passes::Pace{.part_seconds = 300, .pixel_seconds = 1}});
+  frame::Renderer& own = renderer();
+  const passes::Pace pace{.part_seconds = 300, .pixel_seconds = 1};
+  const uint64_t earlier = own.counters().frames;
+  std::atomic<bool> started = false;
   const frame::Request heavy = busy_frame(48, 40);
   frame::Request light = plain_request({object_of(quad(), unlit(kRed))}, heavy.camera);
   light.look.samples = 4;
   const frame::Result heavy_alone = own.render(heavy).get();
   const frame::Result light_alone = own.render(light).get();
 
-  auto slow = std::async(std::launch::async, [&] { return own.render(heavy, {.client = 1}).get(); });
-  while (plans < 3) std::this_thread::yield();
+  auto slow = std::async(std::launch::async, [&] {
+    return own.render(heavy, {.client = 1, .on_progress = [&](double) { started = true; }, .pace = pace}).get();
+  });
+  while (!started) std::this_thread::yield();
   EXPECT_EQ(own.render(light, {.client = 2}).get().color, light_alone.color);
-  EXPECT_EQ(own.counters().frames, 3U) << "the heavy frame was submitted whole first";
+  EXPECT_EQ(own.counters().frames - earlier, 3U) << "the heavy frame was submitted whole first";
   EXPECT_TRUE(same(slow.get(), heavy_alone));
 }
 
 TEST(Parts, ACancelledFrameStopsAtTheNextAndTheRendererGoesOn) {
-  frame::Renderer own = renderer_at({.part_seconds = 300, .pixel_seconds = 1});
+  const passes::Pace pace{.part_seconds = 300, .pixel_seconds = 1};
   const frame::Request request = busy_frame(48, 40);
-  const frame::Result right = own.render(request).get();
+  const frame::Result right = render_at(pace, request);
   ASSERT_GT(right.statistics.parts, 30U);
   int asked = 0;
-  EXPECT_TRUE(fails([&] { own.render(request, {.cancelled = [&] { return ++asked > 20; }}); }, Reason::kCancelled, ""));
+  const frame::Caller caller{.cancelled = [&] { return ++asked > 20; }, .pace = pace};
+  EXPECT_TRUE(fails([&] { renderer().render(request, caller); }, Reason::kCancelled, ""));
   EXPECT_EQ(asked, 21);
-  EXPECT_TRUE(same(own.render(request).get(), right));
+  EXPECT_TRUE(same(render_at(pace, request), right));
 }
 
 // A tile's projection rounds differently, which can move an edge past a sample.
@@ -108,11 +111,13 @@ int pixels_apart(const frame::Result& a, const frame::Result& b, int levels) {
                       [&](uint32_t x, uint32_t y) { return !within4(color_at(a, x, y), color_at(b, x, y), levels); });
 }
 
-// At 401 pixels or more, occlusion is of half the size with or without tiles.
 TEST(Tiles, HaveNoSeamsInAnyOutput) {
-  const frame::Request request = busy_frame(420, 100);
+  frame::Request request = busy_frame(420, 100);
+  // The ground's shadow has the pixels of one tile, so only other tiles have the same.
+  EXPECT_LE(pixels_apart(render_at({.tile_side = 104}, request), render_at({.tile_side = 112}, request), 2), 40);
+  request.lighting.ground_shadow = 0;
   const frame::Result whole = render(request);
-  const frame::Result tiled = renderer_at({.tile_side = 104}).render(request).get();
+  const frame::Result tiled = render_at({.tile_side = 104}, request);
   EXPECT_GE(tiled.statistics.parts, 4U);
   EXPECT_LE(pixels_apart(tiled, whole, 2), 40);
   EXPECT_LE(count_pixels(whole,
@@ -130,19 +135,13 @@ TEST(Tiles, ThoseThatShowNothingAreNotDrawnAndHaveTheBackground) {
       plain_request({object_of(quad(0.05F, 0.05F), unlit(kRed), translated({0.25, 0.25, 0}))}, ortho_camera(250, 190));
   request.look.background = glm::vec3(0, 0.2, 1);
   request.outputs = kEveryOutput;
-  const frame::Result tiled = renderer_at({.tile_side = 64}).render(request).get();
+  const frame::Result tiled = render_at({.tile_side = 64}, request);
   EXPECT_LE(tiled.statistics.parts, 4U);
   EXPECT_TRUE(same(tiled, render(request)));
   EXPECT_EQ(color_at(tiled, 0, 189), glm::ivec4(0, 51, 255, 255));
 }
 
-TEST(Tiles, HighQualityAccumulatesEachOnItsOwn) {
-  frame::Request request = busy_frame(40, 24);
-  request.look = {.quality = frame::Quality::kHigh, .ambient_occlusion = false};
-  EXPECT_LE(pixels_apart(renderer_at({.tile_side = 16}).render(request).get(), render(request), 2), 2);
-}
-
-// Each comes from an overview of half the size here, so it is as the whole picture's but a little softer.
+// The glow comes from an overview of half the size here, so it is as the whole picture's but a little softer.
 TEST(Tiles, GlassAndBloomSeeBeyondTheirOwn) {
   scene::Material lens = glass();
   lens.thickness = 1;
@@ -156,13 +155,13 @@ TEST(Tiles, GlassAndBloomSeeBeyondTheirOwn) {
     request.look.samples = samples;
     request.look.bloom = samples == 1 ? 0 : 0.1F;
     const frame::Result whole = render(request);
-    const frame::Result tiled = renderer_at({.tile_side = 24}).render(request).get();
+    const frame::Result tiled = render_at({.tile_side = 24}, request);
     EXPECT_GE(tiled.statistics.parts, 16U);
     EXPECT_LT(pixels_apart(tiled, whole, 64), 96 * 96 / 25);
     EXPECT_TRUE(within4(color_at(tiled, 48, 25), color_at(whole, 48, 25), 8));
     EXPECT_TRUE(within4(color_at(tiled, 68, 4), color_at(whole, 68, 4), 12)) << "the glow, in the next tile";
     // Other tiles have the same overview, and their seams elsewhere.
-    EXPECT_LE(pixels_apart(renderer_at({.tile_side = 32}).render(request).get(), tiled, 2), 4);
+    EXPECT_LE(pixels_apart(render_at({.tile_side = 32}, request), tiled, 2), 4);
   }
 }
 
@@ -172,7 +171,7 @@ TEST(Tiles, ASheetOfGlassHidesNoDetail) {
   for (int i = 0; i < 16; ++i)
     objects.push_back(object_of(quad(1.0F / 64, 1), unlit(kBlue), translated({((4 * i) - 29.5) / 64, 0, 0})));
   const frame::Request request = plain_request(objects, ortho_camera(64, 64));
-  EXPECT_LE(largest_difference(renderer_at({.tile_side = 16}).render(request).get(), render(request)), 2);
+  EXPECT_LE(largest_difference(render_at({.tile_side = 16}, request), render(request)), 2);
 }
 
 }  // namespace

@@ -12,15 +12,13 @@ namespace {
 using gpu::Shading;
 using scene::ShapeKind;
 
-frame::RendererOptions options_with(Shading shading, const std::optional<passes::Pace>& pace = std::nullopt) {
+frame::RendererOptions options_with(Shading shading) {
   gpu::DeviceOptions device = device_options();
   device.shading = shading;
-  return {.device = device, .pace = pace};
+  return {.device = device};
 }
 
-frame::Renderer renderer_with(Shading shading, const std::optional<passes::Pace>& pace = std::nullopt) {
-  return frame::Renderer(options_with(shading, pace));
-}
+frame::Renderer renderer_with(Shading shading) { return frame::Renderer(options_with(shading)); }
 
 int count_passes(const frame::Result& result, const std::string& name) {
   return static_cast<int>(std::ranges::count(result.statistics.plan.passes, name, &plan::PassReport::name));
@@ -192,7 +190,7 @@ TEST(Sort, EveryOneOfManyBinsGetsItsOwnPixels) {
   request.look.samples = 4;
   for (const uint32_t band_samples : {1U << 20, 1U}) {
     const frame::Result result =
-        renderer_with(Shading::kVisibility, passes::Pace{.band_samples = band_samples}).render(request).get();
+        renderer_with(Shading::kVisibility).render(request, {.pace = passes::Pace{.band_samples = band_samples}}).get();
     EXPECT_EQ(count_passes(result, "shade"), band_samples == 1 ? 3 : 1);
     EXPECT_TRUE(every_pixel(
         result, [&](uint32_t x, uint32_t y) { return within4(color_at(result, x, y), {6 * x, 12 * y, 200, 255}, 1); }));
@@ -204,7 +202,7 @@ TEST(Sort, ABandWithNothingInItShowsTheSky) {
       plain_request({object_of(quad(0.1F, 0.1F), unlit(kRed), translated({0, -0.4, 0}))}, ortho_camera(32, 32));
   request.lighting.skybox = true;
   const frame::Result result =
-      renderer_with(Shading::kVisibility, passes::Pace{.band_samples = 1}).render(request).get();
+      renderer_with(Shading::kVisibility).render(request, {.pace = passes::Pace{.band_samples = 1}}).get();
   EXPECT_EQ(color_at(result, 16, 2), glm::ivec4(255));
   EXPECT_EQ(color_at(result, 16, 28), glm::ivec4(255, 0, 0, 255));
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <glm/packing.hpp>
 #include <numbers>
-#include <set>
 
 #include "renderer/scene/panorama.h"
 #include "tests/support/expect.h"
@@ -87,19 +86,22 @@ class Lobe {
   double mean_cosine_ = 0;
 };
 
-struct Sun {
+struct Source {
   scene::Environment environment;
   glm::dvec3 direction;
   double power;
 };
 
-// Two texels square, on black.
-Sun sun(float radiance) {
-  scene::Panorama panorama{1024, 512, std::vector<float>(3 * 1024 * 512)};
-  for (const uint32_t y : {160, 161}) std::fill_n(&panorama.rgb[3 * ((y * 1024) + 700)], 6, radiance);
+// Two texels square, on an even sky.
+Source source(float radiance, float sky) {
+  scene::Panorama panorama{1024, 512, std::vector<float>(3 * 1024 * 512, sky)};
+  for (const uint32_t y : {160, 161}) std::fill_n(&panorama.rgb[3 * ((y * 1024) + 700)], 6, sky + radiance);
   return {scene::prefilter(panorama), scene::direction_at({701.0F / 1024, 161.0F / 512}),
           2 * radiance * (scene::solid_angle(panorama, 160) + scene::solid_angle(panorama, 161))};
 }
+
+// It has less than a twentieth of the light, so it is no sun.
+Source lamp() { return source(4000, 1); }
 
 TEST(Environment, AUniformOneIsTheSameInEveryTileWhateverItsSize) {
   for (const glm::uvec2 size : {glm::uvec2(1, 1), glm::uvec2(1531, 99)}) {
@@ -129,42 +131,51 @@ TEST(Environment, AGradientKeepsItsDirectionAndFlattensByTheLobesMeanCosine) {
   }
 }
 
-TEST(Environment, ASmallSunDrawsEachLobeWithNoNoiseAndLosesNoLight) {
-  const Sun light = sun(20'000);
-  const std::vector<glm::dvec3> all = directions(40'000);
+TEST(Environment, ASmallLampDrawsEachLobeWithNoNoise) {
+  const Source light = lamp();
+  ASSERT_TRUE(light.environment.suns.empty());
   for (std::size_t i = 1; i < kSpecularTiles.size(); ++i) {
     const Lobe lobe(i);
     for (const glm::dvec3& direction : texel_directions(kSpecularTiles[i])) {
       const double expected = light.power * lobe(glm::dot(direction, light.direction));
-      ASSERT_NEAR(look_up(light.environment, kSpecularTiles[i], direction).g, expected, (0.02 * expected) + 1e-6) << i;
+      ASSERT_NEAR(look_up(light.environment, kSpecularTiles[i], direction).g - 1, expected, (0.02 * expected) + 0.01)
+          << i;
     }
-    double power = 0;
-    for (const glm::dvec3& direction : all) {
-      power += look_up(light.environment, kSpecularTiles[i], direction).g * 4 * kPi / static_cast<double>(all.size());
-    }
-    EXPECT_NEAR(power / light.power, 1, 0.015) << i;
   }
 }
 
-TEST(Environment, TheMirrorTileKeepsASmallSunsLight) {
-  const Sun light = sun(20'000);
+TEST(Environment, TheMirrorTileKeepsASmallLampsLight) {
+  const Source light = lamp();
   const glm::dvec3 across = glm::normalize(glm::cross(light.direction, {0, 1, 0}));
   double power = 0;
   for (int x = -40; x <= 40; ++x) {
     for (int y = -40; y <= 40; ++y) {
       const glm::dvec3 offset = across * (x * 1e-3) + glm::cross(across, light.direction) * (y * 1e-3);
-      power += look_up(light.environment, kSpecularTiles[0], light.direction + offset).g * 1e-6;
+      power += (look_up(light.environment, kSpecularTiles[0], light.direction + offset).g - 1) * 1e-6;
     }
   }
   EXPECT_NEAR(power / light.power, 1, 0.03);
 }
 
-TEST(Environment, ASunBeyondHalfFloatsIsClampedYetStillLightsDiffuseSurfacesInFull) {
-  const Sun light = sun(1e7F);
-  EXPECT_EQ(texel(light.environment.sky, 700, 160).r, 65504);
-  EXPECT_NEAR(look_up(light.environment, scene::kDiffuseTile, light.direction).r * kPi / light.power, 1, 0.01);
+TEST(Suns, TakeTheirLightOutOfTheAtlasAndStayInTheSky) {
+  for (const float radiance : {20'000.0F, 1e7F}) {
+    const Source light = source(radiance, 1);
+    ASSERT_EQ(light.environment.suns.size(), 1U);
+    const scene::Sun& sun = light.environment.suns[0];
+    EXPECT_TRUE(within(sun.direction, light.direction, 1e-4));
+    EXPECT_NEAR(sun.illuminance.g / light.power, 1, 1e-3);
+    EXPECT_NEAR(kPi * sun.radius * sun.radius * radiance / light.power, 1, 0.01);
+    EXPECT_TRUE(within(look_up(light.environment, scene::kDiffuseTile, light.direction), glm::dvec3(1), 1e-3));
+    EXPECT_NEAR(texel(light.environment.sky, 700, 160).r * light.environment.sky_scale / radiance, 1, 1e-3);
+  }
   constexpr uint16_t kInfinity = 0x7C00;  // NaNs and negative numbers are above it.
-  EXPECT_LT(std::ranges::max(sun(3e38F).environment.atlas.rgba), kInfinity);
+  EXPECT_LT(std::ranges::max(source(3e38F, 1).environment.sky.rgba), kInfinity);
+}
+
+TEST(Suns, AWideSourceIsNone) {
+  const auto window = [](const glm::vec3& direction) { return glm::vec3(direction.y > 0.95F ? 100 : 0); };
+  EXPECT_TRUE(scene::prefilter(panorama_of(256, window)).suns.empty());
+  EXPECT_TRUE(studio_environment()->suns.empty());
 }
 
 TEST(Environment, FoldsShowNoSeam) {
@@ -183,34 +194,34 @@ TEST(Environment, AVeryWideSkyIsShrunk) {
   EXPECT_EQ(texel(sky, 8191, 1).b, 2);
 }
 
-TEST(LightSamples, EstimateTheLightFromEachSide) {
+// Under radiance 1 + x, the directions weighted by light on a level floor have the mean (1/4, 2/3, 0).
+TEST(Overhead, DirectionsFollowTheLightOnAFloor) {
   const scene::Environment environment =
       scene::prefilter(panorama_of(256, [](const glm::vec3& direction) { return glm::vec3(1 + direction.x); }));
-  ASSERT_EQ(environment.samples.size(), scene::kLightSampleCount);
-  glm::dvec4 sum(0);
-  for (const scene::LightSample& sample : environment.samples) sum += glm::vec4(sample.direction, 1) * sample.weight;
-  EXPECT_TRUE(within4(sum / (4 * kPi * scene::kLightSampleCount), {1.0 / 3, 0, 0, 1}, 0.01));
+  ASSERT_EQ(environment.overhead.size(), scene::kOverheadCount);
+  glm::dvec3 sum(0);
+  for (const glm::vec3& direction : environment.overhead) sum += direction;
+  EXPECT_TRUE(within(sum / double{scene::kOverheadCount}, {0.25, 2.0 / 3, 0}, 0.01));
 }
 
-TEST(LightSamples, EveryRunOfSixteenFindsTheSunAndCoversAPlainSky) {
-  const Sun light = sun(20'000);
-  for (uint32_t run = 0; run < scene::kLightSampleCount; run += 16) {
-    double power = 0;
-    std::set<int> bands;
-    for (uint32_t i = run; i < run + 16; ++i) {
-      power += light.environment.samples[i].weight / 16;
-      bands.insert(static_cast<int>((white_environment()->samples[i].direction.y + 1) * 8));
-    }
-    EXPECT_NEAR(power / light.power, 1, 0.1);
-    EXPECT_EQ(bands.size(), 16U);
+TEST(Overhead, DirectionsOfABlackEnvironmentAreFinite) {
+  for (const glm::vec3& direction : scene::prefilter({2, 1, std::vector<float>(6)}).overhead) {
+    ASSERT_NEAR(glm::length(direction), 1, 1e-5);
   }
 }
 
-TEST(LightSamples, OfABlackEnvironmentAreFinite) {
-  for (const scene::LightSample& sample : scene::prefilter({2, 1, std::vector<float>(6)}).samples) {
-    ASSERT_EQ(sample.weight, 0);
-    ASSERT_NEAR(glm::length(sample.direction), 1, 1e-5);
+TEST(SkyParts, ShareOutAllTheAreaAndLightAndCrowdAroundALamp) {
+  const auto lamp = [](const glm::vec3& direction) { return glm::vec3(direction.y < -0.95F ? 400 : 1); };
+  const scene::SkyParts parts = scene::divide_sky(panorama_of(256, lamp));
+  glm::dvec3 sums(0);
+  int at_lamp = 0;
+  for (const scene::SkyPart& part : parts.all) {
+    sums += glm::dvec3(1, part.luminance * parts.mean_luminance) * double{part.area};
+    at_lamp += part.direction.y > 0.94 ? 1 : 0;
   }
+  EXPECT_TRUE(within(sums / (2 * kPi), {1, 1, 0.95 + 0.05 * 400}, 0.6));
+  EXPECT_NEAR(sums.x, 2 * kPi, 1e-3);
+  EXPECT_NEAR(at_lamp, 22, 3);
 }
 
 TEST(EnvironmentCache, GivesBackWhatWasKeptAndPrefilteringRepeats) {

@@ -14,14 +14,13 @@ constexpr uint32_t kViewPage = 4096;
 constexpr uint32_t kSamplerPage = 128;  // Small, because a device may have as few as 4,000 samplers in all.
 
 D3D12_SAMPLER_DESC sampler_desc(const Sampler& sampler) {
-  const bool compares = D3D12_DECODE_IS_COMPARISON_FILTER(sampler.filter);
   // A largest level of 0 would make Vulkan always magnify; a quarter still rounds to the first level.
   return {.Filter = sampler.filter,
           .AddressU = sampler.address_u,
           .AddressV = sampler.address_v,
           .AddressW = D3D12_TEXTURE_ADDRESS_MODE_CLAMP,
           .MaxAnisotropy = 1,
-          .ComparisonFunc = compares ? D3D12_COMPARISON_FUNC_GREATER_EQUAL : D3D12_COMPARISON_FUNC_NEVER,
+          .ComparisonFunc = D3D12_COMPARISON_FUNC_NEVER,
           .MaxLOD = sampler.mips ? D3D12_FLOAT32_MAX : 0.25F};
 }
 

@@ -114,6 +114,7 @@ SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool
       record(batch, list);
     }
     if (missing != nullptr && !missing->empty()) return {};
+    if (repeat_ > 0) ends_.pop_back();  // A part that repeats is one batch.
     for (std::size_t i = 0; i < batches.size(); ++i) {
       CommandList& list = *context.active_[i];
       if (const auto earlier = batches[i].wait_for) list.queue().wait(ends_[*earlier]);
@@ -127,7 +128,8 @@ SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool
     throw;
   }
   pool.age();
-  release(plan, part);
+  repeat_ = (repeat_ + 1) % plan.repeats(part);
+  if (repeat_ == 0) release(plan, part);
   return ends_.empty() ? SyncPoint{} : ends_.back();
 }
 

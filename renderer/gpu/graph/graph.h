@@ -65,6 +65,7 @@ class Graph {
 
   // For a pass's record function.
   const Texture& texture(TextureId id) const { return *entries_[mips_[id].entry].texture; }
+  uint64_t repeat() const { return repeat_; }  // How often its part has run before.
   BufferRange buffer(BufferId id) const { return {entries_[mips_[id].entry].buffer.get(), 0, resources_[id].bytes}; }
 
   plan::Plan plan(double part_seconds = std::numeric_limits<double>::infinity()) const {
@@ -74,7 +75,8 @@ class Graph {
 
   uint64_t bytes(const plan::Plan& plan) const;  // The most that it uses at once.
 
-  // Records and submits one part, and returns the end of its last batch. Parts go in order. A resource comes from
+  // Records and submits one part, and returns the end of its last batch. Parts go in order, each as often as the
+  // plan repeats it. A resource comes from
   // `pool` for the first part that uses it and goes back after the last, since a queue runs in order. With `missing`,
   // no pipeline is built: if any is noted there, nothing was submitted.
   SyncPoint run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, std::size_t part = 0,
@@ -110,6 +112,7 @@ class Graph {
   std::vector<SyncPoint> before_last_batch_;
   std::vector<SyncPoint> ends_;  // Of the batches submitted.
   uint32_t group_ = 0;
+  uint64_t repeat_ = 0;
 };
 
 }  // namespace offstage::gpu

@@ -16,14 +16,13 @@ namespace {
 constexpr std::size_t kMostShaders = 1024;
 
 D3D12_BLEND_DESC blend_desc(Blend blend) {
-  const D3D12_BLEND kept = blend == Blend::kAdd ? D3D12_BLEND_ONE : D3D12_BLEND_INV_SRC_ALPHA;
   D3D12_BLEND_DESC desc{};
   desc.RenderTarget[0] = {.BlendEnable = blend != Blend::kNone ? TRUE : FALSE,
                           .SrcBlend = D3D12_BLEND_ONE,
-                          .DestBlend = kept,
+                          .DestBlend = D3D12_BLEND_INV_SRC_ALPHA,
                           .BlendOp = D3D12_BLEND_OP_ADD,
                           .SrcBlendAlpha = D3D12_BLEND_ONE,
-                          .DestBlendAlpha = kept,
+                          .DestBlendAlpha = D3D12_BLEND_INV_SRC_ALPHA,
                           .BlendOpAlpha = D3D12_BLEND_OP_ADD,
                           .LogicOp = D3D12_LOGIC_OP_NOOP,
                           .RenderTargetWriteMask = D3D12_COLOR_WRITE_ENABLE_ALL};
@@ -66,10 +65,12 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> input_elements(const std::vector<VertexInp
 }  // namespace
 
 D3D12_RASTERIZER_DESC rasterizer_desc(const PipelineDesc& desc) {
+  const bool lenient = desc.state.depth == Depth::kTestLeniently;
   return {.FillMode = D3D12_FILL_MODE_SOLID,
           .CullMode = desc.state.cull,
           .FrontCounterClockwise = desc.state.clockwise ? FALSE : TRUE,
-          .SlopeScaledDepthBias = desc.state.slope_bias,
+          .DepthBias = lenient ? 64 : 0,
+          .SlopeScaledDepthBias = lenient ? 0.02F : 0,
           .DepthClipEnable = TRUE,
           .MultisampleEnable = desc.targets.samples > 1 ? TRUE : FALSE};  // Without it, Windows draws lines aliased.
 }
@@ -114,9 +115,7 @@ Pipeline PipelineCache::create(const PipelineDesc& desc) {
                     .layout = program.layout,
                     .topology = graphics.topology,
                     .targets = targets};
-  const auto view = [](const std::string& code) {
-    return D3D12_SHADER_BYTECODE{code.empty() ? nullptr : code.data(), code.size()};
-  };
+  const auto view = [](const std::string& code) { return D3D12_SHADER_BYTECODE{code.data(), code.size()}; };
   if (pipeline.compute()) {
     const std::string code = bytecode(program, "compute_main", "cs_5_0");
     const D3D12_COMPUTE_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature, .CS = view(code)};
@@ -124,7 +123,7 @@ Pipeline PipelineCache::create(const PipelineDesc& desc) {
                  "CreateComputePipelineState", program.shader.name);
   } else {
     const std::string vertex = bytecode(program, "vertex_main", "vs_5_0");
-    const std::string pixel = graphics.pixel_shader ? bytecode(program, "pixel_main", "ps_5_0") : "";
+    const std::string pixel = bytecode(program, "pixel_main", "ps_5_0");
     const std::vector<D3D12_INPUT_ELEMENT_DESC> elements = input_elements(graphics.inputs);
     D3D12_GRAPHICS_PIPELINE_STATE_DESC state{.pRootSignature = pipeline.signature,
                                              .VS = view(vertex),

@@ -56,20 +56,18 @@ struct VertexInput {
   auto operator<=>(const VertexInput&) const = default;
 };
 
-enum class Blend : uint8_t { kNone, kPremultiplied, kAdd };
+enum class Blend : uint8_t { kNone, kPremultiplied };
 
-// Nearer is greater. Of two equal depths, the later wins.
-enum class Depth : uint8_t { kIgnore, kTest, kTestAndWrite };
+// Nearer is greater. Of two equal depths, the later wins. kTestLeniently also passes what rounding put behind.
+enum class Depth : uint8_t { kIgnore, kTest, kTestLeniently, kTestAndWrite };
 
 struct GraphicsDesc {
   Program program;
-  bool pixel_shader = true;
   std::vector<VertexInput> inputs;
   D3D_PRIMITIVE_TOPOLOGY topology = D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST;
   D3D12_CULL_MODE cull = D3D12_CULL_MODE_NONE;
   bool clockwise = false;  // Which faces are the front.
   Depth depth = Depth::kIgnore;
-  float slope_bias = 0;
   Blend blend = Blend::kNone;
 
   auto operator<=>(const GraphicsDesc&) const = default;

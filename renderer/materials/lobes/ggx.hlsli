@@ -1,5 +1,5 @@
-// Reflection from GGX microfacets, with height-correlated Smith visibility. Visible normals are sampled as spherical caps
-// (Dupuy and Benyoub 2023).
+// Reflection from GGX microfacets, with height-correlated Smith visibility. Visible normals are sampled as spherical
+// caps (Dupuy and Benyoub 2023).
 #include "renderer/materials/lobes/lobe.hlsli"
 
 // A light has no size, so a perfect mirror would show it in no pixel.
@@ -29,10 +29,13 @@ float stretched_ggx_evaluate(StretchedGgxLobe lobe, float3 eye, float3 light) {
          (saturate(l.z) * length(v * lobe.alpha) + clamp(abs(v.z), 1e-3, 1) * length(l * lobe.alpha));
 }
 
-float3 stretched_ggx_sample(StretchedGgxLobe lobe, float3 eye, float2 u) {
+float3 visible_facet(StretchedGgxLobe lobe, float3 eye, float2 u) {
   float3 stretched = unit(mul(lobe.frame, eye) * lobe.alpha);
-  float3 facet = unit((on_sphere(1 - u.x * (1 + stretched.z), u.y) + stretched) * lobe.alpha);
-  return reflect(-eye, mul(facet, lobe.frame));
+  return mul(unit((on_sphere(1 - u.x * (1 + stretched.z), u.y) + stretched) * lobe.alpha), lobe.frame);
+}
+
+float3 stretched_ggx_sample(StretchedGgxLobe lobe, float3 eye, float2 u) {
+  return reflect(-eye, visible_facet(lobe, eye, u));
 }
 
 float stretched_ggx_pdf(StretchedGgxLobe lobe, float3 eye, float3 light) {
@@ -54,7 +57,9 @@ GgxLobe ggx_lobe(float3 normal, float alpha) {
   return lobe;
 }
 
-StretchedGgxLobe with_grain(GgxLobe lobe) { return stretched_ggx_lobe(lobe.normal, frame_around(lobe.normal)[0], lobe.alpha); }
+StretchedGgxLobe with_grain(GgxLobe lobe) {
+  return stretched_ggx_lobe(lobe.normal, frame_around(lobe.normal)[0], lobe.alpha);
+}
 
 float ggx_visibility(float3 normal, float alpha2, float3 eye, float3 light) {
   float n_dot_l = saturate(dot(normal, light));
