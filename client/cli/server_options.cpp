@@ -124,8 +124,8 @@ client::Client ServerOptions::connect() const {
   if (!remote_option_.empty()) throw UsageError(remote_option_ + " needs --server");
   client::LocalServerOptions local{
       .arguments = {"--adapter=" + adapter_, "--render-passes=" + render_passes_, "--shading=" + shading_}};
-  // Each takes over 3 MB on a software adapter, and a bulk run of varied models meets hundreds.
-  local.arguments.emplace_back("--max-pipelines=64");
+  // Each takes 3 MB or more on a software adapter, and a bulk run of varied models meets hundreds.
+  local.arguments.emplace_back("--max-pipelines=40");
   if (!d3d12_library_.empty()) local.arguments.push_back("--d3d12-library=" + d3d12_library_);
   if (!cache_dir_.empty()) local.arguments.push_back("--cache-dir=" + cache_dir_);
   if (checked_) local.arguments.emplace_back("--checked");
