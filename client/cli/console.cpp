@@ -101,7 +101,13 @@ ProgressBar::~ProgressBar() { hide(); }
 void ProgressBar::advance(uint64_t frames) {
   if (done_ == 0) first_at_ = Clock::now();
   done_ += frames;
+  if (frames > 0) share_ = 0;
   if (drawn_columns_ == 0 || Clock::now() - drawn_at_ > std::chrono::milliseconds(100)) draw();
+}
+
+void ProgressBar::advance_within(double share) {
+  share_ = std::clamp(share, 0.0, 1.0);
+  draw();
 }
 
 void ProgressBar::skip(uint64_t frames) { total_ -= std::min(frames, total_ - done_); }
@@ -112,17 +118,18 @@ void ProgressBar::hide() {
 }
 
 void ProgressBar::draw() {
-  const int columns = total_ > 1 ? terminal_width() : 0;
+  const int columns = total_ > 1 || (total_ == 1 && share_ > 0) ? terminal_width() : 0;
   if (columns < 2) return;
   drawn_at_ = Clock::now();
-  std::string text = fmt::format("{}/{} frames", done_, total_);
+  std::string text = total_ > 1 ? fmt::format("{}/{} frames", done_, total_) : fmt::format("{:.0f}%", 100 * share_);
   if (done_ > 1 && done_ <= total_) {
     const double rate = static_cast<double>(done_ - 1) / std::chrono::duration<double>(drawn_at_ - first_at_).count();
     const auto left = static_cast<uint64_t>(static_cast<double>(total_ - done_) / rate);
     text += fmt::format(", {:.1f} a second, {}:{:02} left", rate, left / 60, left % 60);
   }
   const auto width = static_cast<std::size_t>(std::clamp(columns - 54, 5, 40));
-  const std::string filled(std::min<uint64_t>(width, width * done_ / total_), '#');
+  const double whole = std::min((static_cast<double>(done_) + share_) / static_cast<double>(total_), 1.0);
+  const std::string filled(static_cast<std::size_t>(whole * static_cast<double>(width)), '#');
   std::string line = fmt::format("[{:-<{}}] {}", filled, width, text);
   drawn_columns_ = std::min<std::size_t>(std::max(drawn_columns_, line.size()), columns - 1);
   line.resize(drawn_columns_, ' ');

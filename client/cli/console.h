@@ -41,7 +41,7 @@ class Saving {
 // Writes a file atomically, and leaves no temporary file behind when interrupted.
 void save(const std::filesystem::path& path, std::string_view bytes);
 
-// A line that is redrawn while standard error is a terminal. It shows nothing for a single frame.
+// A line that is redrawn while standard error is a terminal. It shows nothing for a single, quick frame.
 class ProgressBar {
  public:
   explicit ProgressBar(uint64_t total);
@@ -50,8 +50,9 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   void advance(uint64_t frames = 1);
-  void skip(uint64_t frames);  // They will not be rendered after all.
-  void hide();                 // Until the next advance, so that a message has the line to itself.
+  void advance_within(double share);  // Of the next frame.
+  void skip(uint64_t frames);         // They will not be rendered after all.
+  void hide();                        // Until the next advance, so that a message has the line to itself.
 
  private:
   void draw();
@@ -59,6 +60,7 @@ class ProgressBar {
   using Clock = std::chrono::steady_clock;
   uint64_t total_;
   uint64_t done_ = 0;
+  double share_ = 0;
   std::size_t drawn_columns_ = 0;
   Clock::time_point first_at_;  // The rate leaves out the first frame, which also imports and compiles.
   Clock::time_point drawn_at_;

@@ -177,6 +177,10 @@ Edits camera_edits() {
        [](Job& job, Text text) { camera(job).set_clip_far(parse_number(text)); }},
       {"--margin", "SHARE", "What fitting leaves empty at each side (0.06)",
        [](Job& job, Text text) { camera(job).set_margin(below(text, parse_number(text, 0), 0.5)); }},
+      {"--aperture", "F_NUMBER", "At high quality, blur what is out of focus, as a full-frame camera does",
+       [](Job& job, Text text) { camera(job).set_aperture(parse_number(text, 0.01, 1000)); }},
+      {"--focus", "METRES", "With --aperture: how far off things are sharp (the target)",
+       [](Job& job, Text text) { camera(job).set_focus(parse_positive(text)); }},
   };
 }
 
@@ -207,8 +211,14 @@ Edits look_edits() {
        [](Job& job, Text text) { look(job).set_ambient_occlusion(parse_choice(text, "on|off") == 0); }},
       {"--bloom", "STRENGTH", "(0)",
        [](Job& job, Text text) { look(job).set_bloom(static_cast<float>(parse_number(text, 0))); }},
-      {"--quality", "standard|high", "High adds supersampling and true soft shadows (standard)",
+      {"--quality", "standard|high", "High traces paths (standard)",
        [](Job& job, Text text) { look(job).set_quality(parse_enum<v1::Look::Quality>(text, "standard|high")); }},
+      {"--samples", "N", "At high quality, paths through each pixel (32)",
+       [](Job& job, Text text) { look(job).set_samples(parse_whole(text, 1, 1'000'000)); }},
+      {"--bounces", "N", "At high quality, reflections after the first surface (32)",
+       [](Job& job, Text text) { look(job).set_bounces(parse_whole(text, 0, 256)); }},
+      {"--denoise", "on|off", "At high quality (on)",
+       [](Job& job, Text text) { look(job).set_denoise(parse_choice(text, "on|off") == 0); }},
   };
 }
 

@@ -178,10 +178,10 @@ class Batch {
 
   void start(Item& item) {
     if (!item.has_work() || item.stream.valid()) return;
-    item.stream =
-        std::async(std::launch::async, [client = client_, job = item.task->job(), assets = &assets_]() mutable {
-          return client.render(std::move(job), {.assets = assets});
-        });
+    item.stream = std::async(std::launch::async, [this, client = client_, job = item.task->job()]() mutable {
+      return client.render(std::move(job), {.assets = &assets_,
+                                            .on_progress = [this](double share) { progress_->advance_within(share); }});
+    });
   }
 
   void render(std::size_t index) {

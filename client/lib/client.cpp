@@ -33,6 +33,7 @@ class FrameStream::Job {
  public:
   Job(std::shared_ptr<Connection> connection, v1::RenderJob job, const RenderOptions& options)
       : connection_(std::move(connection)),
+        on_progress_(options.on_progress),
         retry_(*connection_),
         progress_(job, options.interactive || options.next_view) {
     if (options.assets != nullptr) {
@@ -42,6 +43,7 @@ class FrameStream::Job {
     }
     *request_.mutable_job() = std::move(job);
     request_.set_more_views(!progress_.views_ended());
+    request_.set_report_progress(static_cast<bool>(on_progress_));
   }
 
   ~Job() { end(); }
@@ -102,7 +104,7 @@ class FrameStream::Job {
 
   std::optional<v1::Frame> next_frame() {
     for (bool accepted = true;; accepted = call_server()) {
-      if (std::optional<v1::Frame> frame = accepted ? call_->next_frame() : std::nullopt) {
+      if (std::optional<v1::Frame> frame = accepted ? call_->next_frame(on_progress_) : std::nullopt) {
         update([&] { progress_.take(*frame); });
         retry_.reset();
         for (std::string& warning : std::exchange(warnings_, {})) frame->add_warnings(std::move(warning));
@@ -192,6 +194,7 @@ class FrameStream::Job {
   v1::RenderRequest request_;
   Assets assets_;
   std::vector<std::string> warnings_;  // The client's own, which go with the first frame.
+  std::function<void(double)> on_progress_;
   Retry retry_;
   bool ended_ = false;
 

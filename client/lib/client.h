@@ -30,6 +30,8 @@ struct RenderOptions {
   std::function<std::optional<v1::View>()> next_view;
   // In place of next_view: further views come from FrameStream::send().
   bool interactive = false;
+  // Gets the share of a slow frame that is done, from 0 to 1. FrameStream::next() calls it as it waits.
+  std::function<void(double)> on_progress;
 };
 
 // Copies share one connection, and any number of threads may use it.

@@ -40,8 +40,8 @@ std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request
   return started ? std::optional(started->started()) : std::nullopt;
 }
 
-std::optional<v1::Frame> RenderCall::next_frame() {
-  std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kFrame);
+std::optional<v1::Frame> RenderCall::next_frame(const std::function<void(double)>& on_progress) {
+  std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kFrame, on_progress);
   if (!response) return std::nullopt;
   v1::Frame frame = std::move(*response->mutable_frame());
   for (uint32_t i = 0; i < frame.parts(); ++i) {
@@ -76,10 +76,15 @@ std::optional<Failure> RenderCall::finish() {
   return failure;
 }
 
-std::optional<v1::RenderResponse> RenderCall::read(v1::RenderResponse::ResponseCase kind) {
+std::optional<v1::RenderResponse> RenderCall::read(v1::RenderResponse::ResponseCase kind,
+                                                   const std::function<void(double)>& on_progress) {
   for (v1::RenderResponse response; stream_->Read(&response);) {
     if (response.response_case() == kind) return response;
-    if (response.response_case() != v1::RenderResponse::RESPONSE_NOT_SET) throw broken("a message out of order");
+    if (response.has_progress() && on_progress) {
+      on_progress(response.progress().share());
+    } else if (response.response_case() != v1::RenderResponse::RESPONSE_NOT_SET) {
+      throw broken("a message out of order");
+    }
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 
 #include <grpcpp/client_context.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,7 +25,7 @@ class RenderCall {
   // Sends the job, and the files that the server lacks.
   std::optional<v1::JobStarted> start(const v1::RenderRequest& request, const Assets& assets);
   // With its parts joined. A frame that is cut short is dropped.
-  std::optional<v1::Frame> next_frame();
+  std::optional<v1::Frame> next_frame(const std::function<void(double)>& on_progress);
 
   bool send(v1::View view);
   void end_views() { stream_->WritesDone(); }
@@ -34,7 +35,8 @@ class RenderCall {
   std::optional<Failure> finish();
 
  private:
-  std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind);
+  std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind,
+                                         const std::function<void(double)>& on_progress = {});
 
   Connection& connection_;
   std::shared_ptr<grpc::Channel> channel_;

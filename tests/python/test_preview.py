@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+import time
 
 import numpy as np
 import offstage
@@ -60,6 +61,25 @@ def test_a_window_shows_what_a_render_gives(desktop):
     with desktop.preview(BOX, size=32, window={"seconds": 0.1}) as window:
         window.wait(timeout=120)
         assert not window.is_open
+
+
+def test_high_quality_refines_at_rest_and_gives_way_to_a_change(desktop):
+    def wait_for_samples(window, enough):
+        deadline = time.monotonic() + 120
+        while window.report.samples < enough:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    with desktop.preview(BOX, size=32, look={"quality": "HIGH", "samples": 20}) as window:
+        wait_for_samples(window, 20)
+        assert window.report.samples == 20
+        assert window.report.frames_presented >= 4  # Standard quality, and then 2, 8 and 20 samples.
+
+        window.update(look={"samples": 1_000_000})
+        wait_for_samples(window, 128)
+        window.update(look={"quality": "STANDARD"})
+        window.wait_until_shown(timeout=60)
+        assert window.report.samples == 0
 
 
 def test_a_server_with_no_display_says_so(client):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import threading
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,8 @@ from offstage.v1.service_pb2 import InfoRequest, ServerInfo
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+OnProgress = Callable[[float], object] | None
 
 
 def _paths(value: StrPath | Iterable[StrPath]) -> list[StrPath]:
@@ -117,16 +119,32 @@ class Client:
         """The server's adapters, limits, supported extensions and counters."""
         return ask(self._connection, "/offstage.v1.RenderService/GetInfo", InfoRequest(), ServerInfo, timeout)
 
-    def render(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Frame:
-        """Renders a job of one frame."""
+    def render(
+        self,
+        source: Source,
+        /,
+        *,
+        timeout: float | None = None,
+        on_progress: OnProgress = None,
+        **options: Unpack[JobOptions],
+    ) -> Frame:
+        """Renders a job of one frame. While a slow one is drawn, `on_progress` gets the share of it that is done."""
         job, uploads = self._prepare(source, options)
-        with FrameStream(RunningJob(self._connection, job, uploads, False, timeout), job, None) as stream:
+        with FrameStream(RunningJob(self._connection, job, uploads, False, timeout, on_progress), job, None) as stream:
             if stream.count != 1:
                 raise InvalidJobError(f"the job has {stream.count} frames, but render() gives one: use frames()")
             [frame] = stream
             return frame
 
-    def frames(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> FrameStream:
+    def frames(
+        self,
+        source: Source,
+        /,
+        *,
+        timeout: float | None = None,
+        on_progress: OnProgress = None,
+        **options: Unpack[JobOptions],
+    ) -> FrameStream:
         """Starts a job, and returns once the server has accepted it. `timeout` is seconds for the whole job.
 
         A list of views is checked before anything is drawn. An iterator is read only a little ahead of the frames that
@@ -135,16 +153,24 @@ class Client:
         views = options.get("views")
         if views is None or isinstance(views, Sized | View):
             job, uploads = self._prepare(source, options)
-            return FrameStream(RunningJob(self._connection, job, uploads, False, timeout), job, None)
+            return FrameStream(RunningJob(self._connection, job, uploads, False, timeout, on_progress), job, None)
         job, uploads = self._prepare(source, {**options, "views": []})
-        return FrameStream(RunningJob(self._connection, job, uploads, True, timeout), job, iter(views))
+        return FrameStream(RunningJob(self._connection, job, uploads, True, timeout, on_progress), job, iter(views))
 
-    def session(self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Session:
+    def session(
+        self,
+        source: Source,
+        /,
+        *,
+        timeout: float | None = None,
+        on_progress: OnProgress = None,
+        **options: Unpack[JobOptions],
+    ) -> Session:
         """Keeps a scene on the server, to render one view at a time. `timeout` is seconds for the whole session."""
         job, uploads = self._prepare(source, options)
         if job.frames:
             raise InvalidJobError("frames cannot go with a session, which renders every view that it is given")
-        return Session(RunningJob(self._connection, job, uploads, True, timeout))
+        return Session(RunningJob(self._connection, job, uploads, True, timeout, on_progress))
 
     def preview(
         self, source: Source, /, *, window: PreviewSettings | Fields | None = None, **options: Unpack[JobOptions]
@@ -191,14 +217,18 @@ def _shared_client() -> Client:
         return client
 
 
-def render(source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> Frame:
+def render(
+    source: Source, /, *, timeout: float | None = None, on_progress: OnProgress = None, **options: Unpack[JobOptions]
+) -> Frame:
     """Client.render(), on a private server that starts on first use and stays until the program ends."""
-    return _shared_client().render(source, timeout=timeout, **options)
+    return _shared_client().render(source, timeout=timeout, on_progress=on_progress, **options)
 
 
-def frames(source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> FrameStream:
+def frames(
+    source: Source, /, *, timeout: float | None = None, on_progress: OnProgress = None, **options: Unpack[JobOptions]
+) -> FrameStream:
     """Client.frames(), on the server that render() uses."""
-    return _shared_client().frames(source, timeout=timeout, **options)
+    return _shared_client().frames(source, timeout=timeout, on_progress=on_progress, **options)
 
 
 def preview(

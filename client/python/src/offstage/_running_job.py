@@ -4,6 +4,7 @@ import os
 import secrets
 import time
 from collections import deque
+from collections.abc import Callable
 
 from offstage._assets import Uploads
 from offstage._call import Call
@@ -45,12 +46,19 @@ class RunningJob:
     """
 
     def __init__(
-        self, connection: Connection, job: RenderJob, uploads: Uploads, more_views: bool, timeout: float | None
+        self,
+        connection: Connection,
+        job: RenderJob,
+        uploads: Uploads,
+        more_views: bool,
+        timeout: float | None,
+        on_progress: Callable[[float], object] | None = None,
     ) -> None:
         self.started = JobStarted()
         self.views = len(job.views)
         self._connection = connection
-        self._request = RenderRequest(job=job, more_views=more_views)
+        self._request = RenderRequest(job=job, more_views=more_views, report_progress=on_progress is not None)
+        self._on_progress = on_progress
         self._request_id = secrets.token_hex(8)
         self._uploads = uploads
         self._retry = Retry(connection, timeout)
@@ -160,6 +168,8 @@ class RunningJob:
             while (response := self._call.receive()) is not None:
                 if response.HasField(kind):
                     return response
+                if self._on_progress and response.HasField("progress"):
+                    self._on_progress(response.progress.share)
         except OffstageError:
             if self._call.failure is None:
                 raise
