@@ -188,13 +188,24 @@ TEST(Highlight, IsTheGgxLobeOfTheRoughnessSquared) {
 }
 
 TEST(Anisotropy, StretchesTheHighlightAlongTheTangentTurnedAnticlockwise) {
+  const double along = 0.09 + (0.91 * 0.25);
+  // What one bounce loses is given back, so a white mirror's lobe is scaled until it reflects everything.
+  constexpr int kSteps = 400;
+  double one_bounce = 0;
+  for (int ring = 0; ring < kSteps; ++ring) {
+    for (int step = 0; step < kSteps; ++step) {
+      const double tilt = (ring + 0.5) / kSteps * kPi / 2;
+      const double around = (step + 0.5) / kSteps * 2 * kPi;
+      const glm::dvec3 light(std::sin(tilt) * std::cos(around), std::sin(tilt) * std::sin(around), std::cos(tilt));
+      one_bounce += ggx(along, 0.09, light) * std::sin(tilt) * kPi * kPi / (kSteps * kSteps);
+    }
+  }
   for (const double turn : {0, 30, 90}) {
     const Material brushed{
         .roughness = 0.3F, .anisotropy = 0.5F, .anisotropy_rotation = static_cast<float>(turn * kPi / 180)};
     for (const glm::dvec3 light : {glm::dvec3(0.5, 0, 1), {0, 0.3, 1}, {0.3, 0.2, 1}}) {
       const glm::dvec3 turned = rotated({0, 0, 1}, turn) * glm::dvec4(light, 0);
-      // The wider lobe loses more to a single bounce, which may be given back.
-      EXPECT_NEAR(lit_from(model_of(quad(), brushed), turned) / ggx(0.09 + (0.91 * 0.25), 0.09, light), 1.04, 0.05)
+      EXPECT_NEAR(lit_from(model_of(quad(), brushed), turned) / ggx(along, 0.09, light), 1 / one_bounce, 0.03)
           << turn;
     }
   }
