@@ -130,7 +130,13 @@ def test_metrics_count_what_happened():
                 client.render(BOX, camera={"fov": 500})
         with client.session(model, size=8, outputs="id"):
             now = scrape(address)
-        resident = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
+
+        def resident():
+            return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) << 10
+
+        # The two readings are not taken at once, and a server that has just gone idle gives memory back.
+        eventually(lambda: scrape(address)["process_resident_memory_bytes",] == pytest.approx(resident(), rel=0.05))
+        assert resident() < 1 << 30, "with real descriptor heaps, Mesa 25's lavapipe holds about 6 GB"
 
     expected = {
         ("offstage_jobs_total",): 5,
@@ -154,8 +160,6 @@ def test_metrics_count_what_happened():
     assert now["offstage_cache_hits_total", "memory"] >= 2
     assert now["offstage_cache_misses_total", "memory"] >= 2
     assert now["offstage_memory_bytes", "jobs"] > 0 < now["offstage_memory_bytes", "gpu"]
-    assert now["process_resident_memory_bytes",] == pytest.approx(resident * 1024, rel=0.2)
-    assert resident < 1 << 20, "with real descriptor heaps, Mesa 25's lavapipe holds about 6 GB"
 
 
 def test_metrics_answer_and_show_the_queue_while_the_gpu_hangs():
