@@ -33,7 +33,8 @@ class Server:
         return line.split()[-1]
 
     def log(self):
-        return Path(self._log.name).read_text()
+        """Its whole lines: the last may still be on its way."""
+        return b"".join(Path(self._log.name).read_bytes().rpartition(b"\n")[:2]).decode()
 
     def kill(self):
         self.process.kill()
