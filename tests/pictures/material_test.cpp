@@ -205,8 +205,7 @@ TEST(Anisotropy, StretchesTheHighlightAlongTheTangentTurnedAnticlockwise) {
         .roughness = 0.3F, .anisotropy = 0.5F, .anisotropy_rotation = static_cast<float>(turn * kPi / 180)};
     for (const glm::dvec3 light : {glm::dvec3(0.5, 0, 1), {0, 0.3, 1}, {0.3, 0.2, 1}}) {
       const glm::dvec3 turned = rotated({0, 0, 1}, turn) * glm::dvec4(light, 0);
-      EXPECT_NEAR(lit_from(model_of(quad(), brushed), turned) / ggx(along, 0.09, light), 1 / one_bounce, 0.03)
-          << turn;
+      EXPECT_NEAR(lit_from(model_of(quad(), brushed), turned) / ggx(along, 0.09, light), 1 / one_bounce, 0.03) << turn;
     }
   }
 }

@@ -65,6 +65,7 @@ TEST(Tree, HoldsEachBoxOnceWithinAllThatAreAboveItAndAgainAfterARefit) {
 
 TEST(Tree, StaysWithinItsDepthForBoxesThatGrowWithoutEndOrAreAllAlike) {
   std::vector<Box> growing;
+  growing.reserve(250);
   for (int i = 0; i < 250; ++i)
     growing.push_back({glm::vec3(std::pow(1.4F, i - 125)), glm::vec3(std::pow(1.4F, i - 124))});
   ASSERT_GT(tree_of(growing, 30).depth, 6U);
@@ -140,6 +141,7 @@ TEST(Rays, HitWhatTheRasteriserDrawsThroughEveryKindOfMesh) {
 TEST(Rays, NeitherSlipBetweenTrianglesNorMeetTwoThatShareAnEdge) {
   constexpr uint32_t kCorners = 19;
   std::vector<glm::vec3> positions;
+  positions.reserve(kCorners * kCorners);
   for (uint32_t i = 0; i < kCorners * kCorners; ++i) {
     positions.emplace_back((glm::vec2(i % kCorners, i / kCorners) * 2.0F - 17.5F) / 32.0F, 0.01 * std::sin(i));
   }
