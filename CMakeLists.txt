@@ -3,6 +3,8 @@ project(Offstage VERSION 0.2.0 LANGUAGES C CXX)
 
 option(OFFSTAGE_SERVICE "Build the server and the client, which need gRPC" ON)
 option(OFFSTAGE_TESTS "Build the tests and benchmarks" ON)
+option(OFFSTAGE_STEP "Build the decoder of STEP, which needs OpenCASCADE" OFF)
+set(OFFSTAGE_USD "" CACHE PATH "Where OpenUSD is installed, to build the decoder of USD")
 option(OFFSTAGE_FUZZERS "Build the libFuzzer targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -15,6 +17,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Targets)
 include(Shaders)
 include(Dependencies)
+include(Readers)
 
 add_subdirectory(common)
 add_subdirectory(renderer)

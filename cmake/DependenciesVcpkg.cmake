@@ -1,7 +1,7 @@
 # The libraries that vcpkg.json asks for.
 
-foreach(package IN ITEMS directx-headers draco fmt glfw3 glm libjpeg-turbo libzip meshoptimizer nlohmann_json
-    OpenEXR spdlog SPNG TBB unofficial-isal utf8proc WebP)
+foreach(package IN ITEMS assimp directx-headers draco fmt glfw3 glm libjpeg-turbo libzip lz4 meshoptimizer nanoflann
+    nlohmann_json OpenEXR pugixml spdlog SPNG TBB unofficial-isal utf8proc WebP zstd)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(OpenSSL REQUIRED)
@@ -9,12 +9,16 @@ find_package(Stb REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 
+offstage_dependency(deps::assimp LINK assimp::assimp)
 offstage_dependency(deps::crypto LINK OpenSSL::Crypto)
 offstage_dependency(deps::d3d12 LINK Microsoft::DirectX-Headers d3dcompiler dxgi dxguid)
 offstage_dependency(deps::draco LINK draco::draco)
 offstage_dependency(deps::glfw LINK glfw)
+offstage_dependency(deps::lz4 LINK lz4::lz4)
 offstage_dependency(deps::meshoptimizer LINK meshoptimizer::meshoptimizer)
+offstage_dependency(deps::nanoflann LINK nanoflann::nanoflann)
 offstage_dependency(deps::openexr LINK OpenEXR::OpenEXR OpenEXR::OpenEXRCore)
+offstage_dependency(deps::pugixml LINK pugixml::pugixml)
 offstage_dependency(deps::spdlog LINK spdlog::spdlog)
 offstage_dependency(deps::spng LINK $<TARGET_NAME_IF_EXISTS:spng::spng> $<TARGET_NAME_IF_EXISTS:spng::spng_static>)
 offstage_dependency(deps::stb INCLUDE "${Stb_INCLUDE_DIR}")
@@ -26,6 +30,7 @@ offstage_dependency(deps::utf8proc LINK utf8proc::utf8proc)
 offstage_dependency(deps::webp LINK WebP::webp WebP::webpdemux WebP::libwebpmux)
 offstage_dependency(deps::zip LINK libzip::zip)
 offstage_dependency(deps::zlib LINK ZLIB::ZLIB)
+offstage_dependency(deps::zstd LINK zstd::libzstd)
 
 # vcpkg names ISA-L's header folder "isal", where ISA-L itself and Debian say "isa-l".
 find_path(OFFSTAGE_ISAL_INCLUDE igzip_lib.h PATH_SUFFIXES isal REQUIRED)

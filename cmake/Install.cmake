@@ -1,6 +1,15 @@
 # What `cmake --install` installs: the component "programs", and "client" for other projects' C++.
 
 set(programs offstage offstage-decoder offstage-server)
+foreach(decoder IN ITEMS offstage-decoder-step offstage-decoder-usd)
+  if(TARGET ${decoder})
+    list(APPEND programs ${decoder})
+  endif()
+endforeach()
+if(OFFSTAGE_USD)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/offstage/usd" DESTINATION lib/offstage COMPONENT programs)
+  install(DIRECTORY "${OFFSTAGE_USD}/licences/" DESTINATION share/doc/offstage/usd COMPONENT programs OPTIONAL)
+endif()
 install(TARGETS ${programs} RUNTIME DESTINATION bin COMPONENT programs)
 install(FILES CHANGELOG.md README.md THIRD-PARTY-NOTICES.md DESTINATION share/doc/offstage COMPONENT programs)
 install(DIRECTORY docs deploy DESTINATION share/doc/offstage COMPONENT programs PATTERN debian EXCLUDE)

@@ -13,7 +13,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME offstage)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION graphics)
-set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "Renders glTF, OBJ, STL and PLY scenes to pictures, with depth, normals and
+set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION "Renders 3D models to pictures, with depth, normals and
 ids, from the command line or over gRPC. It needs no GPU and no display.")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 # Nothing links the Vulkan driver that is the software adapter.
@@ -29,7 +29,8 @@ set(CPACK_DEBIAN_CLIENT_DESCRIPTION "The C++ client: a static library, its heade
 proto files.")
 # gRPC's CMake package insists on its code generators.
 set(CPACK_DEBIAN_CLIENT_PACKAGE_DEPENDS
-  "libfmt-dev, libgrpc++-dev, libprotobuf-dev, libssl-dev, libutf8proc-dev, protobuf-compiler, protobuf-compiler-grpc")
+  "libfmt-dev, libgrpc++-dev, liblz4-dev, libprotobuf-dev, libssl-dev, libutf8proc-dev, protobuf-compiler, \
+protobuf-compiler-grpc")
 set(CPACK_DEBIAN_CLIENT_PACKAGE_RECOMMENDS offstage)
 
 include(CPack)

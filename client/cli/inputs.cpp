@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "client/cli/values.h"
@@ -16,10 +17,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_model_ending(const fs::path& file) {
+// Its place among the endings of models, or their number.
+std::size_t rank_of(const fs::path& file) {
   const std::string name = lower_case(to_utf8(file.filename()));
-  return std::ranges::any_of(import::model_endings(), [&](std::string_view ending) { return name.ends_with(ending); });
+  const auto endings = import::model_endings();
+  return std::ranges::find_if(endings, [&](std::string_view ending) { return name.ends_with(ending); }) -
+         endings.begin();
 }
+
+bool has_model_ending(const fs::path& file) { return rank_of(file) < import::model_endings().size(); }
 
 std::set<fs::path> models_in(const fs::path& folder) {
   std::set<fs::path> models;
@@ -56,8 +62,13 @@ std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
       inputs.push_back({.path = path});
       continue;
     }
-    for (const fs::path& model : models_in(path)) {
-      inputs.push_back({.path = model, .subfolder = model.lexically_relative(path).parent_path()});
+    const std::set<fs::path> models = models_in(path);
+    std::map<fs::path, std::set<std::size_t>> ranks;
+    for (const fs::path& model : models) ranks[fs::path(model).replace_extension()].insert(rank_of(model));
+    for (const fs::path& model : models) {
+      inputs.push_back({.path = model,
+                        .subfolder = model.lexically_relative(path).parent_path(),
+                        .keeps_extension = rank_of(model) != *ranks[fs::path(model).replace_extension()].begin()});
     }
   }
   return inputs;

@@ -10,6 +10,7 @@ namespace offstage::cli {
 struct Input {
   std::filesystem::path path;
   std::filesystem::path subfolder;  // Where it lies within a folder that was given. Its outputs' names start with this.
+  bool keeps_extension = false;     // In those names, since a model beside it differs only by having an earlier format.
 };
 
 // A folder stands for the models in it and its subfolders, in order of their names. One with none is an error.

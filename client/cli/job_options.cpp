@@ -211,6 +211,10 @@ Edits look_edits() {
        [](Job& job, Text text) { look(job).set_ambient_occlusion(parse_choice(text, "on|off") == 0); }},
       {"--bloom", "STRENGTH", "(0)",
        [](Job& job, Text text) { look(job).set_bloom(static_cast<float>(parse_number(text, 0))); }},
+      {"--point-size", "PIXELS", "From 1 to 256 (a cloud's points close up into a surface)",
+       [](Job& job, Text text) { look(job).set_point_size(static_cast<float>(parse_number(text, 1, 256))); }},
+      {"--line-width", "PIXELS", "From 1 to 256 (1)",
+       [](Job& job, Text text) { look(job).set_line_width(static_cast<float>(parse_number(text, 1, 256))); }},
       {"--quality", "standard|high", "High traces paths (standard)",
        [](Job& job, Text text) { look(job).set_quality(parse_enum<v1::Look::Quality>(text, "standard|high")); }},
       {"--samples", "N", "At high quality, paths through each pixel (32)",
@@ -225,9 +229,9 @@ Edits look_edits() {
 Edits model_edits() {
   using v1::Object;
   return {
-      {"--units", "m|cm|mm|in", "What the model's file is in (m)",
+      {"--units", "m|cm|mm|in", "What the model's file is in (what it says, else m)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_units, parse_enum<Object::Units>(text, "m|cm|mm|in")); }},
-      {"--up", "y|z", "The model's up axis (y)",
+      {"--up", "y|z", "The model's up axis (what it says, else y)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_up, parse_enum<Object::UpAxis>(text, "y|z")); }},
       {"--scene", "NAME|INDEX", "Which of the model's scenes (its own choice)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_scene<Text>, named(text)); }},

@@ -142,7 +142,7 @@ std::filesystem::path NumberedName::with(uint32_t number) const {
 OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job,
                          uint32_t frames_per_view)
     : extension_(extension_of(options.pattern)),
-      model_(to_utf8(input.path.stem())),
+      model_(to_utf8(input.keeps_extension ? input.path.filename() : input.path.stem())),
       file_(to_utf8(input.subfolder / input.path.filename())),
       folder_(to_utf8(std::filesystem::absolute(input.path).lexically_normal().parent_path().filename())),
       frames_per_view_(std::max(frames_per_view, 1U)),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "common/error.h"
@@ -79,17 +78,32 @@ class ModelFolder {
     return std::ranges::any_of(roots_, [&](const fs::path& root) { return is_within(file, root); });
   }
 
-  // In the folder or below it, by the last part of the name. With every link followed, or empty.
-  fs::path only_file_named(const std::string& name) {
-    if (!files_) files_ = files_below(path());
-    const std::string key = import::folded_name(import::base_name(name));
+  // The file below a root whose path ends most as the name does, if there is just one. Of equals, one in the model's
+  // folder wins. With every link followed, or empty.
+  fs::path likeliest_file(const std::string& name) {
+    std::map<std::pair<std::size_t, bool>, std::set<fs::path>> ranked;
     std::error_code code;
-    return files_->count(key) == 1 ? fs::canonical(files_->find(key)->second, code) : fs::path();
+    for (const fs::path& root : roots_) {
+      const auto [known, is_new] = files_.try_emplace(root);
+      if (is_new) known->second = files_below(root);
+      const auto add = [&](const fs::path& file) {
+        ranked[{import::shared_parts(name, to_utf8(file)), &root == roots_.data()}].insert(fs::canonical(file, code));
+      };
+      const auto [first, end] = known->second.equal_range(import::folded_name(import::base_name(name)));
+      for (auto at = first; at != end; ++at) add(at->second);
+      // A root too large to search may still be the package that the name starts with, or hold it.
+      for (const std::size_t start : {name.find('/'), name.find('/', 1)}) {
+        if (start == std::string::npos) continue;
+        const fs::path file = root / path_from_utf8(name.substr(start + 1));
+        if (fs::is_regular_file(file, code)) add(file);
+      }
+    }
+    return !ranked.empty() && ranked.rbegin()->second.size() == 1 ? *ranked.rbegin()->second.begin() : fs::path();
   }
 
  private:
   std::vector<fs::path> roots_;
-  std::optional<FilesByName> files_;
+  std::map<fs::path, FilesByName> files_;
 };
 
 }  // namespace
@@ -117,7 +131,7 @@ std::vector<std::string> visit_model_files(const fs::path& model, std::span<cons
     visit(name, path, bytes);
     for (const import::NamedFile& named : import::file_references(name, bytes)) {
       // What a moved file names has moved with it.
-      if (seen.insert(named.name).second) waiting.push_back({named.name, named.was_absolute || moved});
+      if (seen.insert(named.name).second) waiting.push_back({named.name, named.was_absolute || moved, named.guessed});
     }
   };
   take(to_utf8(model.filename()), model, false);
@@ -127,16 +141,16 @@ std::vector<std::string> visit_model_files(const fs::path& model, std::span<cons
   // Through a link to its own folder one file has endless names, so only its first may name others.
   std::set<fs::path> listed;
   for (; !waiting.empty(); waiting.pop_front()) {
-    const auto& [name, was_absolute] = waiting.front();
+    const auto& [name, was_absolute, guessed] = waiting.front();
     if (name.find('\0') != std::string::npos) continue;
     std::error_code code;
     const fs::path stated = locate(folder.path(), name);
     const bool lost = was_absolute && !(folder.permits(stated) && fs::is_regular_file(stated, code));
-    const fs::path moved = lost ? folder.only_file_named(name) : fs::path();
+    const fs::path moved = lost ? folder.likeliest_file(name) : fs::path();
     const fs::path& path = moved.empty() ? stated : moved;
     if (path.empty()) continue;
     if (!folder.permits(path)) {
-      outside.push_back(name);
+      if (!guessed) outside.push_back(name);
     } else if (!fs::is_regular_file(path, code)) {
       continue;
     } else if (listed.insert(path).second) {

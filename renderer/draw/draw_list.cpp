@@ -11,12 +11,13 @@
 namespace offstage::passes {
 namespace {
 
+double widest_of(const View& view) { return std::max(view.constants.point_size, view.constants.line_width); }
+
 class Frustum {
  public:
   Frustum(const View& view, const glm::dvec3& eye) : eye_(eye) {
     const glm::dmat4 rows = glm::transpose(glm::dmat4(view.constants.clip_from_world));
-    // Two pixels wider, for the width of points and lines.
-    const glm::dvec2 reach = 1.0 + 4.0 / glm::dvec2(view.constants.size);
+    const glm::dvec2 reach = 1.0 + (4.0 + 1.5 * widest_of(view)) / glm::dvec2(view.constants.size);
     planes_ = {reach.x * rows[3] + rows[0], reach.x * rows[3] - rows[0], reach.y * rows[3] + rows[1],
                reach.y * rows[3] - rows[1], rows[2] + 1e-6 * rows[3],    1.000001 * rows[3] - rows[2]};
   }
@@ -66,6 +67,15 @@ double pixels_within(const Outline& outline, const View& view) {
   return size.x * size.y;
 }
 
+// With the discs or splats around its points.
+scene::Bounds reach_of(const scene::Piece& piece, const scene::Primitive& primitive) {
+  if (primitive.largest_radius == 0) return piece.bounds;
+  const glm::dmat3 axes(piece.world_from_mesh);
+  const double radius = primitive.largest_radius *
+                        glm::length(glm::dvec3(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2])));
+  return {piece.bounds.min - radius, piece.bounds.max + radius};
+}
+
 Instance instance_of(const scene::Piece& piece) {
   const auto [high, low] = high_and_low(piece.world_from_mesh[3]);
   glm::mat4 columns(piece.world_from_mesh);
@@ -80,13 +90,19 @@ struct Vertices {
   scene::Topology topology = scene::Topology::kTriangles;
   uint32_t present = 0;  // A bit for each attribute.
   uint32_t deformed = 0;
+  uint32_t sides = 0;
+  bool radii = false;
 
   auto operator<=>(const Vertices&) const = default;
 };
 
 Vertices vertices_of(const Batch& batch) {
-  return {batch.piece->model, batch.primitive->topology, residency::attribute_bits(*batch.primitive),
-          batch.piece->deformed ? residency::attribute_bits(*batch.piece->deformed) : 0};
+  return {batch.piece->model,
+          batch.primitive->topology,
+          residency::attribute_bits(*batch.primitive),
+          batch.piece->deformed ? residency::attribute_bits(*batch.piece->deformed) : 0,
+          batch.sides(),
+          !batch.primitive->radii.empty()};
 }
 
 }  // namespace
@@ -111,10 +127,14 @@ DrawList::DrawList(const scene::PosedScene& scene, const scene::Camera& camera, 
       instance.index = static_cast<uint32_t>(outlines_.size());
       instance.batch = batch.index;
       std::optional<Outline>& outline = outlines_.emplace_back();
-      if (!frustum.touches(piece->bounds)) continue;
-      outline = outline_of(piece->bounds, view, eye);
+      const scene::Bounds reach = reach_of(*piece, *batch.primitive);
+      if (!frustum.touches(reach)) continue;
+      outline = outline_of(reach, view, eye);
       const std::span<const glm::vec3> points = scene::positions(scene, *piece);
-      if (static_cast<double>(points.size()) * kPixelsForAVertex < pixels_within(*outline, view)) {
+      if (!batch.triangles()) {
+        const double margin = 0.75 * widest_of(view);  // To the corner of a line's end.
+        outline = {outline->low - margin, outline->high + margin};
+      } else if (static_cast<double>(points.size()) * kPixelsForAVertex < pixels_within(*outline, view)) {
         outline = outline_of(points, piece->world_from_mesh, view, eye);
       }
       outline_.add(*outline);

@@ -27,10 +27,15 @@ struct Batch {
 
   const scene::Material& material() const { return *piece->material; }
   bool triangles() const { return primitive->topology == scene::Topology::kTriangles; }
-  bool unlit() const { return materials::is_unlit(material(), *primitive); }
+  bool splats() const { return !primitive->splats.empty(); }
+  bool unlit() const { return splats() || materials::is_unlit(material(), *primitive); }
   bool transmits() const { return materials::has_layer(material(), scene::Layer::kTransmission); }
-  bool translucent() const { return material().alpha_mode == scene::AlphaMode::kBlend || transmits(); }
+  bool translucent() const { return material().alpha_mode == scene::AlphaMode::kBlend || transmits() || splats(); }
   bool layered() const { return triangles() && translucent(); }  // So that rays shade it.
+  // Of the polygon that stands for each point or line, where those are wider than a pixel. Many points are each small.
+  uint32_t sides() const {
+    return primitive->topology == scene::Topology::kPoints && primitive->indices.size() <= 100'000 ? 12 : 4;
+  }
   bool binned() const { return triangles() && !translucent(); }
 };
 

@@ -57,6 +57,8 @@ class MeshDrawer {
     DrawStyle style;
     scene::Topology topology = scene::Topology::kTriangles;
     bool mirrored = false;
+    uint32_t sides = 0;  // Of wide points and lines, whose shader fetches their vertices. Otherwise 0.
+    bool radii = false;
     std::array<bool, static_cast<std::size_t>(residency::Attribute::kUv0)> attributes{};
 
     auto operator<=>(const Key&) const = default;
@@ -67,9 +69,11 @@ class MeshDrawer {
     const gpu::Pipeline* pipeline = nullptr;  // Null if it is missing, or there is nothing to draw.
     gpu::Bindings bindings;
     std::vector<std::pair<std::size_t, uint32_t>> attributes;  // And their strides.
+    uint32_t sides = 0;
   };
 
-  static gpu::GraphicsDesc describe(const Key& key, const gpu::Layout& layout);
+  static gpu::GraphicsDesc describe(const Key& key, const gpu::Variant& variant, const gpu::Layout& layout);
+  bool is_wide(const Batch& batch) const;
   Setup set_up(const gpu::Variant& pass, const Batch& batch, const DrawStyle& style);
   void bind(const Setup& setup, const std::array<gpu::BufferRange, 2>& constants);
 

@@ -11,13 +11,14 @@
 namespace offstage::passes {
 namespace {
 
-// A batch, as mesh_triangle.hlsli reads it: where its data starts, in bytes, in the model's buffer or in the mirror.
+// A batch, as mesh_buffers.hlsli reads it: where its data starts, in bytes, in the model's buffer or in the mirror.
 struct Mesh {
   uint32_t material = 0;
   uint32_t indices = 0;
   std::array<uint32_t, residency::kAttributeCount> attributes{};
+  uint32_t radii = 0;
 };
-static_assert(sizeof(Mesh) == 56);
+static_assert(sizeof(Mesh) == 60);
 
 }  // namespace
 
@@ -78,7 +79,9 @@ void ResidentScene::lay_out(const DrawList& draws) {
       });
     }
     const residency::Geometry ranges = geometry(*batch->piece);
-    Mesh mesh{.material = batch->material_index, .indices = static_cast<uint32_t>(ranges.indices.offset)};
+    Mesh mesh{.material = batch->material_index,
+              .indices = static_cast<uint32_t>(ranges.indices.offset),
+              .radii = static_cast<uint32_t>(ranges.radii.offset)};
     std::ranges::transform(ranges.attributes, mesh.attributes.begin(),
                            [](const gpu::BufferRange& range) { return static_cast<uint32_t>(range.offset); });
     write(meshes_, batch->index, mesh);

@@ -25,7 +25,7 @@ class ResidentScene {
   gpu::BufferRange instances() const { return in_mirror(instances_); }
   gpu::BufferRange materials() const { return in_mirror(materials_); }  // A Record for each of the draw list's.
 
-  // For shaders that fetch triangles themselves, as mesh_triangle.hlsli declares them.
+  // For shaders that fetch vertices themselves, as mesh_buffers.hlsli declares them.
   struct Tables {
     gpu::View instances;
     gpu::View materials;

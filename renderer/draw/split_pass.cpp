@@ -13,14 +13,6 @@ constexpr uint32_t kBinRows = 64;
 constexpr double kOutlineMargin = 2;  // For the width of points and lines.
 constexpr double kClearWork = 0.01;   // For each sample, with its resolve.
 
-// What goes on where `pass` left off.
-plan::Pass sequel(plan::Pass pass) {
-  for (plan::Attachment& color : pass.colors) color.load = plan::Load::kKeep;
-  if (pass.depth) pass.depth->load = plan::Load::kKeep;
-  pass.continues = true;
-  return pass;
-}
-
 void add_bands(const PassContext& context, plan::Pass pass, const gpu::Rect& area, double work, uint32_t unit,
                const std::function<void(gpu::CommandList&, const gpu::Rect&)>& record) {
   for (const gpu::Rect& band : bands_of(area, seconds_for(context, area, work) / context.pace.part_seconds, unit)) {
@@ -62,8 +54,10 @@ class MeshSplitter {
 
   void add(const MeshDraw& draw) {
     const Batch& batch = *draw.batch;
+    if (batch.splats()) return;  // They have passes of their own.
     const uint64_t indices = batch.primitive->indices.size();
-    const double geometry = static_cast<double>(indices) * pace_.index_seconds;
+    const double polygons = batch.triangles() ? 1 : 3 * batch.sides();  // They may be wide.
+    const double geometry = static_cast<double>(indices) * polygons * pace_.index_seconds;
     for (uint32_t i = 0; i < batch.instances; ++i) {
       const std::optional<double> pixels = pixels_covered(batch.first_instance + i);
       if (!pixels) continue;
@@ -133,6 +127,13 @@ void draw_stretch(const PassContext& context, const MeshPass& pass, const Stretc
 }
 
 }  // namespace
+
+plan::Pass sequel(plan::Pass pass) {
+  for (plan::Attachment& color : pass.colors) color.load = plan::Load::kKeep;
+  if (pass.depth) pass.depth->load = plan::Load::kKeep;
+  pass.continues = true;
+  return pass;
+}
 
 std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit) {
   if (count <= 1) return {area};

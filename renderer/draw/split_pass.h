@@ -18,6 +18,9 @@ inline double seconds_for(const PassContext& context, const gpu::Rect& area, dou
   return pixels_of(area) * (work * context.pace.pixel_seconds);
 }
 
+// What goes on where `pass` left off.
+plan::Pass sequel(plan::Pass pass);
+
 // At least `count` bands, unless they would be lower than `unit`. Each but the first starts at a multiple of that.
 std::vector<gpu::Rect> bands_of(const gpu::Rect& area, double count, uint32_t unit = kBandRows);
 

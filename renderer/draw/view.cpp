@@ -131,6 +131,8 @@ View make_view(const scene::Camera& whole, const scene::Lighting& lighting, cons
               .clip_near = static_cast<float>(camera.clip_near),
               .clip_far = static_cast<float>(camera.clip_far),
               .sky_intensity = lighting.intensity * lighting.environment->sky_scale,
+              .point_size = look.point_size / static_cast<float>(crop.step),
+              .line_width = look.line_width / static_cast<float>(crop.step),
           }};
 }
 

@@ -51,6 +51,8 @@ struct ViewConstants {
   uint32_t pixel_rays = 1;
   uint32_t most_shadow_rays = 1;
   float baked_reach = 0;
+  float point_size = 0;
+  float line_width = 1;
 };
 
 // A place as the sum of two floats, which keeps 47 bits of it.

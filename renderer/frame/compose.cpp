@@ -14,6 +14,7 @@
 #include "renderer/post/bloom.h"
 #include "renderer/post/tone_map.h"
 #include "renderer/rays/ray_scene.h"
+#include "renderer/splats/splats.h"
 #include "renderer/visibility/choice.h"
 #include "renderer/visibility/visibility.h"
 
@@ -88,6 +89,7 @@ Film rasterise(const PassContext& whole, const PassContext& tile, const Illumina
   if (light.ground) add_ground(tile, canvas, light);
   add_fringes(tile, canvas, light);
   add_blended_lines(tile, canvas, light);
+  splats::add_colors(tile, canvas, needs_of(tile).layers);
   return needs_of(tile).layers ? layers::add_layers(tile, canvas, light, linear) : add_film(tile, canvas, linear);
 }
 
@@ -100,6 +102,7 @@ Film trace(const PassContext& tile, const Illumination& light, bool linear, uint
     add_lines(tile, canvas, light);
     add_blended_lines(tile, canvas, light);
     const bool veiled = std::ranges::any_of(tile.draws.all(), &Batch::layered);
+    splats::add_colors(tile, canvas, veiled);
     exposure.lines = veiled ? layers::add_layers(tile, canvas, light, true) : add_film(tile, canvas, true);
   }
   return paths::add_paths(tile, light, exposure);

@@ -1,12 +1,14 @@
 # All that a client or the server links of the renderer.
 offstage_library(named_files
-  SOURCES extensions.cpp formats.cpp json.cpp named_files.cpp names.cpp text.cpp
+  SOURCES extensions.cpp formats.cpp json.cpp mentions.cpp named_files.cpp names.cpp text.cpp
   PUBLIC offstage_common nlohmann_json::nlohmann_json glm::glm
-  PRIVATE deps::utf8proc)
+  PRIVATE deps::lz4 deps::utf8proc)
 
-file(GLOB readers CONFIGURE_DEPENDS */*.cpp)
+file(GLOB readers CONFIGURE_DEPENDS assimp/*.cpp building/*.cpp fbx/*.cpp gltf/*.cpp mesh_files/*.cpp xml/*.cpp)
 offstage_library(import
-  SOURCES archive.cpp context.cpp geometry.cpp images.cpp import.cpp panorama.cpp stb.cpp tiff.cpp ${readers}
+  SOURCES
+    archive.cpp context.cpp geometry.cpp images.cpp import.cpp ktx2.cpp panorama.cpp point_clouds.cpp stb.cpp tiff.cpp
+    zip_file.cpp ${readers}
   PUBLIC offstage_named_files
-  PRIVATE offstage_scene
-    deps::draco deps::meshoptimizer deps::openexr deps::spng deps::stb deps::tiff deps::turbojpeg deps::webp deps::zip)
+  PRIVATE offstage_scene basisu ufbx deps::assimp deps::draco deps::meshoptimizer deps::nanoflann deps::openexr
+    deps::pugixml deps::spng deps::stb deps::tiff deps::turbojpeg deps::webp deps::zip)

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "common/error.h"
 #include "renderer/import/json.h"
+#include "renderer/import/mentions.h"
 #include "renderer/import/named_files.h"
 
 namespace offstage::import {
@@ -33,7 +35,27 @@ std::pair<uint64_t, std::string_view> limit_of(Resource resource, const Limits& 
 
 }  // namespace
 
+scene::Model Context::inside(const Lookup& archive, const std::function<scene::Model()>& read) {
+  const Lookup* outer = std::exchange(archive_, &archive);
+  scene::Model model = read();
+  archive_ = outer;
+  return model;
+}
+
+std::string Context::locate(std::string_view from, std::string_view path) const {
+  const std::vector<std::string> names = names_for_path(from, path);
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return find(name).has_value(); });
+  return found != names.end() ? *found : names.empty() ? std::string(path) : names.front();
+}
+
+void Context::check_depth(std::size_t depth) const {
+  if (depth < options_.limits.node_depth) return;
+  throw Error(Reason::kLimitExceeded, fmt::format("its parts hold themselves, or are nested beyond the limit of {}",
+                                                  options_.limits.node_depth));
+}
+
 std::optional<std::string_view> Context::find(std::string_view name) const {
+  if (archive_ != nullptr) return (*archive_)(std::string(name));
   if (const auto exact = files_->find(name); exact != files_->end()) return exact->second;
   const std::string folded = folded_name(name);
   const Files::value_type* found = nullptr;
@@ -62,7 +84,8 @@ void Context::spend(Resource resource, uint64_t amount, const LazyText& what) {
 
 void Context::warn(const LazyText& message) {
   if (warnings_.size() < kMostWarnings) {
-    warnings_.push_back(message());
+    std::string text = message();
+    if (std::ranges::find(warnings_, text) == warnings_.end()) warnings_.push_back(std::move(text));
   } else {
     ++unshown_warnings_;
   }

@@ -20,25 +20,42 @@ using LazyText = std::function<std::string()>;
 
 class Context {
  public:
-  Context(const Files& files, const Options& options) : files_(&files), options_(options) {}
+  using Lookup = std::function<std::optional<std::string_view>(const std::string& name)>;
+
+  Context(const Files& files, const Options& options, const OwnReader& own = {})
+      : files_(&files), options_(options), own_(own) {}
 
   const Options& options() const { return options_; }
+  const OwnReader& own_reader() const { return own_; }
 
-  // From here on names resolve among an archive's files, and no longer among those uploaded.
-  void enter(const Files& files) { files_ = &files; }
+  // While `read` runs, names resolve among an archive's files, and not among those uploaded.
+  scene::Model inside(const Lookup& archive, const std::function<scene::Model()>& read);
+  bool in_archive() const { return archive_ != nullptr; }
 
   // The file of that name, else the only one whose name differs just in letter case.
   std::optional<std::string_view> find(std::string_view name) const;
+  // The name of the file that `from` means by a path, in a format of mentions.h. Its first guess if there is none.
+  std::string locate(std::string_view from, std::string_view path) const;
+
+  // Set when a file needs a reader that this program lacks. Messages gain prefixes on their way out, and lose their
+  // type.
+  Format needed = Format::kUnknown;
 
   // Counts an amount against its limit. Call it before allocating.
   void spend(Resource resource, uint64_t amount, const LazyText& what);
 
+  // For a node with this many ancestors.
+  void check_depth(std::size_t depth) const;
+
+  // Each text is given once.
   void warn(const LazyText& message);
   std::vector<std::string> warnings() const;
 
  private:
   const Files* files_;
+  const Lookup* archive_ = nullptr;
   const Options& options_;
+  OwnReader own_;
   std::array<uint64_t, static_cast<std::size_t>(Resource::kInstances) + 1> spent_{};
   std::vector<std::string> warnings_;
   std::size_t unshown_warnings_ = 0;

@@ -21,6 +21,7 @@ constexpr auto kOthers = std::to_array<std::string_view>({
     "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp",  // These two hold only metadata.
     "KHR_xmp_json_ld",

@@ -49,6 +49,33 @@ constexpr auto kRecognisers = [] {
   return rows;
 }();
 
+struct Unread {
+  std::string_view endings;  // Each has a space after it.
+  std::string_view start;
+  std::string_view what;
+  std::string_view remedy;
+};
+
+constexpr std::string_view kAsGltf = "export it as glTF or FBX";
+constexpr std::string_view kAsStep = "export it as STEP";
+constexpr auto kUnread = std::to_array<Unread>({
+    {".blend .blend1 ", "BLENDER", "a Blender file", "in Blender, choose File > Export > glTF 2.0"},
+    {".max ", "", "a 3ds Max file", kAsGltf},
+    {".ma .mb ", "//Maya", "a Maya file", "export it as FBX"},
+    {".c4d ", "", "a Cinema 4D file", kAsGltf},
+    {".skp ", "", "a SketchUp file", "export it as COLLADA"},
+    {".abc ", "Ogawa", "an Alembic file", kAsGltf},
+    {".lwo .lws ", "", "a LightWave file", kAsGltf},
+    {".wrl .x3d ", "#VRML", "a VRML or X3D file", kAsGltf},
+    {".3dm ", "3D Geometry File Format", "a Rhino file", "export it as glTF or STEP"},
+    {".igs .iges ", "", "an IGES file", kAsStep},
+    {".sldprt .sldasm .ipt .iam .f3d .fcstd .catpart .catproduct .3dxml ", "", "a CAD program's own file", kAsStep},
+    {".dwg .dxf ", "", "an AutoCAD file", "export it as STL or FBX"},
+    {".ifc ", "", "an IFC file", "convert it with \"IfcConvert model.ifc model.glb\""},
+    {".xacro ", "", "a Xacro file", "expand it with \"xacro robot.xacro -o robot.urdf\""},
+    {".splat .spz .ksplat .sog ", "", "a packed file of splats", "export it as an uncompressed PLY"},
+});
+
 [[noreturn]] void fail_glb(std::string_view problem) {
   throw Error(Reason::kInvalidAsset, fmt::format("the GLB file {}", problem));
 }
@@ -57,6 +84,35 @@ constexpr auto kRecognisers = [] {
 
 bool is_binary_stl(std::string_view bytes) {
   return bytes.size() >= 84 && bytes.size() == 84 + uint64_t{50} * word_at(bytes, 80);
+}
+
+bool is_zip(std::string_view bytes) { return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6"); }
+
+bool has_xml_root(std::string_view bytes, std::string_view name) {
+  std::string_view text = trim(text_of(bytes.substr(0, 1 << 16)));
+  while (text.starts_with("<?") || text.starts_with("<!")) {
+    const std::string_view end = text.starts_with("<!--") ? "-->" : ">";
+    text = trim(text.substr(std::min(text.find(end), text.size() - end.size()) + end.size()));
+  }
+  return text.starts_with('<') && text.substr(1, text.find_first_of(" \t\r\n/>") - 1) == name;
+}
+
+void refuse_known_format(std::string_view name, std::string_view bytes) {
+  const Format format = detect_format(name, bytes);
+  // IFC is written in STEP's syntax, Xacro in URDF's, and several are ZIPs.
+  if (format != Format::kUnknown && format != Format::kStep && format != Format::kUrdf && format != Format::kZip)
+    return;
+  const std::size_t dot = name.rfind('.');
+  const std::string ending = dot == name.npos ? "none" : folded_name(name.substr(dot)) + ' ';
+  for (const auto& [endings, start, what, remedy] : kUnread) {
+    if (endings.find(ending) == endings.npos && (start.empty() || !bytes.starts_with(start))) continue;
+    throw Error(Reason::kUnsupportedExtension, fmt::format("it is {}, which Offstage cannot read: {}", what, remedy));
+  }
+}
+
+std::string_view decoder_of(Format format) {
+  const auto row = std::ranges::find(kRecognisers, format, &FormatRow::format);
+  return row != kRecognisers.end() ? row->decoder : "";
 }
 
 bool has_obj_vertex(std::string_view bytes) {

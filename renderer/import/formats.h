@@ -12,11 +12,17 @@
 
 namespace offstage::import {
 
-// Such as ".glb", the richest format's first.
+// Such as ".glb", in the order of the table.
 std::span<const std::string_view> model_endings();
 
 // By content, and by the name's extension only where the content does not say.
 Format detect_format(std::string_view name, std::string_view bytes);
+
+// Throws kUnsupportedExtension, with the way to export it, for a file of a well-known format that has no reader.
+void refuse_known_format(std::string_view name, std::string_view bytes);
+
+// Empty unless the format has a decoder of its own.
+std::string_view decoder_of(Format format);
 
 struct GltfParts {
   std::string_view json;

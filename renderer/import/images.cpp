@@ -13,6 +13,7 @@
 #include "common/error.h"
 #include "common/thread_pool.h"
 #include "renderer/import/json.h"
+#include "renderer/import/ktx2.h"
 #include "renderer/import/stb.h"
 #include "renderer/import/tiff.h"
 
@@ -126,10 +127,7 @@ Codec codec_of(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xD8")) return {measure_jpeg, decode_jpeg};
   if (bytes.starts_with("RIFF")) return {measure_webp, decode_webp};
   if (is_tiff(bytes)) return {measure_tiff, decode_tiff};
-  if (bytes.starts_with("\xABKTX")) {
-    throw Error(Reason::kUnsupportedExtension,
-                "KTX pictures (KHR_texture_basisu) are not supported: convert it to PNG, JPEG or WebP");
-  }
+  if (bytes.starts_with("\xABKTX")) return {measure_ktx2, decode_ktx2};
   return {measure_with_stb, decode_with_stb};
 }
 
@@ -202,7 +200,8 @@ void report_missing_texture(Context& context, std::string_view file, const LazyT
     return fmt::format("{} names the texture {}, which is missing{}", what(), quote(file), cause);
   };
   if (!context.options().placeholder_textures) {
-    throw Error(Reason::kMissingAsset, message() + ": supply it, or ask for placeholder textures");
+    throw Error(Reason::kMissingAsset,
+                message() + ": supply it (from another folder, with --allow-read), or ask for placeholder textures");
   }
   context.warn(message);
 }

@@ -1,4 +1,4 @@
-// Pictures with eight bits a channel: PNG, JPEG, WebP, and the TGA, BMP, TIFF and GIF that come with OBJ files.
+// Pictures with eight bits a channel: PNG, JPEG, WebP, KTX2, and the TGA, BMP, TIFF and GIF that come with OBJ files.
 #pragma once
 
 #include <cstdint>

@@ -14,6 +14,7 @@
 #include "renderer/import/images.h"
 #include "renderer/import/json.h"
 #include "renderer/import/panorama.h"
+#include "renderer/import/point_clouds.h"
 #include "renderer/scene/mipmaps.h"
 
 namespace offstage::import {
@@ -42,24 +43,39 @@ void check_content(std::string_view bytes) {
 
 scene::Model read_model(Context& context, std::string_view name, std::string_view bytes) {
   check_content(bytes);
+  refuse_known_format(name, bytes);
   const auto row = std::ranges::find(kFormats, detect_format(name, bytes), &FormatRow::format);
-  if (row != kFormats.end()) return row->read(context, name, bytes);
+  if (row != kFormats.end()) {
+    Reader* read = row->format == context.own_reader().format ? context.own_reader().read : row->read;
+    if (read != nullptr) return read(context, name, bytes);
+    context.needed = row->format;
+    throw Error(Reason::kUnsupportedExtension,
+                fmt::format("{} is read by offstage-decoder-{}", row->name, row->decoder));
+  }
   std::vector<std::string_view> names(kFormats.size());
   std::ranges::transform(kFormats, names.begin(), &FormatRow::name);
   throw Error(Reason::kInvalidAsset, fmt::format("the file starts with {}, and is none of {}",
                                                  quote(bytes.substr(0, 16)), fmt::join(names, ", ")));
 }
 
-scene::Model import_model(std::string_view name, const Files& files, const Options& options) {
-  return guarded([&] {
-    Context context(files, options);
-    const std::optional<std::string_view> bytes = context.find(name);
-    if (!bytes) throw Error(Reason::kMissingAsset, "the file is missing");
-    scene::Model model = read_model(context, name, *bytes);
-    parallel_for(model.primitives.size(), [&](std::size_t i) { measure_uv_density(model.primitives[i]); });
-    model.warnings = context.warnings();
-    return model;
-  });
+scene::Model import_model(std::string_view name, const Files& files, const Options& options, const OwnReader& own) {
+  Context context(files, options, own);
+  try {
+    return guarded([&] {
+      const std::optional<std::string_view> bytes = context.find(name);
+      if (!bytes) throw Error(Reason::kMissingAsset, "the file is missing");
+      scene::Model model = read_model(context, name, *bytes);
+      parallel_for(model.primitives.size(), [&](std::size_t i) {
+        measure_uv_density(model.primitives[i]);
+        size_points(model.primitives[i], false);
+      });
+      model.warnings = context.warnings();
+      return model;
+    });
+  } catch (const Error& error) {
+    if (context.needed != Format::kUnknown) throw NeedsDecoder(context.needed, error.what());
+    throw;
+  }
 }
 
 scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb) {

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/error.h"
+#include "renderer/import/format_table.h"
 #include "renderer/scene/image.h"
 #include "renderer/scene/model.h"
 
@@ -37,10 +39,24 @@ struct Options {
   bool placeholder_textures = false;
 };
 
+// The reader of a format that has a decoder of its own, which only that program links.
+struct OwnReader {
+  Format format = Format::kUnknown;
+  Reader* read = nullptr;
+};
+
+// The model is, or holds a file, of such a format.
+struct NeedsDecoder : Error {
+  NeedsDecoder(Format needed, const std::string& message)
+      : Error(Reason::kUnsupportedExtension, message), format(needed) {}
+  Format format;
+};
+
 // Reads files[name], in any format of format_table.h. The content decides which, so the
 // name needs no extension. Throws kInvalidAsset, kUnsupportedExtension, kMissingAsset or kLimitExceeded. Messages
 // leave out the name, since each job that shares an import has its own for it.
-scene::Model import_model(std::string_view name, const Files& files, const Options& options = {});
+scene::Model import_model(std::string_view name, const Files& files, const Options& options = {},
+                          const OwnReader& own = {});
 
 // One mip level of the `encoded` bytes of a model's image.
 scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb);

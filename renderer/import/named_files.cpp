@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "renderer/import/formats.h"
 #include "renderer/import/json.h"
+#include "renderer/import/mentions.h"
 #include "renderer/import/names.h"
 
 namespace offstage::import {
@@ -34,7 +35,12 @@ std::vector<NamedFile> file_references(std::string_view name, std::string_view b
   Names names;
   const auto add = [&](std::string_view path) { names[resolve_path(name, path)] |= is_absolute(path); };
   const Format format = detect_format(name, bytes);
-  if (folded_name(name).ends_with(".mtl")) {
+  const bool guessed = may_mention_files(name);
+  if (guessed) {
+    for (const std::string& path : mentioned_paths(bytes)) {
+      for (const std::string& file : names_for_path(name, path)) names[file] = is_absolute(file);
+    }
+  } else if (folded_name(name).ends_with(".mtl")) {
     for (std::string_view text = text_of(bytes); !text.empty();) {
       std::string_view line = take_line(text);
       if (is_texture_statement(take_word(line)) && !line.empty()) add(texture_path(line));
@@ -48,7 +54,7 @@ std::vector<NamedFile> file_references(std::string_view name, std::string_view b
   }
   names.erase("");
   std::vector<NamedFile> files;
-  for (const auto& [file, was_absolute] : names) files.push_back({file, was_absolute});
+  for (const auto& [file, was_absolute] : names) files.push_back({file, was_absolute, guessed});
   return files;
 }
 

@@ -8,7 +8,8 @@
 namespace offstage::import {
 
 // The files that this one names directly, each once: a glTF's buffers and images, an OBJ's material libraries, a
-// material library's (*.mtl) textures, a PLY's textures. Call it again on each of them to find the rest.
+// material library's (*.mtl) textures, a PLY's textures, or what mentions.h finds. Call it again on each of them to
+// find the rest.
 //
 // `name` and the results are relative to one folder, the model's, and results are in normal form. One may start with
 // "../" or, from a glTF, be absolute: whether to read it is the caller's choice. Leave out a file that is not there,
@@ -18,10 +19,14 @@ std::vector<std::string> named_files(std::string_view name, std::string_view byt
 struct NamedFile {
   std::string name;
   bool was_absolute = false;  // So it tells where the file was on its author's machine, and perhaps not where it is.
+  bool guessed = false;       // So the model may have no need of it.
 };
 
 // The same files, for a caller that looks for them.
 std::vector<NamedFile> file_references(std::string_view name, std::string_view bytes);
+
+// How many of their last parts two names share, in any letter case.
+std::size_t shared_parts(std::string_view one, std::string_view other);
 
 // Forward slashes, no empty or "." parts, and ".." only at the start.
 std::string normal_name(std::string_view name);

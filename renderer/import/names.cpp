@@ -31,7 +31,7 @@ std::string normal_name(std::string_view name) {
     name.remove_prefix(std::min(part.size() + 1, name.size()));
     if (part == ".." && !parts.empty() && parts.back() != "..") {
       parts.pop_back();
-    } else if (!part.empty() && part != ".") {
+    } else if (!part.empty() && part != "." && (part != ".." || result.empty())) {
       parts.push_back(part);
     }
   }
@@ -56,6 +56,15 @@ std::string folded_name(std::string_view name) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return folded;
+}
+
+std::size_t shared_parts(std::string_view one, std::string_view other) {
+  std::size_t count = 0;
+  for (; !one.empty() && !other.empty() && folded_name(base_name(one)) == folded_name(base_name(other)); ++count) {
+    one.remove_suffix(std::min(base_name(one).size() + 1, one.size()));
+    other.remove_suffix(std::min(base_name(other).size() + 1, other.size()));
+  }
+  return count;
 }
 
 std::string_view base_name(std::string_view name) { return name.substr(name.find_last_of(kSlashes) + 1); }

@@ -12,6 +12,7 @@
 #include "renderer/layers/pixel_list.h"
 #include "renderer/passes/sky.h"
 #include "renderer/rays/ray_scene.h"
+#include "renderer/splats/splats.h"
 
 namespace offstage::layers {
 namespace {
@@ -82,14 +83,16 @@ class Layers {
                         .depth = gpu::Depth::kTestLeniently,
                         .blend = gpu::Blend::kPremultiplied}});
     }
+    const plan::Pass pass{.name = "layer coverage",
+                          .colors = {{coverage, plan::Load::kClear}},
+                          .depth = plan::DepthAttachment{canvas_.depth}};
     add_mesh_pass(context_,
-                  {.pass = {.name = "layer coverage",
-                            .colors = {{coverage, plan::Load::kClear}},
-                            .depth = plan::DepthAttachment{canvas_.depth}},
+                  {.pass = pass,
                    .view = context_.view,
                    .work = 0.05,
                    .draws = std::move(draws),
                    .variants = [](gpu::CommandList&) { return std::vector{gpu::Variant{shaders::kCovered}}; }});
+    if (needs.bends || needs.paths) splats::add_coverage(context_, pass);
     return coverage;
   }
 

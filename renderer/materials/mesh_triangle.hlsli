@@ -1,21 +1,7 @@
-// Fetches a triangle from the buffers that the rasteriser draws. triangle_source.h binds them.
+// Fetches a triangle from the buffers that the rasteriser draws.
 #include "renderer/materials/triangle.hlsli"
+#include "renderer/materials/mesh_buffers.hlsli"
 
-Buffer<uint4> instance_table : register(INSTANCE_TABLE);  // Of draw_list.h's Instance.
-ByteAddressBuffer mesh_table : register(MESH_TABLE);      // Of resident_scene.cpp's Mesh.
-ByteAddressBuffer mesh_indices : register(MESH_INDICES);
-ByteAddressBuffer mesh_positions : register(MESH_POSITIONS);
-#ifdef HAS_NORMAL
-ByteAddressBuffer mesh_normals : register(MESH_NORMALS);
-#endif
-#ifdef HAS_TANGENT
-ByteAddressBuffer mesh_tangents : register(MESH_TANGENTS);
-#endif
-#ifdef HAS_COLOR
-ByteAddressBuffer mesh_colors : register(MESH_COLORS);
-#endif
-
-#define MESH_WORD(word) mesh_table.Load(56 * batch + 4 * (word))
 #define CORNERS(read, starts) read(starts.x), read(starts.y), read(starts.z)
 #define READ_POSITION(at) asfloat(mesh_positions.Load3(at))
 #define PLACED(i) place_position(place, local[i])
@@ -23,7 +9,6 @@ ByteAddressBuffer mesh_colors : register(MESH_COLORS);
 #define READ_NORMAL(at) place_normal(place, asfloat(mesh_normals.Load3(at)))
 #define READ_TANGENT(at) place_tangent(place, asfloat(mesh_tangents.Load4(at)))
 #define READ_COLOR(at) asfloat(mesh_colors.Load4(at))
-#define READ_UV(set, at) asfloat(mesh_uvs##set.Load2(at))
 #define READ_UVS(set)                                   \
   starts = MESH_WORD(6 + mesh_uv_set##set) + 8 * vertices; \
   t.uvs[set] = float3x2(READ_UV(set, starts.x), READ_UV(set, starts.y), READ_UV(set, starts.z));

@@ -7,6 +7,7 @@
 
 #include "renderer/draw/split_pass.h"
 #include "renderer/passes/geometry.hlsl.h"
+#include "renderer/splats/splats.h"
 
 namespace offstage::passes {
 namespace {
@@ -49,8 +50,8 @@ std::vector<Product> add_geometry(const PassContext& context, const outputs::Wan
     pass.colors.push_back({products.back().texture, plan::Load::kClear});
   }
   if (products.empty()) return {};
-  variant.defines +=
-      fmt::format("\n#define BLEND_CUTOFF {}\n", wanted.translucency == scene::Translucency::kSolid ? "1e-6" : "0.5");
+  const float cutoff = wanted.translucency == scene::Translucency::kSolid ? 1e-6F : 0.5F;
+  variant.defines += fmt::format("\n#define BLEND_CUTOFF {}\n", cutoff);
   variant.flag("TELLS_ID", needs(wanted, Needs::kId));
   pass.depth = {context.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
 
@@ -62,11 +63,12 @@ std::vector<Product> add_geometry(const PassContext& context, const outputs::Wan
     style.normals = needs(wanted, Needs::kNormal);
     draws.push_back({&batch, style});
   }
-  add_mesh_pass(context, {.pass = std::move(pass),
+  add_mesh_pass(context, {.pass = pass,
                           .view = context.view,
                           .work = 0.05,
                           .draws = std::move(draws),
                           .variants = [variant](gpu::CommandList&) { return std::vector{variant}; }});
+  if (wanted.translucency != scene::Translucency::kIgnored) splats::add_outputs(context, pass, variant.defines, cutoff);
   return products;
 }
 

@@ -1,13 +1,6 @@
-// The outputs that are a value at each pixel's centre. geometry.cpp lists those wanted in EACH_OUTPUT, from their rows
-// of renderer/outputs/table.h.
+// The outputs that are a value at each pixel's centre.
 #include "renderer/shaders/mesh.hlsli"
-
-#define DECLARE(type, name, target, value) type name : target;
-#define WRITE(type, name, target, value) targets.name = value;
-
-struct Targets {
-  EACH_OUTPUT(DECLARE)
-};
+#include "renderer/shaders/outputs.hlsli"
 
 Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
   MeshPoint p = point_of(f, front);

@@ -49,7 +49,7 @@ void add_lines_of(std::span<const Batch> batches, const char* name, const PassCo
                   const Illumination& light) {
   std::vector<MeshDraw> draws;
   for (const Batch& batch : batches) {
-    if (!batch.triangles()) append_draws(draws, batch, CutOut::kFilledPixels);
+    if (!batch.triangles() && !batch.splats()) append_draws(draws, batch, CutOut::kFilledPixels);
   }
   if (!draws.empty()) add_draws(context, canvas, canvas.pass(name), std::move(draws), light);
 }

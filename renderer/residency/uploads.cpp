@@ -25,7 +25,7 @@ uint64_t geometry_bytes(const scene::Model& model) {
   uint64_t sum = 0;
   for (const scene::Primitive& primitive : model.primitives) {
     for (const auto bytes : attribute_bytes(primitive)) sum += bytes.size();
-    sum += std::span(primitive.indices).size_bytes();
+    sum += std::span(primitive.indices).size_bytes() + std::span(primitive.radii).size_bytes();
   }
   return sum;
 }
@@ -129,6 +129,7 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
   for (std::size_t i = 0; i < geometry_.size(); ++i) {
     alike[attribute_bits(model.primitives[i])].push_back(i);
     geometry_[i].indices = place(std::as_bytes(std::span(model.primitives[i].indices)));
+    geometry_[i].radii = place(std::as_bytes(std::span(model.primitives[i].radii)));
   }
   for (const auto& [has, primitives] : alike) {
     for (std::size_t attribute = 0; attribute < kAttributeCount; ++attribute) {
@@ -139,7 +140,7 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
   }
   buffer_ = upload_buffer(device, "geometry", runs);
   for (Geometry& geometry : geometry_) {
-    geometry.indices.buffer = buffer_.get();
+    geometry.indices.buffer = geometry.radii.buffer = buffer_.get();
     for (gpu::BufferRange& range : geometry.attributes) range.buffer = buffer_.get();
   }
   if (size <= gpu::kMostRawBytes) raw_geometry_ = gpu::raw_view(device, {buffer_.get(), 0, size});

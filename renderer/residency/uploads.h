@@ -45,6 +45,7 @@ uint32_t attribute_bits(const Vertices& vertices) {
 struct Geometry {
   std::array<gpu::BufferRange, kAttributeCount> attributes;  // Of size 0 where there is none.
   gpu::BufferRange indices;
+  gpu::BufferRange radii;
 };
 
 // One of a model's images, and how it is read.

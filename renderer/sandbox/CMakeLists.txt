@@ -5,12 +5,14 @@ target_compile_definitions(offstage_decoded PRIVATE OFFSTAGE_VERSION="${PROJECT_
 # A decoder's end, and the program.
 offstage_library(confine SOURCES confine_${OFFSTAGE_OS}.cpp
   PUBLIC offstage_decoded PRIVATE $<TARGET_NAME_IF_EXISTS:deps::seccomp>)
-add_executable(offstage-decoder main.cpp)
-target_link_libraries(offstage-decoder PRIVATE offstage_options offstage_confine offstage_import)
+offstage_library(serve SOURCES serve.cpp PUBLIC offstage_import PRIVATE offstage_confine)
 if(NOT WIN32)
   # Otherwise every child would look up again each symbol that it uses.
-  target_link_options(offstage-decoder PRIVATE LINKER:-z,now)
+  target_link_options(offstage_serve INTERFACE LINKER:-z,now)
 endif()
+add_executable(offstage-decoder main.cpp)
+target_link_libraries(offstage-decoder PRIVATE offstage_options offstage_serve)
+add_custom_target(decoders DEPENDS offstage-decoder)  # And those of import/step and import/usd.
 
 # The server's end.
 offstage_library(sandbox SOURCES decoder.cpp launcher_${OFFSTAGE_OS}.cpp PUBLIC offstage_decoded)

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "renderer/import/formats.h"
 #include "renderer/sandbox/process.h"
 #include "renderer/sandbox/protocol.h"
 
@@ -93,7 +94,25 @@ Decoder::~Decoder() = default;
 
 scene::Model Decoder::model(std::string_view name, const import::Files& files, const import::Options& options,
                             const Abandoned& abandoned) {
-  return exchange(*launcher_, caps_, {.name = name, .files = files, .options = options}, abandoned, receive_model);
+  const Request request{.name = name, .files = files, .options = options};
+  try {
+    return exchange(*launcher_, caps_, request, abandoned, receive_model);
+  } catch (const import::NeedsDecoder& need) {
+    return exchange(launcher_for(need), caps_, request, abandoned, receive_model);
+  }
+}
+
+Launcher& Decoder::launcher_for(const import::NeedsDecoder& need) {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Launcher>& launcher = own_launchers_[need.format];
+  if (launcher) return *launcher;
+  const std::string program = fmt::format("offstage-decoder-{}", import::decoder_of(need.format));
+  if (!std::filesystem::exists(Launcher::path_of(program))) {
+    throw Error(need.reason(), fmt::format("{}, which the server lacks: in a checkout, run \"tools/add-decoder {}\"",
+                                           need.what(), import::decoder_of(need.format)));
+  }
+  launcher = Launcher::create(program, caps_.memory_bytes);
+  return *launcher;
 }
 
 scene::Image Decoder::texture(const scene::Image& encoded, uint32_t level, bool srgb, const Abandoned& abandoned) {

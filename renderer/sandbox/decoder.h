@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "renderer/import/import.h"
@@ -38,8 +40,12 @@ class Decoder {
                               const Abandoned& abandoned = {});
 
  private:
+  Launcher& launcher_for(const import::NeedsDecoder& need);
+
   Caps caps_;
   std::unique_ptr<Launcher> launcher_;
+  std::mutex mutex_;
+  std::map<import::Format, std::unique_ptr<Launcher>> own_launchers_;  // Each starts when it is first needed.
 };
 
 }  // namespace offstage::sandbox

@@ -35,8 +35,9 @@ OFFSTAGE_FIELDS(scene::Bounds, min, max)
 OFFSTAGE_FIELDS(scene::Shape, positions, normals, tangents)
 OFFSTAGE_FIELDS(scene::MorphTarget, offsets, colors, uvs)
 OFFSTAGE_FIELDS(scene::Influence, joint, weight)
+OFFSTAGE_FIELDS(scene::Splats, scales, rotations, opacities, harmonics, outline)
 OFFSTAGE_FIELDS(scene::Primitive, topology, shape, uvs, colors, indices, influences_per_vertex, influences, targets,
-                material, variant_materials, bounds, uv_density)
+                material, variant_materials, bounds, uv_density, radii, largest_radius, splats)
 OFFSTAGE_FIELDS(scene::Mesh, primitives)
 OFFSTAGE_FIELDS(scene::Node, name, children, matrix, translation, rotation, scale, visible, mesh, skin, camera, light,
                 weights, instances)
@@ -46,7 +47,7 @@ OFFSTAGE_FIELDS(scene::Channel, property, target, offset, width, interpolation, 
 OFFSTAGE_FIELDS(scene::Animation, name, channels, duration)
 OFFSTAGE_FIELDS(scene::ModelScene, name, roots)
 OFFSTAGE_FIELDS(scene::Model, images, materials, primitives, meshes, nodes, skins, cameras, lights, animations,
-                variants, scenes, default_scene, warnings)
+                variants, scenes, default_scene, metres, upright, warnings)
 
 #undef OFFSTAGE_FIELDS
 

@@ -173,9 +173,12 @@ std::unique_ptr<Child> Pool::start() {
 
 }  // namespace
 
+std::filesystem::path Launcher::path_of(std::string_view program) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
+}
+
 std::unique_ptr<Launcher> Launcher::create(std::string_view program, uint64_t memory_bytes) {
-  return std::make_unique<Pool>(std::filesystem::read_symlink("/proc/self/exe").replace_filename(program),
-                                memory_bytes);
+  return std::make_unique<Pool>(path_of(program), memory_bytes);
 }
 
 }  // namespace offstage::sandbox

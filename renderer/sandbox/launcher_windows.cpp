@@ -133,11 +133,14 @@ class JobLauncher final : public Launcher {
 
 }  // namespace
 
-std::unique_ptr<Launcher> Launcher::create(std::string_view program, uint64_t memory_bytes) {
+std::filesystem::path Launcher::path_of(std::string_view program) {
   std::wstring own(32768, L'\0');  // The longest that a path can be.
   own.resize(GetModuleFileNameW(nullptr, own.data(), static_cast<DWORD>(own.size())));
-  return std::make_unique<JobLauncher>(
-      std::filesystem::canonical(own).replace_filename(path_from_utf8(fmt::format("{}.exe", program))), memory_bytes);
+  return std::filesystem::canonical(own).replace_filename(path_from_utf8(fmt::format("{}.exe", program)));
+}
+
+std::unique_ptr<Launcher> Launcher::create(std::string_view program, uint64_t memory_bytes) {
+  return std::make_unique<JobLauncher>(path_of(program), memory_bytes);
 }
 
 }  // namespace offstage::sandbox

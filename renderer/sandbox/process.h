@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,6 +33,8 @@ class Child : public Channel {
 
 class Launcher {
  public:
+  // Of a name without ".exe", in the running program's folder.
+  static std::filesystem::path path_of(std::string_view program);
   static std::unique_ptr<Launcher> create(std::string_view program, uint64_t memory_bytes);
   virtual ~Launcher() = default;
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "renderer/import/formats.h"
 #include "renderer/import/json.h"
 #include "renderer/sandbox/validate.h"
 
@@ -38,6 +39,10 @@ Value receive(Channel& channel, const import::Limits& limits, uint64_t budget) {
     auto message = reader.get<std::string>();
     if (std::ranges::find(kReasons, reason) == kReasons.end()) throw Malformed("an error has an importer's reason");
     tame(message);
+    if (reason == Reason::kUnsupportedExtension) {
+      const auto needed = reader.get<import::Format>();
+      if (!import::decoder_of(needed).empty()) throw import::NeedsDecoder(needed, message);
+    }
     throw Error(reason, message);
   }
   auto value = reader.get<Value>();
@@ -105,6 +110,9 @@ void send_answer(Channel& channel, scene::Panorama panorama) { send(channel, tru
 
 void send_answer(Channel& channel, const Error& error) {
   send(channel, false, error.reason(), std::string_view(error.what()));
+  if (error.reason() != Reason::kUnsupportedExtension) return;
+  const auto* needs = dynamic_cast<const import::NeedsDecoder*>(&error);
+  send(channel, needs != nullptr ? needs->format : import::Format::kUnknown);
 }
 
 }  // namespace offstage::sandbox

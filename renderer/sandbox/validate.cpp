@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <glm/matrix.hpp>
 #include <iterator>
 #include <numbers>
 #include <tuple>
@@ -158,6 +159,19 @@ void check_attributes(std::size_t count, const scene::Shape& shape, const auto& 
   std::apply(check, owner.uvs);
 }
 
+void check_points(const scene::Primitive& primitive) {
+  const std::size_t count = primitive.topology == scene::Topology::kPoints ? primitive.shape.positions.size() : 0;
+  require(primitive.radii.empty() || primitive.radii.size() == count, "only points have radii, one each");
+  const auto fits = [&](float radius) { return radius >= 0 && radius <= primitive.largest_radius; };
+  require(std::ranges::all_of(primitive.radii, fits), "no radius is above the largest");
+  const scene::Splats& splats = primitive.splats;
+  if (splats.empty()) return;
+  const auto has_terms = [&](std::size_t terms) { return splats.harmonics.size() == terms * count; };
+  require(splats.scales.size() == count && splats.rotations.size() == count && splats.opacities.size() == count &&
+              std::ranges::any_of(std::array{1, 4, 9, 16}, has_terms),
+          "each splat is whole");
+}
+
 void check_primitive(const Model& model, const scene::Primitive& primitive) {
   const std::size_t count = primitive.shape.positions.size();
   const std::size_t corners = 3 - static_cast<std::size_t>(primitive.topology);
@@ -165,6 +179,7 @@ void check_primitive(const Model& model, const scene::Primitive& primitive) {
   require(all_below(primitive.indices, count), "indices are in range");
   check_attributes(count, primitive.shape, primitive);
   for (const scene::MorphTarget& target : primitive.targets) check_attributes(count, target.offsets, target);
+  check_points(primitive);
   require(primitive.influences.size() == count * primitive.influences_per_vertex, "every vertex has its influences");
 
   glm::vec3 low = primitive.shape.positions[0];
@@ -260,7 +275,10 @@ void check_camera(const scene::ModelCamera& camera) {
 }  // namespace
 
 void validate(const Model& model, const import::Limits& limits) {
-  check_values(model.primitives, model.nodes, model.skins, model.cameras, model.lights, model.animations);
+  check_values(model.primitives, model.nodes, model.skins, model.cameras, model.lights, model.animations, model.metres,
+               model.upright);
+  require(model.metres > 0, "a unit has a length");
+  require(std::abs(std::abs(glm::determinant(model.upright)) - 1) < 1e-3, "the axes are square");
   constexpr uint32_t kPlaceholderSize = 64;
   for (const scene::Image& image : model.images) {
     const bool encoded = !image.encoded.empty();

@@ -87,7 +87,8 @@ glm::dvec3 furthest_turning(const PosedScene& scene, const glm::dvec3& direction
 
 std::span<const glm::vec3> positions(const PosedScene& scene, const Piece& piece) {
   if (piece.deformed && !piece.deformed->shape.positions.empty()) return piece.deformed->shape.positions;
-  return scene.models[piece.model]->primitives[piece.primitive].shape.positions;
+  const Primitive& primitive = scene.models[piece.model]->primitives[piece.primitive];
+  return primitive.splats.outline.empty() ? primitive.shape.positions : primitive.splats.outline;
 }
 
 Bounds transformed(const Bounds& bounds, const glm::dmat4& transform) {

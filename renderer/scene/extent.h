@@ -7,7 +7,7 @@
 
 namespace offstage::scene {
 
-// After morphing and skinning, in the mesh's own axes.
+// After morphing and skinning, in the mesh's own axes. Of splats, their outline.
 std::span<const glm::vec3> positions(const PosedScene& scene, const Piece& piece);
 
 // The smallest axis-aligned box around a transformed one.

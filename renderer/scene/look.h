@@ -37,6 +37,9 @@ struct Look {
   ToneMap tone_map = ToneMap::kNeutral;
   std::optional<glm::vec3> background;  // sRGB, from 0 to 1. Transparent if absent.
 
+  float point_size = 0;  // Pixels. With 0, a cloud's points close up.
+  float line_width = 1;
+
   // Of high quality alone.
   uint32_t paths = 32;    // Through each pixel.
   uint32_t bounces = 32;  // After the first surface. Passing through one does not count.

@@ -37,6 +37,19 @@ struct Influence {
   float weight = 0;
 };
 
+// The Gaussians of 3D Gaussian Splatting (Kerbl and others, 2023), one at each point of a primitive.
+struct Splats {
+  static constexpr double kReach = 3.33;  // Standard deviations, beyond which one adds less than a level.
+
+  std::vector<glm::vec3> scales;     // Standard deviations along a splat's own axes.
+  std::vector<glm::vec4> rotations;  // Unit quaternions, xyzw.
+  std::vector<float> opacities;
+  std::vector<glm::vec3> harmonics;  // 1, 4, 9 or 16 coefficients for each splat. They give sRGB levels, less 0.5.
+  std::vector<glm::vec3> outline;    // Points on the hull of them all, which framing takes for their vertices.
+
+  bool empty() const { return scales.empty(); }
+};
+
 struct Primitive {
   Topology topology = Topology::kTriangles;
   Shape shape;                    // Never without positions.
@@ -52,6 +65,10 @@ struct Primitive {
   // For each set, the least that its coordinates change over a unit of length, on nearly all of the surface. 0 is
   // unknown.
   std::array<float, kUvSets> uv_density{};
+  // Of points other than splats, unless it is empty: for each vertex, a radius at which the points close up.
+  std::vector<float> radii;
+  float largest_radius = 0;  // Of those, or of the splats.
+  Splats splats;
 };
 
 struct Mesh {
@@ -127,6 +144,9 @@ struct Model {
   std::vector<std::string> variants;
   std::vector<ModelScene> scenes;  // Never empty.
   uint32_t default_scene = 0;
+  // What the file says of itself, which a job may overrule. Nothing above has been converted by these.
+  double metres = 1;      // In each of its units.
+  glm::dmat3 upright{1};  // Turns its axes to glTF's. It is orthonormal.
   std::vector<std::string> warnings;
 };
 

@@ -117,9 +117,11 @@ std::vector<glm::dmat4> place_nodes(const Model& model, std::vector<NodeState>& 
 }
 
 Bounds mesh_bounds(const Primitive& primitive, const Deformed* deformed) {
-  if (deformed == nullptr || deformed->shape.positions.empty()) return primitive.bounds;
+  const bool moved = deformed != nullptr && !deformed->shape.positions.empty();
+  if (!moved && primitive.splats.outline.empty()) return primitive.bounds;
   Bounds bounds;
-  for (const glm::vec3& position : deformed->shape.positions) bounds.add(glm::dvec3(position));
+  for (const glm::vec3& position : moved ? deformed->shape.positions : primitive.splats.outline)
+    bounds.add(glm::dvec3(position));
   return bounds;
 }
 

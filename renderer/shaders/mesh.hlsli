@@ -11,12 +11,16 @@ static const uint kOwnMaterial = 0;
 #define KEEPS_NORMAL_INSIDE
 #endif
 
-struct Vertex {
-  float4 row0 : ROW0;  // The first five are an Instance of draw_list.h.
+// Of draw_list.h.
+struct Instance {
+  float4 row0 : ROW0;
   float4 row1 : ROW1;
   float4 row2 : ROW2;
   float3 low : LOW;
   uint3 numbers : NUMBERS;
+};
+
+struct Vertex {
   float3 position : POSITION;
 #ifdef HAS_NORMAL
   float3 normal : NORMAL;
@@ -61,9 +65,11 @@ struct Fragment {
 #endif
 };
 
-Fragment vertex_main(Vertex v) {
-  Placement place = placement_of(v.row0, v.row1, v.row2, from_eye(float3(v.row0.w, v.row1.w, v.row2.w), v.low));
-  float3 position = place_position(place, v.position);
+Placement placed(Instance i) {
+  return placement_of(i.row0, i.row1, i.row2, from_eye(float3(i.row0.w, i.row1.w, i.row2.w), i.low));
+}
+
+Fragment fragment_at(float3 position, Instance instance, Placement place, Vertex v) {
   Fragment f;
   f.pixel = mul(clip_from_world, float4(position, 1));
   f.position = float4(position, place.scale);
@@ -87,10 +93,19 @@ Fragment vertex_main(Vertex v) {
   f.color = v.color;
 #endif
 #ifdef TELLS_ID
-  f.id = v.numbers.xzxz;
+  f.id = instance.numbers.xzxz;
 #endif
   return f;
 }
+
+#ifdef SIDES
+#include "renderer/shaders/wide.hlsli"
+#else
+Fragment vertex_main(Instance instance, Vertex v) {
+  Placement place = placed(instance);
+  return fragment_at(place_position(place, v.position), instance, place, v);
+}
+#endif
 
 #define COPY_UVS(set)            \
   p.uv[set].at = f.uv[set];      \
@@ -103,6 +118,9 @@ MeshPoint point_of(Fragment f, bool front) {
   p.scale = f.position.w;
   p.eye = unit(BY_LENS(-f.position.xyz, -view_forward));
   p.side = front ? 1.0 : -1.0;
+#if defined(SIDES) && defined(HAS_NORMAL)
+  p.side = dot(f.normal, p.eye) < 0 ? -1.0 : 1.0;
+#endif
 #if defined(HAS_NORMAL)
   p.normal = unit(f.normal) * p.side;
 #elif defined(TRIANGLES)

@@ -27,7 +27,7 @@ cbuffer View : register(b0) {
   float3 eye_high;      // The camera's place in the world is this plus eye_low.
   uint first_row;       // How far down its area a dispatch starts.
   float3 eye_low;
-  uint first_triangle;  // Of a draw of only part of a mesh.
+  uint first_triangle;  // Or point or line, of a draw of only part of a mesh.
   float clip_near;
   float clip_far;
   float sky_intensity;
@@ -37,6 +37,8 @@ cbuffer View : register(b0) {
   uint pixel_rays;       // That smooth the edge of a hard shadow.
   uint most_shadow_rays;  // Towards one light.
   float baked_reach;      // Rays see some vertices rounded to floats of this size.
+  float point_size;       // In the view's pixels, or 0 for a cloud's own.
+  float line_width;
 };
 
 // lerp() would lose the second beside a first that is large.

@@ -94,10 +94,11 @@ void apply(scene::Object& out, const Message& message, const Field& at) {
   look_up(out.variant, out.model.get(), message.variant(), at / "variant", scene::find_variant);
 }
 
-glm::dmat4 read_object_from_model(const v1::Object& object, const Field& at) {
+glm::dmat4 read_object_from_model(const v1::Object& object, const scene::Model* model, const Field& at) {
   (at / "units").choice(object.units(), v1::Object::Units_MAX);
   (at / "up").choice(object.up(), v1::Object::UpAxis_MAX);
-  glm::dvec3 scale(kMetres[object.units()]);
+  const bool own_units = model != nullptr && object.units() == v1::Object::UNITS_UNSPECIFIED;
+  glm::dvec3 scale(own_units ? model->metres : kMetres[object.units()]);
   if (!object.size().empty()) {
     if (!object.has_shape()) (at / "size").fail("is only for shapes: a model takes units, or a scale in its transform");
     scale *= glm::dvec3((at / "size").numbers(object.size(), {1, 3}, kPerAxis, kNotNegative));
@@ -105,8 +106,9 @@ glm::dmat4 read_object_from_model(const v1::Object& object, const Field& at) {
     if (object.shape() == v1::Object::PLANE && scale.y == 0) scale.y = 1;
     if (scale.x == 0 || scale.y == 0 || scale.z == 0) (at / "size").fail("has a 0, but each extent must be above 0");
   }
-  constexpr glm::dmat4 kYUpFromZUp(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1);
-  return object.up() == v1::Object::Z ? kYUpFromZUp * scaling(scale) : scaling(scale);
+  glm::dmat3 upright = object.up() == v1::Object::Z ? scene::kYUpFromZUp : glm::dmat3(1);
+  if (model != nullptr && object.up() == v1::Object::UP_AXIS_UNSPECIFIED) upright = model->upright;
+  return glm::dmat4(upright) * scaling(scale);
 }
 
 }  // namespace
@@ -126,7 +128,7 @@ scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene:
     at.fail("needs a model, or a shape: BOX, SPHERE, PLANE or CYLINDER");
   }
   if (!object.label().empty()) out.label = object.label();
-  out.object_from_model = read_object_from_model(object, at);
+  out.object_from_model = read_object_from_model(object, out.model.get(), at);
   apply(out, object, at);
   look_up(out.scene, out.model.get(), object.scene(), at / "scene", scene::find_scene);
   return out;

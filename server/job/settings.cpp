@@ -74,6 +74,10 @@ void apply_look(frame::Look& out, const v1::Look& look, const Field& at) {
   };
   if (look.has_samples()) out.paths = whole("samples", look.samples(), {.min = 1, .max = frame::kMaxPaths});
   if (look.has_bounces()) out.bounces = whole("bounces", look.bounces(), {.min = 0, .max = frame::kMaxBounces});
+  constexpr Interval kWidths{.min = 1, .max = 256};
+  if (look.has_point_size())
+    out.point_size = look.point_size() == 0 ? 0 : (at / "point_size").number(look.point_size(), kWidths);
+  if (look.has_line_width()) out.line_width = (at / "line_width").number(look.line_width(), kWidths);
   if (look.has_denoise()) out.denoise = look.denoise();
 }
 

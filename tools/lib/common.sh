@@ -30,6 +30,21 @@ logged() {
   fi
 }
 
+# fetch_once FOLDER WHAT COMMAND: unless the folder is there, the command makes it from a scratch one. Prints it.
+fetch_once() (
+  mkdir -p "$cache"
+  exec 9>"$1.lock"
+  flock 9
+  if [[ ! -d $1 ]]; then
+    say "fetching $2"
+    scratch=$(mktemp -d "$cache/download.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch"
+    logged "$1.log" "$3"
+  fi
+  echo "$1"
+)
+
 # configure PRESET FOLDER: only the first time, since Ninja reruns CMake when its files change.
 configure() {
   [[ $root/$2/build.ninja -nt $root/CMakePresets.json ]] && return
@@ -53,3 +68,5 @@ build_matching() {
 
 # shellcheck source=tools/lib/packages.sh
 source "$root/tools/lib/packages.sh"
+# shellcheck source=tools/lib/decoders.sh
+source "$root/tools/lib/decoders.sh"

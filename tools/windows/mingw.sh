@@ -17,6 +17,7 @@ link_portable_headers() {
   mkdir -p "$OFFSTAGE_MINGW_HEADERS"
   for header in /usr/include/{absl,boost,CLI,directx,draco,dxguids,fmt,GLFW,glm,gmock,google,grpc,grpcpp,gtest} \
     /usr/include/{Imath,isa-l,isa-l.h,meshoptimizer.h,nlohmann,OpenEXR,spdlog,spng.h,stb,turbojpeg.h} \
+    /usr/include/{assimp,lz4.h,minizip,nanoflann.hpp,pugiconfig.hpp,pugixml.hpp,utf8,utf8.h,zstd.h,zstd_errors.h} \
     /usr/include/{oneapi,prometheus,utf8proc.h,webp,zconf.h,zip.h,zipconf.h,zlib.h} /usr/include/*-linux-gnu/tiff*.h; do
     ln -sfn "$header" "$OFFSTAGE_MINGW_HEADERS/${header##*/}"
   done

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import offstage
 
-MODELS = {".glb", ".gltf", ".obj", ".ply", ".stl", ".zip"}
+MODELS = {
+    *(".glb", ".gltf", ".obj", ".ply", ".stl", ".zip", ".fbx", ".dae", ".zae", ".3ds", ".off", ".3mf", ".amf"),
+    *(".step", ".stp", ".usd", ".usda", ".usdc", ".usdz", ".urdf"),
+}
 
 
 def main() -> int:

@@ -87,6 +87,8 @@ class CommandList {
   void bind(const Pipeline& pipeline, const Bindings& bindings);
   void set_constants(std::size_t slot, const BufferRange& constants);  // In place of one of those bound.
   void draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances);
+  // With no indices. The streams are all per instance.
+  void draw_vertices(std::span<const VertexStream> streams, uint32_t vertices, uint32_t instances);
 
   // One triangle over the viewport, from a vertex shader with no inputs. The layout is taken from the bindings.
   void draw_screen(GraphicsDesc desc, const Bindings& bindings);
@@ -113,6 +115,7 @@ class CommandList {
   void keep(const Resource& resource) { resources_.try_emplace(resource.native(), resource.native()); }
   const Pipeline* find(PipelineDesc desc);
   std::optional<std::array<UINT, 2>> starts_within_bound(std::span<const VertexStream> streams) const;
+  void bind_streams(std::span<const VertexStream> streams);
   void flush_draws();
   bool bind_compute(Program program, const Bindings& bindings);
   void use(const Resource& resource, uint32_t mip, D3D12_RESOURCE_STATES state);

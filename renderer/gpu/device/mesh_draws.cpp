@@ -1,4 +1,5 @@
-// A command list's indexed draws. Those that can share the bound buffers do, and a run of them becomes one call.
+// A command list's draws of vertices. Indexed ones that can share the bound buffers do, and a run of them becomes one
+// call.
 #include <algorithm>
 
 #include "renderer/gpu/device/command_list.h"
@@ -36,6 +37,26 @@ std::optional<std::array<UINT, 2>> CommandList::starts_within_bound(std::span<co
   return {{starts[0].value_or(0), starts[1].value_or(0)}};
 }
 
+void CommandList::bind_streams(std::span<const VertexStream> streams) {
+  std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
+  streams_.assign(streams.begin(), streams.end());
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    streams_[i].range = extended(streams[i].range);
+    views[i] = {streams_[i].range.address(), streams_[i].range.view_size(), streams[i].stride};
+  }
+  list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
+}
+
+void CommandList::draw_vertices(std::span<const VertexStream> streams, uint32_t vertices, uint32_t instances) {
+  if (trace_) trace_->inside_pass("a draw");
+  for (const VertexStream& stream : streams)
+    use(*stream.range.buffer, 0, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);
+  flush_draws();
+  bind_streams(streams);
+  list_->DrawInstanced(vertices, instances, 0, 0);
+  ++draws_;
+}
+
 void CommandList::draw(std::span<const VertexStream> streams, const BufferRange& indices, uint32_t instances) {
   if (trace_) trace_->inside_pass("a draw");
   const auto starts = starts_within_bound(streams);
@@ -46,15 +67,7 @@ void CommandList::draw(std::span<const VertexStream> streams, const BufferRange&
   }
   if (!has_indices || trace_) use(*indices.buffer, 0, D3D12_RESOURCE_STATE_INDEX_BUFFER);
   if (!starts || !has_indices) flush_draws();
-  if (!starts) {
-    std::array<D3D12_VERTEX_BUFFER_VIEW, D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT> views;
-    streams_.assign(streams.begin(), streams.end());
-    for (std::size_t i = 0; i < streams.size(); ++i) {
-      streams_[i].range = extended(streams[i].range);
-      views[i] = {streams_[i].range.address(), streams_[i].range.view_size(), streams[i].stride};
-    }
-    list_->IASetVertexBuffers(0, static_cast<UINT>(streams.size()), views.data());
-  }
+  if (!starts) bind_streams(streams);
   if (!has_indices) {
     const uint64_t end = indices.offset + indices.size;
     indices_ = extended(end <= kFurthest ? BufferRange{indices.buffer, 0, end} : indices);

@@ -15,10 +15,8 @@ bool is_supported(std::string_view extension) {
 void check_extensions(gltf::Document& document) {
   for (const Json& extension : document["extensionsRequired"].items()) {
     if (is_supported(extension.text())) continue;
-    std::string message =
-        fmt::format("it requires the extension {}, which Offstage does not support", quote(extension.text()));
-    if (extension.text() == "KHR_texture_basisu") message += fmt::format(": {}", gltf::kBasisRemedy);
-    throw Error(Reason::kUnsupportedExtension, message);
+    throw Error(Reason::kUnsupportedExtension,
+                fmt::format("it requires the extension {}, which Offstage does not support", quote(extension.text())));
   }
   for (const Json& extension : document["extensionsUsed"].items()) {
     if (is_supported(extension.text())) continue;

@@ -60,11 +60,7 @@ uint64_t coordinate_set(const Json& info) {
 
 Json source_of(const Json& texture) {
   if (const Json webp = texture.extension("EXT_texture_webp")) return webp["source"];
-  if (!texture["source"] && texture.extension("KHR_texture_basisu")) {
-    throw Error(Reason::kUnsupportedExtension,
-                fmt::format("{} has only a KHR_texture_basisu image, which Offstage cannot read: {}", texture.path(),
-                            kBasisRemedy));
-  }
+  if (const Json basis = texture.extension("KHR_texture_basisu")) return basis["source"];
   return texture["source"];
 }
 

@@ -45,8 +45,4 @@ class Materials {
   std::map<uint32_t, std::optional<EncodedImage>> images_;  // Nothing for one whose file is missing.
 };
 
-// Says how to do without KHR_texture_basisu.
-inline constexpr std::string_view kBasisRemedy =
-    "convert its textures to PNG, for example with \"gltf-transform ktxdecompress in.glb out.glb\"";
-
 }  // namespace offstage::import::gltf

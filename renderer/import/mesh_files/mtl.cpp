@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 #include "common/error.h"
+#include "renderer/import/building/texture_pool.h"
 #include "renderer/import/formats.h"
-#include "renderer/import/images.h"
 #include "renderer/import/json.h"
 #include "renderer/import/mesh_files/surfaces.h"
 #include "renderer/import/named_files.h"
@@ -19,7 +18,6 @@
 namespace offstage::import {
 namespace {
 
-using scene::Image;
 using scene::Slot;
 
 std::string describe(const MtlMaterial& source) {
@@ -74,16 +72,14 @@ scene::Material read_factors(const MtlMaterial& source) {
   if (material.base_color.a < 1) material.alpha_mode = scene::AlphaMode::kBlend;
   material.emissive = numbers(source, "ke").value_or(glm::vec3(0));
   material.metallic = share(source, "pm").value_or(0);
-  // The GGX lobe as wide as this Blinn-Phong one (Walter and others, 2007).
-  if (const auto exponent = numbers(source, "ns")) material.roughness = std::pow(2 / (exponent->x + 2), 0.25F);
+  if (const auto exponent = numbers(source, "ns")) material.roughness = roughness_of_exponent(exponent->x);
   if (numbers(source, "ks") == glm::vec3(0)) material.roughness = 1;
   material.roughness = share(source, "pr").value_or(material.roughness);
   return material;
 }
 
 // The options "-s u v", "-o u v" and "-clamp on", for coordinates whose v has been turned to run down.
-scene::TextureRef read_options(std::string_view arguments, std::size_t image) {
-  scene::TextureRef texture{.image = static_cast<int32_t>(image)};
+scene::TextureRef read_options(std::string_view arguments, scene::TextureRef texture) {
   while (!arguments.empty()) {
     const std::string_view option = take_word(arguments);
     std::string_view values = arguments;
@@ -98,138 +94,21 @@ scene::TextureRef read_options(std::string_view arguments, std::size_t image) {
   return texture;
 }
 
-// A copy, so that a large picture stays encoded in the model.
-Image pixels_of(const Image& image) {
-  return image.encoded.empty() ? image : decode_image({image.encoded, [&] { return image.label; }});
-}
-
-bool is_grey(const Image& image) {
-  for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
-    if (std::abs(image.rgba[i] - image.rgba[i + 2]) > 8) return false;
-  }
-  return true;
-}
-
-bool has_alpha(const Image& image) {
-  for (std::size_t i = 3; i < image.rgba.size(); i += 4) {
-    if (image.rgba[i] < 255) return true;
-  }
-  return false;
-}
-
-// The decoded pictures of some materials, and their places in a material.
-class Textures {
- public:
-  Textures(Context& context, std::span<const MtlMaterial* const> sources, scene::Model& model)
-      : context_(context), images_(model.images) {
-    std::vector<EncodedImage> encoded;
-    for (const MtlMaterial* source : sources) {
-      for (const auto& [keyword, arguments] : source->statements) {
-        if (!is_texture_statement(keyword)) continue;
-        const std::string file = resolve_path(source->library, texture_path(arguments));
-        const std::optional<std::string_view> bytes = context.find(file);
-        if (!bytes) report_missing_texture(context, file, [&] { return describe(*source); });
-        if (bytes && places_.emplace(file, encoded.size()).second)
-          encoded.push_back({*bytes, [file] { return quote(file); }});
-      }
-    }
-    images_ = load_images(context, encoded);
-  }
-
-  void apply(const MtlMaterial& source, scene::Material& material) {
-    scene::TextureRef& base = material.texture(Slot::kBaseColor);
-    if (source.statements.contains("map_kd")) {
-      base = find(source, "map_kd");
-      if (!base.present()) base.image = add(placeholder_image());
-      material.base_color = {1, 1, 1, material.base_color.a};
-    }
-    if (const scene::TextureRef opacity = find(source, "map_d"); opacity.present()) {
-      const auto [translucent, added] = translucent_.try_emplace(opacity.image);
-      if (added) translucent->second = has_alpha(pixels_of(image_of(opacity)));
-      pack(opacity, translucent->second ? 3 : 0, base, 3);
-      if (material.alpha_mode == scene::AlphaMode::kOpaque) material.alpha_mode = scene::AlphaMode::kMask;
-    }
-    if (const scene::TextureRef roughness = find(source, "map_pr"); roughness.present()) {
-      pack(roughness, 0, material.texture(Slot::kMetallicRoughness), 1);
-      material.roughness = 1;
-    }
-    if (const scene::TextureRef metallic = find(source, "map_pm"); metallic.present()) {
-      pack(metallic, 0, material.texture(Slot::kMetallicRoughness), 2);
-      material.metallic = 1;
-    }
-    material.texture(Slot::kEmissive) = find(source, "map_ke");
-    if (material.texture(Slot::kEmissive).present()) material.emissive = glm::vec3(1);
-    // A bump map should hold heights, but most exporters put the normal map there.
-    for (const char* keyword : {"bump", "map_bump", "norm"}) {
-      const scene::TextureRef bump = find(source, keyword);
-      if (!bump.present()) continue;
-      const auto [grey, added] = grey_.try_emplace(bump.image);
-      if (added) grey->second = is_grey(pixels_of(image_of(bump)));
-      if (grey->second) {
-        context_.warn([&] { return describe(source) + " has a height map, which is ignored"; });
-      } else {
-        material.texture(Slot::kNormal) = bump;
-      }
-    }
-  }
-
- private:
-  const Image& image_of(const scene::TextureRef& texture) const {
-    return images_[static_cast<std::size_t>(texture.image)];
-  }
-
-  scene::TextureRef find(const MtlMaterial& source, const std::string& keyword) const {
+void add_textures(const MtlMaterial& source, TexturePool& pool, scene::Material& material) {
+  const LazyText owner = [&] { return describe(source); };
+  const auto find = [&](const std::string& keyword) {
     const auto statement = source.statements.find(keyword);
-    if (statement == source.statements.end()) return {};
-    const auto place = places_.find(resolve_path(source.library, texture_path(statement->second)));
-    return place == places_.end() ? scene::TextureRef() : read_options(statement->second, place->second);
-  }
-
-  int32_t add(Image image) {
-    admit_image(context_, {image.width, image.height});
-    images_.push_back(std::move(image));
-    return static_cast<int32_t>(images_.size() - 1);
-  }
-
-  // Points `to` at a copy of its picture, or of a white one, with one channel taken from another.
-  void pack(const scene::TextureRef& from, std::size_t from_channel, scene::TextureRef& to, std::size_t to_channel) {
-    if (from.image == to.image && from_channel == to_channel) return;
-    const auto [known, added] = packed_.try_emplace({from.image, from_channel, to.image, to_channel});
-    if (added) known->second = add(packed_image(from, from_channel, to, to_channel));
-    if (!to.present()) to = from;
-    to.image = known->second;
-  }
-
-  Image packed_image(const scene::TextureRef& from, std::size_t from_channel, const scene::TextureRef& to,
-                     std::size_t to_channel) const {
-    const Image source = pixels_of(image_of(from));
-    Image packed = to.present() ? pixels_of(image_of(to)) : source;
-    if (!to.present()) std::ranges::fill(packed.rgba, 255);
-    for (std::size_t i = 0; i < packed.rgba.size() / 4; ++i) {
-      const std::size_t x = i % packed.width * source.width / packed.width;
-      const std::size_t y = i / packed.width * source.height / packed.height;
-      packed.rgba[4 * i + to_channel] = source.rgba[4 * (y * source.width + x) + from_channel];
-    }
-    return packed;
-  }
-
-  Context& context_;
-  std::vector<Image>& images_;
-  std::map<std::string, std::size_t> places_;
-  // By image, since thousands of materials may share one.
-  std::map<int32_t, bool> grey_;
-  std::map<int32_t, bool> translucent_;
-  std::map<std::tuple<int32_t, std::size_t, int32_t, std::size_t>, int32_t> packed_;
-};
-
-void empty_unused_images(scene::Model& model) {
-  std::set<int32_t> used;
-  for (const scene::Material& material : model.materials) {
-    for (const scene::TextureRef& texture : material.textures) used.insert(texture.image);
-  }
-  for (std::size_t i = 0; i < model.images.size(); ++i) {
-    if (!used.contains(static_cast<int32_t>(i))) model.images[i] = {};
-  }
+    if (statement == source.statements.end()) return scene::TextureRef();
+    const scene::TextureRef texture = pool.load(resolve_path(source.library, texture_path(statement->second)), owner);
+    return texture.present() ? read_options(statement->second, texture) : texture;
+  };
+  if (source.statements.contains("map_kd")) pool.set_base_color(material, find("map_kd"));
+  pool.set_opacity(material, pool.opacity_in(find("map_d")));
+  pool.set_roughness(material, {find("map_pr")});
+  pool.set_metallic(material, {find("map_pm")});
+  material.texture(Slot::kEmissive) = find("map_ke");
+  if (material.texture(Slot::kEmissive).present()) material.emissive = glm::vec3(1);
+  for (const char* keyword : {"bump", "map_bump", "norm"}) pool.set_bump(material, find(keyword), owner);
 }
 
 }  // namespace
@@ -291,7 +170,7 @@ void MaterialLibrary::supply(std::span<const std::string> names, scene::Model& m
     }
   }
 
-  Textures textures(context_, sources, model);
+  TexturePool pool(context_, model);
   model.materials.assign(names.size(), plain_material());
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const MtlMaterial& source = *sources[i];
@@ -299,7 +178,7 @@ void MaterialLibrary::supply(std::span<const std::string> names, scene::Model& m
       context_.warn([&] { return describe(source) + " gives a colour as a spectrum, which is ignored"; });
     }
     model.materials[places[i]] = read_factors(source);
-    textures.apply(source, model.materials[places[i]]);
+    add_textures(source, pool, model.materials[places[i]]);
   }
   empty_unused_images(model);
 }

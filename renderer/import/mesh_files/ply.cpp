@@ -10,6 +10,7 @@
 #include "renderer/import/json.h"
 #include "renderer/import/mesh_files/ply_file.h"
 #include "renderer/import/mesh_files/polygons.h"
+#include "renderer/import/mesh_files/splats.h"
 #include "renderer/import/mesh_files/surfaces.h"
 #include "renderer/import/names.h"
 
@@ -47,8 +48,8 @@ bool is_blank(const std::vector<glm::vec3>& colors) {
 class PlyReader {
  public:
   // A face's material is 1 more than the number of its texture, or 0 for none.
-  PlyReader(Context& context, std::string_view bytes, std::size_t textures)
-      : context_(context), file_(context, bytes), textures_(textures) {}
+  PlyReader(Context& context, PlyFile& file, std::size_t textures)
+      : context_(context), file_(file), textures_(textures) {}
 
   Polygons read() && {
     for (const PlyElement& element : file_.elements()) {
@@ -170,7 +171,7 @@ class PlyReader {
   }
 
   Context& context_;
-  PlyFile file_;
+  PlyFile& file_;
   std::size_t textures_;
   Polygons polygons_;
   Attribute<glm::vec2> face_uvs_;
@@ -188,8 +189,10 @@ scene::Image load_texture(Context& context, const std::string& file) {
 }  // namespace
 
 scene::Model read_ply(Context& context, std::string_view name, std::string_view bytes) {
+  PlyFile file(context, bytes);
+  if (std::optional<scene::Model> splats = read_splats(context, file)) return std::move(*splats);
   const std::vector<std::string_view> textures = ply_textures(bytes);
-  Polygons polygons = PlyReader(context, bytes, textures.size()).read();
+  Polygons polygons = PlyReader(context, file, textures.size()).read();
 
   context.spend(Resource::kBytes, textures.size() * sizeof(scene::Material), [] { return "the TextureFile comments"; });
   scene::Model model{.materials = std::vector(textures.size() + 1, plain_material())};

@@ -14,6 +14,7 @@
 #include "renderer/import/mesh_files/sides.h"
 #include "renderer/import/mesh_files/surfaces.h"
 #include "renderer/import/mesh_files/triangulate.h"
+#include "renderer/import/point_clouds.h"
 
 namespace offstage::import {
 namespace {
@@ -148,6 +149,8 @@ void finish(Primitive& primitive, const scene::Material& material) {
     merge_equal_vertices(primitive);
   }
   finish_shape(primitive);
+  // A cloud's own colours mostly have light in them. With neither those nor normals it would show only its outline.
+  size_points(primitive, normals.empty() && primitive.colors.empty() && primitive.uvs[0].empty());
   const scene::TextureRef& normal_map = material.texture(scene::Slot::kNormal);
   if (triangles && normal_map.present()) generate_tangents(primitive, normal_map);
 }

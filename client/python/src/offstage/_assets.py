@@ -115,15 +115,17 @@ class Uploads:
         # Through a link to its own folder one file has endless names, so only its first may name others.
         listed = set()
         while waiting:
-            name, was_absolute = waiting.popleft()
+            name, was_absolute, guessed = waiting.popleft()
             if name in seen or "\0" in name:
                 continue
             seen.add(name)
             file = folder.locate(name)
             lost = was_absolute and not (folder.permits(file) and os.path.isfile(file))
-            moved = folder.only_file_named(name) if lost else None
+            moved = folder.likeliest_file(name) if lost else None
             file = moved or file
             if not folder.permits(file):
+                if guessed:
+                    continue
                 problem = (
                     f'{model}: "{_as_text(name)}" leads outside the model\'s folder, so it was not read; '
                     "permit its folder with the client's allow_read"
@@ -137,4 +139,4 @@ class Uploads:
                 if file not in listed:
                     listed.add(file)
                     # What a moved file names has moved with it.
-                    waiting.extend(NamedFile(new.name, new.was_absolute or bool(moved)) for new in summary.names)
+                    waiting.extend(new._replace(was_absolute=new.was_absolute or bool(moved)) for new in summary.names)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from offstage._mentions import may_mention_files, mentioned_paths
+
 _BOM = b"\xef\xbb\xbf"
 _ABSOLUTE = re.compile(r"[/\\]|.:[/\\]")
 _COMMENT = re.compile(r"(\.[0-9]*[^0-9\s.][^\s.]*)[ \t]+#.*", re.ASCII)
@@ -24,6 +26,8 @@ class NamedFile(NamedTuple):
     """Relative to the model's folder. One from a glTF may be absolute."""
     was_absolute: bool
     """So it tells where the file was on its author's machine, and perhaps not where it is."""
+    guessed: bool = False
+    """So the model may have no need of it."""
 
 
 def named_files(name: str, data: bytes) -> list[NamedFile]:
@@ -31,6 +35,9 @@ def named_files(name: str, data: bytes) -> list[NamedFile]:
 
     A damaged file names nothing: the server meets the same damage, and reports it.
     """
+    if may_mention_files(name):
+        names = {file for path in mentioned_paths(data) for file in _names_for_path(name, path)}
+        return [NamedFile(file, bool(_ABSOLUTE.match(file)), True) for file in sorted(names - {"."})]
     found: dict[str, bool] = {}
     for file in _references(name, data):
         found[file.name] = found.get(file.name, False) or file.was_absolute
@@ -105,6 +112,18 @@ def _resolve_path(name: str, path: str) -> NamedFile:
         path = path[1:-1]
     absolute = bool(_ABSOLUTE.match(path))
     return NamedFile(_beside(name, re.split(r"[/\\]", path)[-1] if absolute else path), absolute)
+
+
+def _names_for_path(name: str, path: str) -> Iterator[str]:
+    scheme, mark, rest = path.partition("://")
+    if mark and scheme.lower() not in ("file", "package", "model"):
+        return
+    if mark:
+        path = rest if scheme.lower() == "file" else "/" + rest
+    for spelling in (path, unquote(path, errors="surrogateescape")):
+        if "\0" not in spelling:
+            yield _beside("" if _ABSOLUTE.match(spelling) else name, spelling)
+            yield _beside(name, re.split(r"[/\\]", spelling)[-1])
 
 
 def _beside(name: str, path: str) -> str:
