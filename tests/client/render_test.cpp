@@ -143,7 +143,7 @@ TEST_F(Render, AFolderStandsForItsModelsAndKeepsItsSubfolders) {
   EXPECT_EQ(pixel(picture("out/sub é/a.png"), 8, 8), kBlue);
 
   scratch.write("in/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-  EXPECT_THAT(render({"in", "-o", "both"}).output, AllOf(HasSubstr("a.obj"), HasSubstr("{file}")));
+  EXPECT_THAT(render({"in/a.gltf", "in/a.obj", "-o", "both"}).output, AllOf(HasSubstr("a.obj"), HasSubstr("{file}")));
   ASSERT_SUCCEEDS(render({"in", "-o", "both/{file}.png"}));
   EXPECT_THAT(files_in("both"), ElementsAre("a.gltf.png", "a.obj.png", "sub é"));
 }

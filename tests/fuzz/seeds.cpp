@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <meshoptimizer.h>
 
-#include "tests/import/samples.h"
+#include "tests/import/scene_samples.h"
 
 namespace offstage::test {
 namespace {
@@ -125,7 +125,15 @@ std::vector<std::string> model_seeds() {
           ply("ascii", "0 0 0 0 0 1 2 3\n1 0 0 1 0 1 2 3\n1 1 0 1 1 1 2 3\n0 1 0 0 1 1 2 3\n4 0 1 2 3\n") + picture,
           ply("binary_little_endian", vertices + "\4" + bytes_of<int>({0, 1, 2, 3})) + picture,
           std::string(80, ' ') + bytes_of<uint32_t>({2}) + facet + facet,
-          text_stl};
+          text_stl,
+          sample_fbx(),
+          sample_collada(),
+          sample_3ds(),
+          sample_3mf(),
+          sample_amf(),
+          sample_urdf(),
+          kOff,
+          splat_ply({"1 2 3 4 5 6 0 0 1 -1 2 0 0 0"})};
 }
 
 std::vector<std::string> picture_seeds() {
@@ -138,6 +146,8 @@ std::vector<std::string> picture_seeds() {
           tga({1, 2, 3, 4, 5, 6, 7, 8}),
           bmp,
           gif(),
+          ktx2(false),
+          ktx2(true),
           tiff({1, 2, 3, 4, 5, 6, 7, 8}),
           radiance(),
           exr({1, 2, 3, 4, 5, 6}, 3)};

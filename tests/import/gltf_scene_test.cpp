@@ -155,22 +155,15 @@ TEST(GltfMaterials, EachTextureHasTheCoordinateSetThatItNames) {
   EXPECT_THAT(model.warnings, IsEmpty());
 }
 
-TEST(GltfMaterials, PrefersWebpAndFallsBackFromBasis) {
+TEST(GltfMaterials, PrefersWebp) {
   Gltf gltf;
   gltf.set("/materials/0/emissiveTexture/index", gltf.texture(kWhite));
   gltf.texture(webp({1, 2, 3, 255}));
-  gltf.texture("\xABKTX 20");
-  gltf.set("/textures/0/extensions/KHR_texture_basisu/source", "2");
   EXPECT_EQ(gltf.load().materials[0].texture(Slot::kEmissive).image, 0);
 
   const scene::Model model = Gltf(gltf).set("/textures/0/extensions/EXT_texture_webp/source", "1").load();
   EXPECT_THAT(model.images[1].rgba, ElementsAre(1, 2, 3, 255));
   EXPECT_THAT(model.images[0].rgba, IsEmpty());
-
-  const auto refused =
-      AllOf(StartsWith("UNSUPPORTED_EXTENSION"), HasSubstr("KHR_texture_basisu"), HasSubstr("convert"));
-  EXPECT_THAT(Gltf(gltf).set("/textures/0/source", "").refusal(), refused);
-  EXPECT_THAT(gltf.set("/extensionsRequired", R"(["KHR_texture_basisu"])").refusal(), refused);
 }
 
 TEST(GltfMaterials, PlaceholdersForMissingTexturesAreOptIn) {

@@ -56,6 +56,19 @@ def test_installed_programs_need_nothing_of_the_checkout(prefix, picture, tmp_pa
         assert str(ROOT) not in file.read_text()
 
 
+def opens_step_and_usd(programs, folder):
+    (folder / "in").mkdir()
+    (folder / "in/a.usda").write_text('#usda 1.0\ndef Cube "cube" {\n}')
+    run(BUILD / "bin/write_step", folder / "in/b.step", "MM")
+    run(programs / "offstage", "render", "in", "-o", "out/", "--size=64x64", "--adapter=software", cwd=folder)
+    return all(np.asarray(Image.open(folder / "out" / name))[..., 3].max() == 255 for name in ("a.png", "b.png"))
+
+
+@pytest.mark.skipif(not (BUILD / "bin/write_step").exists(), reason="this build lacks those decoders")
+def test_installed_programs_open_step_and_usd(prefix, tmp_path):
+    assert opens_step_and_usd(prefix / "bin", tmp_path)
+
+
 def test_no_program_loads_libraries_from_the_current_folder(prefix):
     for installed in (prefix / "bin").iterdir():
         for program in (installed, BUILD / "bin" / installed.name):
@@ -94,6 +107,9 @@ def test_the_debian_packages(picture, tmp_path):
         run("dpkg-deb", "--extract", package, tmp_path / "root")
     usr = tmp_path / "root/usr"
     assert render(usr / "bin", tmp_path / "out.png") == picture
+    if (BUILD / "bin/write_step").exists():
+        assert opens_step_and_usd(usr / "bin", tmp_path) and "libocct" in depends
+        assert any((usr / "share/doc/offstage/usd").glob("openusd-*/*"))
     assert "Lesser General Public License" in (usr / "share/doc/offstage/vkd3d/COPYING").read_text()
     for file in (
         "include/offstage/client.h",
