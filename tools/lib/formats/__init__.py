@@ -1,0 +1,1 @@
+"""How the readers of other formats compare with that of glTF."""
