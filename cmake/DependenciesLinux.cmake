@@ -56,6 +56,8 @@ offstage_dependency(deps::d3d12 LINK vkd3d Vulkan::Vulkan ${CMAKE_DL_LIBS}
 if(OFFSTAGE_SERVICE)
   find_package(Boost CONFIG REQUIRED)
   offstage_dependency(deps::boost_process LINK Boost::headers)
+  offstage_pkg_config(ssl libssl)
+  offstage_dependency(deps::beast LINK Boost::headers deps::ssl deps::crypto)
   find_package(CLI11 REQUIRED)
   offstage_dependency(deps::cli11 LINK CLI11::CLI11)
   offstage_pkg_config(prometheus prometheus-cpp-pull)

@@ -20,6 +20,7 @@ offstage_dependency(GTest::gtest_main LINK -lgtest_main GTest::gtest)
 
 offstage_dependency(deps::zlib LINK -lz)
 offstage_dependency(deps::assimp LINK -lassimp -lminizip -lpugixml deps::zlib)
+offstage_dependency(deps::beast LINK -lssl -lcrypto ws2_32 mswsock crypt32)
 offstage_dependency(deps::boost_process LINK ws2_32)
 offstage_dependency(deps::cli11)
 offstage_dependency(deps::crypto LINK -lcrypto ws2_32 crypt32)

@@ -18,7 +18,7 @@ ids, from the command line or over gRPC. It needs no GPU and no display.")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 # Nothing links the Vulkan driver that is the software adapter.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS mesa-vulkan-drivers)
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS haproxy)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "ffmpeg, haproxy")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_CONTROL_EXTRA
   "${PROJECT_SOURCE_DIR}/deploy/debian/postinst" "${PROJECT_SOURCE_DIR}/deploy/debian/prerm")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -24,7 +24,8 @@ endfunction()
 offstage_generate_proto(generated "${CMAKE_CURRENT_SOURCE_DIR}"
   offstage/v1/error.proto
   offstage/v1/frame.proto
-  offstage/v1/job.proto)
+  offstage/v1/job.proto
+  offstage/v1/model.proto)
 offstage_generate_proto(generated "${CMAKE_CURRENT_SOURCE_DIR}" GRPC
   offstage/v1/preview.proto
   offstage/v1/service.proto
@@ -35,5 +36,5 @@ target_link_libraries(offstage_proto PUBLIC deps::grpc)
 set_target_properties(offstage_proto PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 
 # What the server and its clients share besides.
-offstage_library(wire SOURCES credentials.cpp merge.cpp sha256.cpp status.cpp utf8.cpp
+offstage_library(wire SOURCES credentials.cpp job_names.cpp merge.cpp sha256.cpp status.cpp utf8.cpp
   PUBLIC offstage_common offstage_proto PRIVATE deps::crypto nlohmann_json::nlohmann_json)

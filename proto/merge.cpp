@@ -1,5 +1,7 @@
 #include "proto/merge.h"
 
+#include <algorithm>
+
 #undef GetMessage  // Of windows.h, which gRPC includes.
 
 namespace offstage {
@@ -55,6 +57,18 @@ void clear_placement(v1::Camera& camera) {
   camera.clear_eye();
   camera.clear_world_from_camera();
   camera.clear_from_model();
+}
+
+void merge(v1::ObjectChange& base, v1::ObjectChange change) {
+  std::vector<v1::Material> materials(change.materials().begin(), change.materials().end());
+  if (change.has_material()) materials.insert(materials.begin(), change.material());
+  for (const v1::Material& material : materials) {
+    const auto known = std::ranges::find(*base.mutable_materials(), material.name(), &v1::Material::name);
+    merge(known != base.mutable_materials()->end() ? *known : *base.add_materials(), material);
+  }
+  change.clear_material();
+  change.clear_materials();
+  merge(static_cast<Message&>(base), change);
 }
 
 void merge(Message& base, const Message& change) {

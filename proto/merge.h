@@ -16,4 +16,7 @@ void clear_placement(v1::Camera& camera);
 // placing a camera replaces the others. A change of axes alone leaves the camera where it is.
 void merge(google::protobuf::Message& base, const google::protobuf::Message& change);
 
+// Each override goes into the one of its name, all of which end up in `materials`.
+void merge(v1::ObjectChange& base, v1::ObjectChange change);
+
 }  // namespace offstage

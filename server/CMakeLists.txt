@@ -2,8 +2,8 @@
 offstage_library(jobs
   SOURCES
     assets/asset_cache.cpp assets/environment_disk.cpp assets/importers.cpp assets/intake.cpp
-    job/camera.cpp job/field.cpp job/job.cpp job/keys.cpp job/limit_settings.cpp job/objects.cpp job/outputs.cpp
-    job/settings.cpp job/validate.cpp job/workload.cpp
+    job/camera.cpp job/field.cpp job/job.cpp job/job_assets.cpp job/keys.cpp job/limit_settings.cpp job/materials.cpp
+    job/model_info.cpp job/objects.cpp job/outputs.cpp job/settings.cpp job/validate.cpp job/workload.cpp
     load/admission.cpp load/fair_pool.cpp
     observe/log.cpp
     run/frame_message.cpp run/frame_queue.cpp
@@ -24,14 +24,17 @@ offstage_library(service
     observe/call_record.cpp observe/info.cpp observe/metrics.cpp
     preview/camera.cpp preview/outbox.cpp preview/scene.cpp preview/window.cpp
     rpc/preview_service.cpp rpc/render_service.cpp
-    run/batch.cpp run/gpu_access.cpp
+    run/batch.cpp run/gpu_access.cpp run/jobs.cpp
   PUBLIC offstage_jobs offstage_frame
   PRIVATE offstage_encode offstage_present deps::prometheus)
+
+offstage_library(http SOURCES http/files_response.cpp http/port.cpp http/query.cpp http/routes.cpp
+  PUBLIC offstage_service PRIVATE offstage_job_files deps::beast deps::zip nlohmann_json::nlohmann_json)
 
 add_executable(offstage-server
   app/access_options.cpp app/command_line.cpp app/lifetime.cpp app/load_options.cpp app/main.cpp
   app/process_${OFFSTAGE_OS}.cpp observe/metrics_port.cpp rpc/access.cpp)
-target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_service deps::cli11
-  deps::prometheus)
+target_link_libraries(offstage-server PRIVATE offstage_options offstage_health offstage_http offstage_service
+  deps::cli11 deps::prometheus)
 # With add_dependencies, even compiling the server would wait for the decoder to link.
 set_target_properties(offstage-server PROPERTIES LINK_DEPENDS $<TARGET_FILE:offstage-decoder>)

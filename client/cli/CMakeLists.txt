@@ -1,7 +1,19 @@
-# Everything but the parser, so that tests can link it.
-offstage_library(cli
+# From options to a job, and from its frames to files. The server's HTTP port has the same options.
+offstage_library(job_files
   SOURCES
     animated_webp.cpp
+    frame_writer.cpp
+    job_options.cpp
+    output_files.cpp
+    output_kinds.cpp
+    scratch_file.cpp
+    values.cpp
+    video.cpp
+  PUBLIC offstage_client PRIVATE deps::webp)
+
+# Everything else but the parser, so that tests can link it.
+offstage_library(cli
+  SOURCES
     check_cases.cpp
     check_command.cpp
     compare_command.cpp
@@ -9,21 +21,19 @@ offstage_library(cli
     file_watch.cpp
     info_command.cpp
     inputs.cpp
-    job_options.cpp
     journal.cpp
     leftovers.cpp
-    output_files.cpp
-    output_kinds.cpp
+    model_report.cpp
     overwrite_guard.cpp
     preview_command.cpp
     preview_session.cpp
     render_batch.cpp
     render_command.cpp
     render_task.cpp
+    same_scale.cpp
     server_options.cpp
     terminal_${OFFSTAGE_OS}.cpp
-    values.cpp
-  PUBLIC offstage_client offstage_golden_report PRIVATE offstage_named_files deps::webp nlohmann_json::nlohmann_json)
+  PUBLIC offstage_job_files offstage_golden_report PRIVATE offstage_named_files nlohmann_json::nlohmann_json)
 
 add_executable(offstage main.cpp)
 target_link_libraries(offstage PRIVATE offstage_options offstage_cli deps::cli11)

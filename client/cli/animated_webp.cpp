@@ -35,7 +35,7 @@ void AnimatedWebp::add(std::string_view still) {
   if (frames_++ % stride_ == 0) stills_.emplace_back(still);
 }
 
-std::string AnimatedWebp::finish() const {
+std::string AnimatedWebp::finish() {
   const std::unique_ptr<WebPMux, void (*)(WebPMux*)> mux(WebPMuxNew(), WebPMuxDelete);
   // Frames that are too few for a stride of their own go to the one before.
   const uint32_t shown = std::max(frames_ / stride_, 1U);

@@ -6,10 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "client/cli/animation.h"
+
 namespace offstage::cli {
 
 // It loops for ever. The compressed frames stay in memory until finish().
-class AnimatedWebp {
+class AnimatedWebp final : public Animation {
  public:
   explicit AnimatedWebp(double frames_per_second);
 
@@ -17,8 +19,8 @@ class AnimatedWebp {
   // many, each for as long as they all would have taken.
   static uint32_t stride(double frames_per_second);
 
-  void add(std::string_view still);
-  std::string finish() const;
+  void add(std::string_view still) override;
+  std::string finish() override;
 
  private:
   double frame_ms_;

@@ -7,12 +7,15 @@
 #include <csignal>
 #include <cstdio>
 
+#include "client/cli/scratch_file.h"
 #include "client/cli/terminal.h"
 #include "common/files.h"
 #include "common/text.h"
 
 namespace offstage::cli {
 namespace {
+
+constexpr uint64_t kMostInputGib = 8;  // As for a file.
 
 // A signal handler can reach nothing but globals.
 std::atomic<int> saves_under_way = 0;
@@ -21,6 +24,7 @@ std::atomic<int> pending_signal = 0;
 void end_if_interrupted() {
   const int number = pending_signal;
   if (number == 0 || saves_under_way > 0) return;
+  ScratchFile::remove_latest();
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
@@ -49,6 +53,25 @@ void for_each_line(std::string_view text, Print print) {
 
 void print_result(std::string_view text) {
   if (!put_line(stdout, text)) throw Error(Reason::kFileAccess, "cannot write to standard output");
+}
+
+void print_file(std::string_view bytes) {
+  use_binary_streams();
+  if (!put(stdout, bytes)) throw Error(Reason::kFileAccess, "cannot write to standard output");
+}
+
+std::string read_standard_input() {
+  use_binary_streams();
+  std::string bytes;
+  std::vector<char> block(1 << 16);
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stdin)) {
+    bytes.append(block.data(), count);
+    if (bytes.size() > kMostInputGib << 30)
+      throw Error(Reason::kLimitExceeded,
+                  fmt::format("standard input has more than the limit of {} GiB", kMostInputGib));
+  }
+  if (std::ferror(stdin) != 0) throw Error(Reason::kFileAccess, "cannot read standard input");
+  return bytes;
 }
 
 void print_note(std::string_view text) { put_line(stderr, text); }

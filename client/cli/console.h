@@ -24,6 +24,10 @@ void print_error(const Error& error);
 void print_results(std::string_view lines);
 void print_notes(std::string_view lines);
 
+// Both take the bytes as they are.
+void print_file(std::string_view bytes);
+std::string read_standard_input();
+
 // "1 frame", "2 frames".
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <limits>
+
 #include "client/cli/console.h"
-#include "client/cli/server_options.h"
+#include "client/cli/model_report.h"
 #include "client/lib/json.h"
 #include "common/text.h"
 
@@ -11,6 +13,7 @@ namespace offstage::cli {
 namespace {
 
 struct State {
+  JobOptions job;
   ServerOptions server;
   bool json = false;
 };
@@ -51,11 +54,16 @@ std::string as_text(const v1::ServerInfo& info, bool with_counters) {
 
 Command info_command() {
   const auto state = std::make_shared<State>();
-  const Option json{"--json", "", "Print it as JSON", [state](const std::string&) { state->json = true; }};
+  const Option json{"--json", "", "Print it as JSON, one line for each model",
+                    [state](const std::string&) { state->json = true; }};
   return {.name = "info",
-          .summary = "Show the server's adapters, runtime, extensions and limits",
-          .groups = {{"Output", {json}}, state->server.options()},
-          .run = [state](const std::vector<std::string>&) {
+          .summary = "Say what models hold; or, with none, show the server's adapters, extensions and limits",
+          .operand = "[MODEL|FOLDER|JOB.json|-...]",
+          .most_operands = std::numeric_limits<std::size_t>::max(),
+          .groups = {{"Output", {json}}, {"Model", state->job.model_options()}, state->server.options()},
+          .run = [state](const std::vector<std::string>& operands) {
+            if (!operands.empty())
+              return report_models(find_inputs(operands), state->job, state->server, state->json) ? 0 : 1;
             const v1::ServerInfo info = state->server.connect().info();
             print_results(state->json ? client::to_json(info, client::JsonStyle::kLine)
                                       : as_text(info, !state->server.is_private()));

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "client/cli/command.h"
 #include "client/cli/values.h"
 #include "common/error.h"
 #include "common/files.h"
@@ -56,6 +57,11 @@ std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
   std::vector<Input> inputs;
   for (const std::string& operand : operands) {
     if (operand.empty()) refuse_value(operand, "the name of a model, a job file or a folder");
+    if (operand == "-") {
+      if (std::ranges::any_of(inputs, &Input::piped)) throw UsageError("standard input can be read only once");
+      inputs.push_back({.path = "stdin", .piped = true});
+      continue;
+    }
     const fs::path path = path_from_utf8(operand);
     std::error_code ignored;
     if (!fs::is_directory(path, ignored)) {

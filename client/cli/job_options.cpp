@@ -10,6 +10,7 @@
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
 #include "common/files.h"
+#include "proto/job_names.h"
 #include "proto/merge.h"
 
 namespace offstage::cli {
@@ -21,6 +22,7 @@ using Text = const std::string&;
 
 constexpr const char* kPlace = "where the camera stands";
 constexpr const char* kLens = "the lens";
+constexpr const char* kVariant = "the variant";
 
 // The choices are in the enum's order, after UNSPECIFIED.
 template <typename Enum>
@@ -98,22 +100,55 @@ void set_background(Job& job, Text text) {
   if (job.environment().skybox()) environment(job).clear_skybox();
 }
 
-// The fields are a job file's, so its parser reads them and words the mistakes. It takes numbers in quotation marks.
+void set_background_image(Job& job, Text text) {
+  look(job).set_background_image(named(text));
+  if (job.environment().skybox()) environment(job).clear_skybox();
+}
+
+// "FIELD=VALUE" as a member of a job file's JSON, whose parser words the mistakes. It takes numbers in quotation marks.
+std::string as_member(Text part, std::string_view example) {
+  const std::size_t mark = part.find('=');
+  if (mark == std::string::npos) refuse_value(part, fmt::format("FIELD=VALUE, such as {}", example));
+  const std::string field = split(part, '=').front();
+  if (field == "name" || field.ends_with("_texture"))
+    return fmt::format("{}:{}", client::json_string(field), client::json_string(part.substr(mark + 1)));
+  std::vector<std::string> values = split(part.substr(mark + 1), ',');
+  for (std::string& value : values) {
+    if (value != "true" && value != "false") value = client::json_string(value);
+  }
+  return fmt::format("{}:{}", client::json_string(field),
+                     values.size() == 1 ? values[0] : fmt::format("[{}]", fmt::join(values, ",")));
+}
+
 void add_light(Job& job, Text text) {
   const std::vector<std::string> parts = split(text, ':');
   parse_choice(parts[0], "directional|point|spot");
   std::string json = R"({"type":)" + client::json_string(parts[0]);
-  for (std::size_t i = 1; i < parts.size(); ++i) {
-    const std::vector<std::string> sides = split(parts[i], '=');
-    if (sides.size() != 2) refuse_value(parts[i], "FIELD=VALUE, such as intensity=3");
-    std::vector<std::string> values = split(sides[1], ',');
-    for (std::string& value : values) {
-      if (value != "true" && value != "false") value = client::json_string(value);
-    }
-    const std::string list = fmt::format("[{}]", fmt::join(values, ","));
-    json += fmt::format(",{}:{}", client::json_string(sides[0]), values.size() == 1 ? values[0] : list);
-  }
+  for (std::size_t i = 1; i < parts.size(); ++i) json += "," + as_member(parts[i], "intensity=3");
   client::parse_json(json + "}", *job.add_lights());
+}
+
+void add_material(Job& job, Text text) {
+  // A name or a path may hold a colon, so only one before a field parts them.
+  const auto starts_field = [&](std::size_t at) {
+    const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at);
+    return end != std::string::npos && end > at && text[end] == '=';
+  };
+  std::vector<std::string> parts{starts_field(0) ? "" : "name="};
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == ':' && starts_field(at + 1)) {
+      parts.emplace_back();
+    } else {
+      parts.back() += text[at];
+    }
+  }
+  if (parts.size() == 1 && !starts_field(0)) refuse_value(text, "[NAME:]FIELD=VALUE, such as Fabric:roughness=0.8");
+  for (std::string& part : parts) part = as_member(part, "roughness=0.8");
+  v1::Material material;
+  client::parse_json(fmt::format("{{{}}}", fmt::join(parts, ",")), material);
+  for (v1::Object& object : *job.mutable_objects()) {
+    if (object.has_model()) *object.add_materials() = material;
+  }
 }
 
 void set_outputs(Job& job, Text text) {
@@ -177,6 +212,8 @@ Edits camera_edits() {
        [](Job& job, Text text) { camera(job).set_clip_far(parse_number(text)); }},
       {"--margin", "SHARE", "What fitting leaves empty at each side (0.06)",
        [](Job& job, Text text) { camera(job).set_margin(below(text, parse_number(text, 0), 0.5)); }},
+      {"--fit-box", "X,Y,Z", "Fit a box of this size, in which the model stands, in its place",
+       [](Job& job, Text text) { assign(camera(job).mutable_fit_box(), parse_point(text)); }},
       {"--aperture", "F_NUMBER", "At high quality, blur what is out of focus, as a full-frame camera does",
        [](Job& job, Text text) { camera(job).set_aperture(parse_number(text, 0.01, 1000)); }},
       {"--focus", "METRES", "With --aperture: how far off things are sharp (the target)",
@@ -186,7 +223,8 @@ Edits camera_edits() {
 
 Edits look_edits() {
   return {
-      {"--environment", "studio|FILE", "An equirectangular .hdr, .exr, .png or .jpg (studio)",
+      {"--environment", "NAME|FILE",
+       fmt::format("{}, or an equirectangular .hdr, .exr, .png or .jpg (studio)", fmt::join(kBuiltInEnvironments, ", ")),
        [](Job& job, Text text) { environment(job).set_image(named(text)); }},
       {"--environment-rotation", "DEG", "About +Y (0)",
        [](Job& job, Text text) { environment(job).set_rotation(parse_number(text)); }},
@@ -194,7 +232,10 @@ Edits look_edits() {
        [](Job& job, Text text) { environment(job).set_intensity(static_cast<float>(parse_number(text, 0))); }},
       {"--light", "TYPE[:FIELD=VALUE]...",
        "Add a directional, point or spot light, such as point:position=0,2,1:intensity=20; may be repeated", add_light},
+      {"--model-lights", "on|off|still", "The model's own; still ones do not turn with it (on)",
+       [](Job& job, Text text) { job.set_model_lights(parse_enum<Job::ModelLights>(text, "on|off|still")); }},
       {"--background", "transparent|#RRGGBB", "(transparent)", set_background},
+      {"--background-image", "FILE", "A picture that covers the background", set_background_image},
       {"--skybox", "", "Show the environment in place of the background",
        [](Job& job, Text) { environment(job).set_skybox(true); }},
       {"--ground-shadow", "OPACITY", "A soft shadow under the model, from 0 to 1 (0)",
@@ -233,10 +274,16 @@ Edits model_edits() {
        [](Job& job, Text text) { set_on_models(job, &Object::set_units, parse_enum<Object::Units>(text, "m|cm|mm|in")); }},
       {"--up", "y|z", "The model's up axis (what it says, else y)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_up, parse_enum<Object::UpAxis>(text, "y|z")); }},
+      {"--normalize", "SIZE", "Scale the model until its longest side has this many metres, and centre it",
+       [](Job& job, Text text) { set_on_models(job, &Object::set_normalize, parse_positive(text)); }},
+      {"--rest", "", "Stand it on y = 0", [](Job& job, Text) { set_on_models(job, &Object::set_rest, true); }},
+      {"--material", "[NAME:]FIELD=VALUE...",
+       "Change its materials, or those of one name, such as Fabric:base_color_texture=red.jpg; may be repeated",
+       add_material},
       {"--scene", "NAME|INDEX", "Which of the model's scenes (its own choice)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_scene<Text>, named(text)); }},
       {"--variant", "NAME", "A material variant",
-       [](Job& job, Text text) { set_on_models(job, &Object::set_variant<Text>, named(text)); }},
+       [](Job& job, Text text) { set_on_models(job, &Object::set_variant<Text>, named(text)); }, kVariant},
       {"--animation", "NAME|INDEX", "The one that --time and --frame-rate play (the first)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_animation<Text>, named(text)); }},
       {"--placeholder-textures", "", "Warn of a missing texture and use a stand-in",
@@ -265,6 +312,8 @@ Edits output_edits() {
        [](Job& job, Text text) { job.set_id_mode(parse_enum<Job::IdMode>(text, "object|node")); }},
       {"--translucency", "threshold|solid|ignored", "Whether glass is in depth, normals and ids (threshold)",
        [](Job& job, Text text) { job.set_translucency(parse_enum<Job::Translucency>(text, "threshold|solid|ignored")); }},
+      {"--all-variants", "", "Render each of a model's variants, named by {variant} in -o",
+       [](Job& job, Text) { job.set_all_variants(true); }, kVariant},
       {"--frames", "RANGES", "Only these frames, such as 0-9,20,30-", set_frames},
   };
 }
@@ -290,12 +339,16 @@ std::vector<Option> JobOptions::bind(const Edits& edits) {
   return options;
 }
 
+std::vector<Option> JobOptions::model_options() {
+  std::vector<Option> options = bind(model_edits());
+  options.push_back(allow_read_option());
+  return options;
+}
+
 std::vector<OptionGroup> JobOptions::picture_options() {
-  std::vector<Option> model = bind(model_edits());
-  model.push_back(allow_read_option());
   return {{"Camera", bind(camera_edits())},
           {"Light and look", bind(look_edits())},
-          {"Model", model},
+          {"Model", model_options()},
           {"Time", bind(time_edits())}};
 }
 

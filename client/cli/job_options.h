@@ -16,6 +16,7 @@ class JobOptions {
  public:
   // Camera, light and look, models, and time: everything that decides a picture.
   std::vector<OptionGroup> picture_options();
+  std::vector<Option> model_options();  // One of those groups.
   // Which frames and outputs come back.
   std::vector<Option> output_options();
   Option allow_read_option();

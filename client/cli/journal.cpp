@@ -9,6 +9,7 @@
 #include "client/cli/console.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "proto/job_names.h"
 #include "proto/sha256.h"
 #include "proto/utf8.h"
 
@@ -44,15 +45,9 @@ std::string line_of(const std::string& name, const std::string& origin, const st
 std::string job_digest(v1::RenderJob job, std::string_view release) {
   std::map<std::string, std::string> contents;
   for (const auto& asset : job.assets()) contents[asset.first] = by_content(asset.first, asset.second);
-  for (v1::Object& object : *job.mutable_objects()) {
-    if (contents.contains(object.model())) object.set_model(contents[object.model()]);
-  }
-  const auto rename_environment = [&](auto& owner) {
-    const std::string& image = owner.environment().image();
-    if (contents.contains(image)) owner.mutable_environment()->set_image(contents[image]);
-  };
-  rename_environment(job);
-  for (v1::View& view : *job.mutable_views()) rename_environment(view);
+  for_each_name(job, [&](AssetKind, const std::string&, std::string& name) {
+    if (contents.contains(name)) name = contents[name];
+  });
   job.clear_assets();
   job.clear_frames();
   job.set_version(std::max(job.version(), 1U));

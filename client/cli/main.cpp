@@ -42,7 +42,7 @@ std::vector<std::string> operands_of(const CLI::App& app, const Command& command
   std::vector<std::string> operands;
   bool options_ended = false;
   for (const std::string& word : app.remaining()) {
-    if (options_ended || !word.starts_with('-')) {
+    if (options_ended || !word.starts_with('-') || word == "-") {
       operands.push_back(word);
     } else if (word == "--") {
       options_ended = true;

@@ -4,23 +4,32 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 
-#include "client/cli/command.h"
 #include "client/cli/output_kinds.h"
 #include "client/cli/values.h"
+#include "client/cli/video.h"
 #include "common/files.h"
+#include "proto/utf8.h"
 
 namespace offstage::cli {
 namespace {
 
 using v1::Output;
 
+constexpr auto kPlaceholders = std::to_array<std::string_view>({"model", "file", "folder", "variant", "view", "frame"});
+constexpr std::size_t kMostVariantBytes = 100;
+
 std::string extension_of(const std::string& pattern) { return to_utf8(path_from_utf8(pattern).extension()); }
 
+std::string ending_of(const std::string& pattern) { return lower_case(extension_of(pattern).erase(0, 1)); }
+
+// That of the frames, of which a video is then made.
 Output::Format format_of(const std::string& pattern) {
-  return format_named(extension_of(pattern).erase(0, 1)).value_or(Output::FORMAT_UNSPECIFIED);
+  return is_video(ending_of(pattern)) ? Output::PNG
+                                      : format_named(ending_of(pattern)).value_or(Output::FORMAT_UNSPECIFIED);
 }
 
 // The kind of output that a file of this format holds when its name has no suffix.
@@ -53,14 +62,47 @@ std::string as_file_name(std::string name) {
   return name.find_first_not_of('.') == std::string::npos ? std::string(name.size(), '_') : name;
 }
 
+// As files' names, on a system that ignores letter case too.
+std::vector<std::string> names_of_variants(const v1::RenderJob& job, const v1::JobStarted& layout) {
+  if (layout.variants().empty()) {
+    const bool chosen = !job.objects().empty() && !job.objects(0).variant().empty();
+    return {chosen ? as_file_name(job.objects(0).variant()) : "default"};
+  }
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (const std::string& variant : layout.variants()) {
+    std::string name = as_file_name(valid_utf8(variant, kMostVariantBytes));
+    while (!taken.insert(lower_case(name)).second) name += fmt::format("-{}", names.size());
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
 }  // namespace
+
+std::vector<Option> OutputOptions::format_options() {
+  using Text = const std::string&;
+  const std::string choices = format_choices() + "|mp4|webm|gif";
+  return {{"--format", choices, "When the output is a folder or a pipe (png)",
+           [this, choices](Text text) {
+             format = lower_case(text);
+             if (format_of("a." + format) == Output::FORMAT_UNSPECIFIED || ending_of("a." + format) != format)
+               refuse_choice(text, choices);
+           }},
+          {"--image-quality", "1..100", "Of JPEG and WebP, which is lossless at 100 (90)",
+           [this](Text text) { quality = parse_whole(text, 1, 100); }},
+          {"--depth-scale", "N", "Units a metre in a depth PNG (1000)",
+           [this](Text text) { depth_scale = parse_positive(text); }},
+          {"--meta", "", "Write OUT.meta.json for colour alone too", [this](Text) { meta = true; }}};
+}
 
 bool complete_pattern(OutputOptions& options, bool many_inputs) {
   std::string& pattern = options.pattern;
+  options.piped = pattern == "-";
+  if (options.piped) pattern = "-." + (options.format.empty() ? "png" : options.format);
   substitute(pattern, [](const std::string& word) {
-    if (word == "model" || word == "file" || word == "folder" || word == "view" || word == "frame") return word;
-    throw UsageError(
-        fmt::format("--output: {{{}}} is not one of {{model}}, {{file}}, {{folder}}, {{view}} and {{frame}}", word));
+    if (std::ranges::find(kPlaceholders, word) != kPlaceholders.end()) return word;
+    throw UsageError(fmt::format("--output: {{{}}} is not one of {{{}}}", word, fmt::join(kPlaceholders, "}, {")));
   });
   const std::filesystem::path path = path_from_utf8(pattern);
   std::error_code ignored;
@@ -71,10 +113,16 @@ bool complete_pattern(OutputOptions& options, bool many_inputs) {
   if (is_folder) {
     pattern = to_utf8(path / ("{model}." + (options.format.empty() ? "png" : options.format)));
   } else if (!known) {
-    refuse_value(pattern, fmt::format("an --output that ends in {}, or in / for a folder", format_endings()));
-  } else if (!options.format.empty() && format_of("a." + options.format) != format_of(pattern)) {
+    refuse_value(pattern,
+                 fmt::format("an --output that ends in {}, in .mp4, .webm or .gif for a video, or in / for a folder",
+                             format_endings()));
+  } else if (!options.format.empty() && (is_video(options.format) || is_video(ending_of(pattern))
+                                             ? options.format != ending_of(pattern)
+                                             : format_of("a." + options.format) != format_of(pattern))) {
     throw UsageError(fmt::format("--format {} contradicts the output's name, \"{}\"", options.format, pattern));
   }
+  if (is_video(ending_of(pattern)) && pattern.find("{frame}") != std::string::npos)
+    throw UsageError("--output: a video holds all its frames, so its name cannot have {frame}");
   return is_folder;
 }
 
@@ -140,12 +188,15 @@ std::filesystem::path NumberedName::with(uint32_t number) const {
 }
 
 OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job,
-                         uint32_t frames_per_view)
+                         const v1::JobStarted& layout)
     : extension_(extension_of(options.pattern)),
       model_(to_utf8(input.keeps_extension ? input.path.filename() : input.path.stem())),
       file_(to_utf8(input.subfolder / input.path.filename())),
       folder_(to_utf8(std::filesystem::absolute(input.path).lexically_normal().parent_path().filename())),
-      frames_per_view_(std::max(frames_per_view, 1U)),
+      variant_names_(names_of_variants(job, layout)),
+      video_(is_video(ending_of(options.pattern)) ? ending_of(options.pattern) : ""),
+      frames_per_view_(std::max(layout.frames_per_view(), 1U)),
+      steps_(std::max<uint32_t>(frames_per_view_ / variant_names_.size(), 1)),
       meta_(options.meta) {
   stem_ = options.pattern.substr(0, options.pattern.size() - extension_.size());
   if (model_.find_first_not_of('.') == std::string::npos) model_ = as_file_name(model_);
@@ -155,12 +206,16 @@ OutputFiles::OutputFiles(const OutputOptions& options, const Input& input, const
   for (const Output& output : job.outputs()) {
     if (!main_ && output.format() == format && output.kind() == main_kind(format)) main_ = suffixes_.size();
     suffixes_.push_back("." + name_of(output));
-    meta_ |= !kind_of(output.kind()).is_color;
+    meta_ |= !kind_of(output.kind()).is_color && !options.piped;
   }
   const bool sequence = job.turntable() > 0 || job.has_frame_rate();
-  animated_ = sequence && main_ && format == Output::WEBP && !has("{frame}");
+  if (!video_.empty() && !main_) throw UsageError("a video is made of colour, which is not among the outputs");
+  animated_ = main_ && (!video_.empty() || (sequence && format == Output::WEBP && !has("{frame}")));
+  if (!layout.variants().empty() && !has("{variant}")) stem_ += "-{variant}";
   const bool views_share_a_name = job.views_size() > 1 && !has("{view}");
-  if (animated_ && views_share_a_name) stem_ += "-{view}";
+  const bool views_are_frames = views_share_a_name && !sequence && layout.variants().empty();
+  frames_per_animation_ = views_are_frames ? job.views_size() : steps_;
+  if (animated_ && views_share_a_name && !views_are_frames) stem_ += "-{view}";
   numbered_ = !has("{frame}") && (sequence || views_share_a_name);
 }
 
@@ -168,11 +223,13 @@ std::string OutputFiles::view_name(uint32_t view) const {
   return view < view_names_.size() && !view_names_[view].empty() ? view_names_[view] : six_digits(view);
 }
 
-std::vector<std::string> OutputFiles::names(const std::string& view, const std::string& frame) const {
+std::vector<std::string> OutputFiles::names(const std::string& view, const std::string& variant,
+                                            const std::string& frame) const {
   const std::string whole = substitute(stem_, [&](const std::string& word) {
     if (word == "model") return model_;
     if (word == "file") return file_;
     if (word == "folder") return folder_;
+    if (word == "variant") return variant;
     return word == "frame" ? frame : view;
   });
   const std::string stem = numbered_ ? whole + "-" + frame : whole;
@@ -187,7 +244,8 @@ std::vector<std::string> OutputFiles::names(const std::string& view, const std::
 
 FrameFiles OutputFiles::of_frame(uint32_t index) const {
   FrameFiles files;
-  for (const std::string& name : names(view_name(index / frames_per_view_), six_digits(index))) {
+  for (const std::string& name : names(view_name(index / frames_per_view_),
+                                       variant_names_.at(index % frames_per_view_ / steps_), six_digits(index))) {
     (files.outputs.size() < suffixes_.size() ? files.outputs.emplace_back() : files.meta) = path_from_utf8(name);
   }
   return files;
@@ -197,16 +255,18 @@ std::vector<NumberedName> OutputFiles::numbered_names(uint32_t frame_count) cons
   const std::string mark(1, '\0');  // No name holds it.
   std::vector<NumberedName> found;
   const auto add = [&](const std::string& view, uint32_t frames_per_number) {
-    for (const std::string& name : names(view, mark)) {
-      NumberedName numbered{{""}, frames_per_number};
-      for (const char letter : name) {
-        if (letter == mark[0]) {
-          numbered.parts.emplace_back();
-        } else {
-          numbered.parts.back() += letter;
+    for (uint32_t variant = 0; variant < variant_names_.size(); ++variant) {
+      for (const std::string& name : names(view, variant_names_[variant], mark)) {
+        NumberedName numbered{{""}, frames_per_number, frames_per_number > 1 ? variant * steps_ : 0};
+        for (const char letter : name) {
+          if (letter == mark[0]) {
+            numbered.parts.emplace_back();
+          } else {
+            numbered.parts.back() += letter;
+          }
         }
+        if (numbered.parts.size() > 1) found.push_back(std::move(numbered));
       }
-      if (numbered.parts.size() > 1) found.push_back(std::move(numbered));
     }
   };
   if (!has("{view}") || (!numbered_ && !has("{frame}"))) {
@@ -221,8 +281,8 @@ std::vector<NumberedName> OutputFiles::numbered_names(uint32_t frame_count) cons
 
 bool OutputFiles::is_own(const NumberedName& name, uint32_t number, uint32_t frame_count) const {
   if (uint64_t{number} * name.frames_per_number >= frame_count) return false;
-  if (!has("{view}")) return true;
-  const FrameFiles own = of_frame(number * name.frames_per_number);
+  if (!has("{view}") && variant_names_.size() == 1) return true;
+  const FrameFiles own = of_frame((number * name.frames_per_number) + name.offset);
   const std::filesystem::path path = name.with(number);
   return path == own.meta || std::ranges::find(own.outputs, path) != own.outputs.end();
 }

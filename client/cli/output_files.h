@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/command.h"
 #include "client/cli/inputs.h"
-#include "offstage/v1/job.pb.h"
+#include "offstage/v1/service.pb.h"
 
 namespace offstage::cli {
 
@@ -18,6 +19,10 @@ struct OutputOptions {
   std::optional<uint32_t> quality;
   std::optional<double> depth_scale;
   bool meta = false;
+  bool piped = false;  // The one file goes to standard output, so the pattern only gives its format.
+
+  // Those that choose how files are encoded. They refer to this.
+  std::vector<Option> format_options();
 };
 
 // Makes the pattern end in a file's name, and returns whether it was a folder. Throws UsageError.
@@ -41,6 +46,7 @@ struct FrameFiles {
 struct NumberedName {
   std::vector<std::string> parts;
   uint32_t frames_per_number = 1;
+  uint32_t offset = 0;  // Of its frame among those.
 
   std::filesystem::path with(uint32_t number) const;
 };
@@ -48,7 +54,7 @@ struct NumberedName {
 class OutputFiles {
  public:
   // The job's outputs are settled.
-  OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job, uint32_t frames_per_view);
+  OutputFiles(const OutputOptions& options, const Input& input, const v1::RenderJob& job, const v1::JobStarted& layout);
 
   FrameFiles of_frame(uint32_t index) const;
 
@@ -56,14 +62,16 @@ class OutputFiles {
   std::vector<NumberedName> numbered_names(uint32_t frame_count) const;
   bool is_own(const NumberedName& name, uint32_t number, uint32_t frame_count) const;
 
-  // The output whose frames all go into one animated WebP for each view.
+  // The output whose frames go into animations, each of so many frames of the whole job.
   std::optional<std::size_t> animated_output() const { return animated_ ? main_ : std::nullopt; }
+  uint32_t frames_per_animation() const { return frames_per_animation_; }
+  const std::string& video_format() const { return video_; }  // Empty if they are WebP.
 
  private:
   bool has(const char* placeholder) const { return stem_.find(placeholder) != std::string::npos; }
   std::string view_name(uint32_t view) const;
   // The outputs' and then, if one is written, the metadata's.
-  std::vector<std::string> names(const std::string& view, const std::string& frame) const;
+  std::vector<std::string> names(const std::string& view, const std::string& variant, const std::string& frame) const;
 
   std::string stem_;  // The pattern without its extension.
   std::string extension_;
@@ -71,9 +79,13 @@ class OutputFiles {
   std::string file_;
   std::string folder_;
   std::vector<std::string> view_names_;
+  std::vector<std::string> variant_names_;  // Never empty.
   std::vector<std::string> suffixes_;
+  std::string video_;
   std::optional<std::size_t> main_;  // The output that gets the pattern's own name.
   uint32_t frames_per_view_;
+  uint32_t steps_ = 1;  // For each variant.
+  uint32_t frames_per_animation_ = 1;
   bool numbered_ = false;
   bool animated_ = false;
   bool meta_ = false;

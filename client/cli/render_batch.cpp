@@ -8,10 +8,12 @@
 #include <future>
 #include <set>
 
+#include "client/cli/animated_webp.h"
 #include "client/cli/console.h"
 #include "client/cli/input_errors.h"
 #include "client/cli/leftovers.h"
 #include "client/cli/render_task.h"
+#include "client/cli/same_scale.h"
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
 #include "common/files.h"
@@ -30,6 +32,7 @@ constexpr std::size_t kMaxLeftoversNamed = 12;
 struct Item {
   Input source;
   std::string input;  // Its path, for messages.
+  v1::RenderJob job;  // Until it has its task.
   std::unique_ptr<RenderTask> task;
   std::future<client::FrameStream> stream;
   std::optional<Error> error;
@@ -97,16 +100,34 @@ class Batch {
   }
 
  private:
-  void prepare(Item& item) {
-    v1::RenderJob job = settings_.job.job_for(item.source.path);
+  void load(Item& item) {
+    v1::RenderJob& job = item.job = settings_.job.job_for(item.source.path);
     item.loaded = client::is_job_file(item.source.path);
     if (has_idle_animation(job)) warn(item, "the animation does not play without --time or --frame-rate");
     settle_outputs(job, settings_.output);
+    if (item.source.piped) assets_.attach_bytes(job, item.input, read_standard_input());
     for (const std::string& warning : assets_.attach(job)) warn(item, warning);
     item.loaded = true;
-    item.task = std::make_unique<RenderTask>(item.source, std::move(job), settings_.output, client_, assets_);
-    const uint32_t stride = AnimatedWebp::stride(item.task->frames_per_second());
-    if (item.task->files().animated_output() && stride > 1) {
+  }
+
+  // For each item that has not failed.
+  void for_each_item(const std::function<void(Item&)>& step) {
+    for (Item& item : items_) {
+      try {
+        if (!item.error) step(item);
+      } catch (const UsageError&) {
+        throw;
+      } catch (const Error& error) {
+        item.error = error;
+        if (ends_server(error)) replace_server(error);
+      }
+    }
+  }
+
+  void prepare(Item& item) {
+    item.task = std::make_unique<RenderTask>(item.source, std::move(item.job), settings_.output, client_, assets_);
+    const uint32_t stride = AnimatedWebp::stride(frames_per_second(item.task->job()));
+    if (item.task->files().animated_output() && item.task->files().video_format().empty() && stride > 1) {
       warn(item, fmt::format("browsers slow down frames of 10 ms or less, so to keep its speed the animated WebP holds "
                              "one frame in {}; for every frame, put {{frame}} in -o",
                              stride));
@@ -117,7 +138,7 @@ class Batch {
   void open_journal() {
     uint64_t frames = 0;
     for (const Item& item : items_) frames += item.task ? item.task->whole_frame_count() : 0;
-    if (frames == 0 || (frames == 1 && !settings_.resume)) return;
+    if (frames == 0 || settings_.output.piped || (frames == 1 && !settings_.resume)) return;
     if (release_.empty()) release_ = client_.info().version();
     journal_.emplace(output_folder(settings_.output.pattern));
   }
@@ -136,17 +157,14 @@ class Batch {
   // Returns the number of frames to render.
   uint64_t plan() {
     OverwriteGuard guard;
-    for (Item& item : items_) {
-      guard.add_input(item.source.path);
-      try {
-        prepare(item);
-      } catch (const UsageError&) {
-        throw;
-      } catch (const Error& error) {
-        item.error = error;
-        if (ends_server(error)) replace_server(error);
-      }
+    for (const Item& item : items_) guard.add_input(item.source.path);
+    for_each_item([this](Item& item) { load(item); });
+    if (settings_.same_scale) {
+      std::vector<Measured> all;
+      for_each_item([&](Item& item) { all.push_back({&item.job, client_.inspect(at_true_size(item.job), &assets_)}); });
+      share_scale(all);
     }
+    for_each_item([this](Item& item) { prepare(item); });
     for (const std::filesystem::path& path : assets_.paths()) guard.add_input(path);
     for (Item& item : items_) {
       if (!item.task) continue;
@@ -214,7 +232,7 @@ class Batch {
       for (uint32_t taken = 1; std::optional<v1::Frame> frame = stream.next(); ++taken) {
         const std::vector<std::filesystem::path> files = item.task->write(*frame);
         if (taken <= item.rendered) continue;  // Counted before the server was replaced.
-        if (item.rendered++ == 0) item.first_file = to_utf8(files.front());
+        if (item.rendered++ == 0) item.first_file = settings_.output.piped ? "standard output" : to_utf8(files.front());
         if (adapter_.empty()) adapter_ = describe(frame->adapter());
         // Those about the model as a whole come with the first frame.
         const std::string where = item.rendered > 1 ? fmt::format("frame {}: ", frame->index()) : "";

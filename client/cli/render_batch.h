@@ -15,6 +15,7 @@ struct RenderSettings {
   ServerOptions server;
   OutputOptions output;
   bool resume = false;
+  bool same_scale = false;
   bool json = false;
   bool quiet = false;
   bool print_results = false;  // One JSON line for each input.

@@ -4,7 +4,7 @@
 #include "client/cli/console.h"
 #include "client/cli/output_kinds.h"
 #include "client/cli/render_batch.h"
-#include "client/cli/values.h"
+#include "client/cli/terminal.h"
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
 #include "common/files.h"
@@ -24,22 +24,16 @@ std::vector<Option> output_options(State& state) {
   RenderSettings* settings = &state.settings;
   OutputOptions* output = &settings->output;
   std::vector<Option> options{
-      {"-o,--output", "FILE|DIR/", "A " + format_endings() + "; may hold {model}, {file}, {folder}, {view}, {frame}",
+      {"-o,--output", "FILE|DIR/|-",
+       "A " + format_endings() + ", or a video; may hold {model}, {file}, {folder}, {variant}, {view}, {frame}",
        [=](Text text) { output->pattern = text; }},
-      {"--format", format_choices(), "When the output is a folder (png)",
-       [=](Text text) {
-         output->format = lower_case(text);
-         if (!format_named(text)) refuse_choice(text, format_choices());
-       }},
-      {"--image-quality", "1..100", "Of JPEG and WebP, which is lossless at 100 (90)",
-       [=](Text text) { output->quality = parse_whole(text, 1, 100); }},
   };
+  for (Option& option : output->format_options()) options.push_back(std::move(option));
   for (Option& option : settings->job.output_options()) options.push_back(std::move(option));
   options.insert(options.end(),
                  {
-                     {"--depth-scale", "N", "Units a metre in a depth PNG (1000)",
-                      [=](Text text) { output->depth_scale = parse_positive(text); }},
-                     {"--meta", "", "Write OUT.meta.json for colour alone too", [=](Text) { output->meta = true; }},
+                     {"--same-scale", "", "Give all the models one scale and one baseline",
+                      [=](Text) { settings->same_scale = true; }},
                      {"--resume", "", "Skip the frames that this same job has already written",
                       [=](Text) { settings->resume = true; }},
                      {"--json", "", "Print a line for each frame, with its statistics and pass plan",
@@ -74,15 +68,23 @@ int run(State& state, const std::vector<std::string>& operands) {
   RenderSettings& settings = state.settings;
   if (!state.relative_to.empty() && !state.print_job) throw UsageError("--relative-to is for --print-job");
   const std::vector<Input> inputs = find_inputs(operands);
-  const bool many = inputs.size() > 1 || inputs.front().path != path_from_utf8(operands.front());
+  const bool many =
+      inputs.size() > 1 || (!inputs.front().piped && inputs.front().path != path_from_utf8(operands.front()));
   if (!settings.output.pattern.empty()) {
     settings.print_results = complete_pattern(settings.output, many) || many;
     require_same_formats(settings.job.changed({}), settings.output.pattern);
   } else if (!state.print_job) {
     throw UsageError("say where the picture goes, such as: -o picture.png");
   }
+  if (settings.output.piped && !state.print_job) {
+    if (many || settings.json || settings.resume)
+      throw UsageError("standard output takes one picture, so -o - cannot go with several models, --json or --resume");
+    if (output_is_terminal())
+      throw UsageError("-o - would write a picture to the terminal; send it to a file or a program");
+  }
   if (!state.print_job) return render_batch(settings, inputs) ? 0 : 1;
-  if (many) throw UsageError("--print-job takes one model or job file");
+  if (many || inputs.front().piped) throw UsageError("--print-job takes one model or job file");
+  if (settings.same_scale) throw UsageError("--same-scale compares several jobs; in a job file, give camera.fit_box");
   print_job(state, inputs.front().path);
   return 0;
 }
@@ -96,7 +98,7 @@ Command render_command() {
   groups.push_back(state->settings.server.options());
   return {.name = "render",
           .summary = "Render models, folders of models or job files to pictures",
-          .operand = "MODEL|FOLDER|JOB.json...",
+          .operand = "MODEL|FOLDER|JOB.json|-...",
           .least_operands = 1,
           .most_operands = std::numeric_limits<std::size_t>::max(),
           .groups = groups,

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "client/cli/console.h"
-#include "client/lib/json.h"
 #include "common/files.h"
 
 namespace offstage::cli {
@@ -15,7 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kTurntableFramesPerSecond = 25;
 // Above this, the server checks the job against its limits before any frame is named.
 constexpr uint64_t kManyFrames = 100'000;
 // Every file is named and checked before rendering starts.
@@ -23,16 +21,18 @@ constexpr uint64_t kMaxFrames = 10'000'000;
 
 uint32_t view_count(const v1::RenderJob& job) { return static_cast<uint32_t>(std::max(job.views_size(), 1)); }
 
-uint32_t find_frames_per_view(const v1::RenderJob& job, const client::Client& client, const client::Assets& assets) {
-  const uint32_t steps = std::max(job.turntable(), 1U);
+v1::JobStarted find_layout(const v1::RenderJob& job, const client::Client& client, const client::Assets& assets) {
+  v1::JobStarted layout;
+  layout.set_frames_per_view(std::max(job.turntable(), 1U));
   const bool is_clip = job.has_frame_rate() && job.turntable() == 0;
-  if (!is_clip && uint64_t{steps} * view_count(job) <= kManyFrames) return steps;
+  if (!is_clip && !job.all_variants() && uint64_t{layout.frames_per_view()} * view_count(job) <= kManyFrames)
+    return layout;
   v1::RenderJob no_frames = job;
   no_frames.clear_frames();
   no_frames.add_frames()->set_count(0);
   client::FrameStream stream = client.render(std::move(no_frames), {.assets = &assets});
   stream.next();
-  return stream.started().frames_per_view();
+  return stream.started();
 }
 
 std::vector<uint32_t> selected_frames(const v1::RenderJob& job, uint32_t total) {
@@ -59,62 +59,64 @@ std::vector<uint32_t> selected_frames(const v1::RenderJob& job, uint32_t total) 
   return frames;
 }
 
-// Without the timings, so that it is the same on every run, and with the files named from where it stands.
-std::string meta_json(v1::Frame frame, std::vector<fs::path> files) {
-  frame.clear_statistics();
-  for (fs::path& file : files) file = file.filename();
-  return frame_json("", frame, files) + "\n";
-}
-
 }  // namespace
 
 RenderTask::RenderTask(const Input& input, v1::RenderJob job, const OutputOptions& options,
                        const client::Client& client, const client::Assets& assets)
     : job_(std::move(job)),
-      frames_per_view_(find_frames_per_view(job_, client, assets)),
-      files_(options, input, job_, frames_per_view_),
-      frames_(selected_frames(job_, whole_frame_count())) {}
+      layout_(find_layout(job_, client, assets)),
+      files_(options, input, job_, layout_),
+      frames_(selected_frames(job_, whole_frame_count())),
+      piped_(options.piped),
+      writer_(files_, job_, std::bind_front(&RenderTask::save_file, this)) {}
 
 void RenderTask::claim_outputs(OverwriteGuard& guard) const {
   constexpr std::string_view kAdvice = "keep them apart with {model}, {file}, {folder}, {view} or {frame} in -o";
+  const uint32_t length = files_.frames_per_animation();
+  std::size_t claimed = 0;
+  const auto claim = [&](const fs::path& path) {
+    if (!piped_) return guard.add_output(path, kAdvice);
+    if (++claimed > 1)
+      throw UsageError(
+          "standard output takes one file, but the job has more frames or outputs; for a sequence, add --format mp4, "
+          "webm, gif or webp");
+  };
   for (std::size_t i = 0; i < frames_.size(); ++i) {
     const FrameFiles files = files_.of_frame(frames_[i]);
-    const bool same_view = i > 0 && frames_[i - 1] / frames_per_view_ == frames_[i] / frames_per_view_;
+    const bool goes_on = i > 0 && frames_[i - 1] / length == frames_[i] / length;
     for (std::size_t output = 0; output < files.outputs.size(); ++output) {
-      if (!same_view || output != files_.animated_output()) guard.add_output(files.outputs[output], kAdvice);
+      if (!goes_on || output != files_.animated_output()) claim(files.outputs[output]);
     }
-    if (!files.meta.empty()) guard.add_output(files.meta, kAdvice);
+    if (!files.meta.empty()) claim(files.meta);
   }
 }
 
-uint32_t RenderTask::whole_frame_count() const { return frames_per_view_ * view_count(job_); }
-
-double RenderTask::frames_per_second() const {
-  return job_.has_frame_rate() ? job_.frame_rate() : kTurntableFramesPerSecond;
-}
+uint32_t RenderTask::whole_frame_count() const { return layout_.frames_per_view() * view_count(job_); }
 
 void RenderTask::keep_journal(Journal& journal, std::string_view release) {
   journal_ = &journal;
   digest_ = job_digest(job_, release);
 }
 
-// `file` counts the outputs, and then the metadata. An animation is made of all the chosen frames of its view.
+// `file` counts the outputs, and then the metadata. An animation is made of all its chosen frames.
 std::string RenderTask::origin_of(uint32_t frame, std::size_t file) const {
   if (file != files_.animated_output()) return fmt::format("{} {} {}", digest_, file, frame);
-  const auto view = std::ranges::equal_range(frames_, frame / frames_per_view_, {},
-                                             [&](uint32_t index) { return index / frames_per_view_; });
-  return fmt::format("{} {} {}", digest_, file, fmt::join(view.begin(), view.end(), ","));
+  const uint32_t length = files_.frames_per_animation();
+  const auto chosen =
+      std::ranges::equal_range(frames_, frame / length, {}, [&](uint32_t index) { return index / length; });
+  return fmt::format("{} {} {}", digest_, file, fmt::join(chosen.begin(), chosen.end(), ","));
 }
 
 void RenderTask::save_file(const fs::path& path, uint32_t frame, std::size_t file, std::string_view bytes) {
+  if (piped_) return print_file(bytes);
   const Saving saving;
   write_file(path, bytes);
   if (journal_ != nullptr) journal_->record(path, origin_of(frame, file), bytes);
 }
 
 RenderTask::Resumed RenderTask::skip_finished_frames() {
-  // An animation is one file, so its view is rendered whole or not at all.
-  const uint32_t group = files_.animated_output() ? frames_per_view_ : 1;
+  // An animation is one file, so it is rendered whole or not at all.
+  const uint32_t group = files_.animated_output() ? files_.frames_per_animation() : 1;
   Resumed resumed;
   std::vector<uint32_t> unfinished_groups;
   for (std::size_t i = 0; i < frames_.size(); ++i) {
@@ -153,35 +155,8 @@ std::vector<fs::path> RenderTask::write(v1::Frame& frame) {
   if (place == frames_.end() || *place != frame.index() || frame.outputs_size() != job_.outputs_size()) {
     throw Error(Reason::kInternal, fmt::format("the server sent a frame {} that was not asked for", frame.index()));
   }
-  FrameFiles files = files_.of_frame(frame.index());
-  for (std::size_t i = 0; i < files.outputs.size(); ++i) {
-    const std::string data = std::exchange(*frame.mutable_outputs(static_cast<int>(i))->mutable_data(), {});
-    if (i != files_.animated_output()) {
-      save_file(files.outputs[i], frame.index(), i, data);
-      continue;
-    }
-    const uint32_t view = frame.index() / frames_per_view_;
-    if (place == frames_.begin() || place[-1] / frames_per_view_ != view) {
-      animation_.emplace(frames_per_second());
-    }
-    animation_->add(data);
-    if (place + 1 == frames_.end() || place[1] / frames_per_view_ != view) {
-      save_file(files.outputs[i], frame.index(), i, animation_->finish());
-    }
-  }
-  if (!files.meta.empty()) {
-    save_file(files.meta, frame.index(), files.outputs.size(), meta_json(frame, files.outputs));
-    files.outputs.push_back(files.meta);
-  }
-  return files.outputs;
-}
-
-std::string frame_json(const std::string& head, const v1::Frame& frame, const std::vector<fs::path>& files) {
-  std::vector<std::string> names;
-  names.reserve(files.size());
-  for (const fs::path& file : files) names.push_back(client::json_string(to_utf8(file)));
-  return fmt::format("{{{}\"files\":[{}],{}", head, fmt::join(names, ","),
-                     client::to_json(frame, client::JsonStyle::kLine).substr(1));
+  if (place == frames_.begin()) writer_.restart();
+  return writer_.write(frame, place + 1 != frames_.end() ? std::optional(place[1]) : std::nullopt);
 }
 
 }  // namespace offstage::cli

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/animated_webp.h"
+#include "client/cli/frame_writer.h"
 #include "client/cli/journal.h"
 #include "client/cli/output_files.h"
 #include "client/cli/overwrite_guard.h"
@@ -17,9 +17,11 @@ namespace offstage::cli {
 
 class RenderTask {
  public:
-  // The job's outputs are settled and its assets attached. The server is asked only for an animation's length.
+  // The job's outputs are settled and its assets attached. The server is asked only for an animation's length,
+  // and for variants.
   RenderTask(const Input& input, v1::RenderJob job, const OutputOptions& options, const client::Client& client,
              const client::Assets& assets);
+  RenderTask(const RenderTask&) = delete;
 
   void claim_outputs(OverwriteGuard& guard) const;
 
@@ -35,7 +37,6 @@ class RenderTask {
 
   const OutputFiles& files() const { return files_; }
   uint32_t whole_frame_count() const;  // Whichever are chosen.
-  double frames_per_second() const;
   const v1::RenderJob& job() const { return job_; }
   uint32_t frame_count() const { return static_cast<uint32_t>(frames_.size()); }
 
@@ -47,16 +48,13 @@ class RenderTask {
   void save_file(const std::filesystem::path& path, uint32_t frame, std::size_t file, std::string_view bytes);
 
   v1::RenderJob job_;
-  uint32_t frames_per_view_;
+  v1::JobStarted layout_;
   OutputFiles files_;
   std::vector<uint32_t> frames_;  // The indices to render, rising.
-  std::optional<AnimatedWebp> animation_;
+  bool piped_;
+  FrameWriter writer_;
   Journal* journal_ = nullptr;
   std::string digest_;
 };
-
-// The frame as one line of JSON, after the members in `head`, which end in a comma.
-std::string frame_json(const std::string& head, const v1::Frame& frame,
-                       const std::vector<std::filesystem::path>& files);
 
 }  // namespace offstage::cli

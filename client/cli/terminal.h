@@ -8,6 +8,11 @@ namespace offstage::cli {
 // The width of standard error in columns, or 0 if it is not a terminal that can redraw a line.
 int terminal_width();
 
+bool output_is_terminal();
+
+// Standard input and output then leave line ends alone.
+void use_binary_streams();
+
 // Those that come from outside, can be caught, and end a program by default.
 std::vector<int> ending_signals();
 

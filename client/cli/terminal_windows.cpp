@@ -1,6 +1,9 @@
+#include <fcntl.h>
+#include <io.h>
 #include <windows.h>
 
 #include <csignal>
+#include <cstdio>
 
 #include "client/cli/terminal.h"
 
@@ -15,6 +18,15 @@ int terminal_width() {
                       SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) &&
                       GetConsoleScreenBufferInfo(console, &screen);
   return usable ? screen.srWindow.Right - screen.srWindow.Left + 1 : 0;
+}
+
+bool output_is_terminal() {
+  DWORD mode = 0;
+  return GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode) != 0;
+}
+
+void use_binary_streams() {
+  for (std::FILE* stream : {stdin, stdout}) _setmode(_fileno(stream), _O_BINARY);
 }
 
 std::vector<int> ending_signals() { return {SIGINT, SIGTERM, SIGBREAK}; }

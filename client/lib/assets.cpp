@@ -1,6 +1,7 @@
 #include "client/lib/assets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>
@@ -9,6 +10,7 @@
 #include "client/lib/model_files.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "proto/job_names.h"
 #include "proto/sha256.h"
 #include "proto/utf8.h"
 
@@ -49,7 +51,15 @@ const Assets::Entry& Assets::read(const std::string& name, bool is_model) {
 std::vector<std::string> Assets::attach(v1::RenderJob& job) {
   std::vector<std::string> warnings;
   for_each_path(job, [&](const JobPath& named) {
-    const auto find = [&] { return &read(named.path, named.is_model); };
+    const auto find = [&] {
+      try {
+        return &read(named.path, named.is_model);
+      } catch (const Error& error) {
+        if (!named.is_environment || path_from_utf8(named.path).has_extension()) throw;
+        throw Error(error.reason(), fmt::format("{}; the built-in environments are {}", error.what(),
+                                                fmt::join(kBuiltInEnvironments, ", ")));
+      }
+    };
     const Entry* entry = job.objects_size() <= 1 ? find() : within(named.field, find);
     for (const std::string& outside : entry->outside) {
       warnings.push_back(fmt::format(
@@ -65,6 +75,12 @@ std::vector<std::string> Assets::attach(v1::RenderJob& job) {
 void Assets::attach_environment(v1::RenderJob& job, const std::filesystem::path& path) {
   const v1::Asset& asset = read(to_utf8(path), false).asset;
   (*job.mutable_assets())[to_utf8(path)] = asset;
+}
+
+void Assets::attach_bytes(v1::RenderJob& job, const std::string& name, std::string bytes) {
+  const std::string hash = sha256(bytes);
+  (*job.mutable_assets())[name].set_sha256(hash);
+  sources_[hash] = {.size = bytes.size(), .bytes = std::make_shared<const std::string>(std::move(bytes))};
 }
 
 Assets Assets::sources_of(const v1::RenderJob& job) const {
@@ -91,7 +107,9 @@ void Assets::upload(const v1::MissingFiles& missing, const std::function<bool(v1
     uint64_t left = source.size;
     do {
       std::string data(std::min(left, kChunkBytes), '\0');
-      if (!file.read(data.data(), static_cast<std::streamsize>(data.size()))) {
+      if (source.bytes) {
+        source.bytes->copy(data.data(), data.size(), source.size - left);
+      } else if (!file.read(data.data(), static_cast<std::streamsize>(data.size()))) {
         throw Error(Reason::kFileAccess, fmt::format("\"{}\" changed while it was being sent", to_utf8(source.path)));
       }
       left -= data.size();

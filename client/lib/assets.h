@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@
 
 namespace offstage::client {
 
-// It keeps hashes, never contents. Keep one for jobs that share files, and make a new one once a file has changed.
+// Of files it keeps hashes, never contents. Keep one for jobs that share files, and make a new one once a file has
+// changed.
 class Assets {
  public:
   // A model may name files within its own folder, and within these.
@@ -25,6 +27,9 @@ class Assets {
 
   // Attaches an environment that only a later view names.
   void attach_environment(v1::RenderJob& job, const std::filesystem::path& path);
+
+  // Attaches a file that is in memory, under a name that the job gives in place of a path.
+  void attach_bytes(v1::RenderJob& job, const std::string& name, std::string bytes);
 
   // Writes the files in chunks, and stops early if `write` returns false. Any number of threads may do so at once.
   void upload(const v1::MissingFiles& missing, const std::function<bool(v1::FileChunk&)>& write) const;
@@ -43,6 +48,7 @@ class Assets {
   struct Source {
     std::filesystem::path path;
     uint64_t size = 0;
+    std::shared_ptr<const std::string> bytes;  // In place of the path.
   };
 
   const Entry& read(const std::string& name, bool is_model);

@@ -5,7 +5,9 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <mutex>
+#include <sstream>
 #include <thread>
 
 #ifdef _WIN32
@@ -45,6 +47,17 @@ struct ChildProcess::State {
 
 std::filesystem::path executable_folder() { return std::filesystem::canonical(executable_path()).parent_path(); }
 
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+  const char* list = std::getenv("PATH");
+  std::istringstream folders(list != nullptr ? list : "");
+  for (std::string folder; std::getline(folders, folder, ChildTies::kPathSeparator);) {
+    const std::filesystem::path program = path_from_utf8(folder) / (name + ChildTies::kProgramEnding);
+    std::error_code ignored;
+    if (!folder.empty() && std::filesystem::is_regular_file(program, ignored)) return program;
+  }
+  return std::nullopt;
+}
+
 ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments) try
     : state_(std::make_unique<State>()) {
   State& state = *state_;
@@ -58,6 +71,18 @@ ChildProcess::~ChildProcess() {
   while (!state_->ends_soon()) {
   }
 }
+
+bool ChildProcess::write(std::string_view bytes) try {
+  constexpr std::size_t kMostAtOnce = 1 << 20;
+  ChildTies::survive_closed_pipes();
+  while (!bytes.empty())
+    bytes.remove_prefix(state_->input.write(bytes.data(), static_cast<int>(std::min(bytes.size(), kMostAtOnce))));
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
+
+void ChildProcess::close_input() { state_->input.close(); }
 
 std::string ChildProcess::read() {
   std::array<char, 4096> buffer{};

@@ -30,6 +30,11 @@ inline std::string describe_end(int status) {
 
 class ChildTies {
  public:
+  static constexpr char kPathSeparator = ':';
+  static constexpr const char* kProgramEnding = "";
+
+  static void survive_closed_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+
   bp::child start(const std::filesystem::path& program, const std::vector<std::string>& arguments, bp::pipe& input,
                   bp::pipe& output) const {
     // Boost 1.74 leaves a zombie when the program cannot be run.

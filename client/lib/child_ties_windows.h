@@ -28,6 +28,11 @@ inline std::string describe_end(int status) {
 
 class ChildTies {
  public:
+  static constexpr char kPathSeparator = ';';
+  static constexpr const char* kProgramEnding = ".exe";
+
+  static void survive_closed_pipes() {}  // A write just fails.
+
   bp::child start(std::filesystem::path program, const std::vector<std::string>& arguments, bp::pipe& input,
                   bp::pipe& output) const {
     if (!program.has_extension()) program += L".exe";

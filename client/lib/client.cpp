@@ -253,6 +253,24 @@ FrameStream Client::render(v1::RenderJob job, RenderOptions options) const {
   return FrameStream(std::move(running));
 }
 
+std::vector<v1::ModelInfo> Client::inspect(v1::RenderJob job, const Assets* assets) const {
+  Assets own;
+  const std::vector<std::string> warnings = assets == nullptr ? own.attach(job) : std::vector<std::string>();
+  v1::RenderRequest request;
+  *request.mutable_job() = std::move(job);
+  const std::string id = new_request_id();
+  for (Retry retry(*connection_);;) {
+    RenderCall call(*connection_, id, true);
+    std::vector<v1::ModelInfo> models = call.inspect(request, assets == nullptr ? own : *assets);
+    if (const std::optional<Failure> failure = call.finish()) {
+      std::this_thread::sleep_for(retry.pause_after(*failure, false));
+      continue;
+    }
+    if (!models.empty()) models.front().mutable_warnings()->Add(warnings.begin(), warnings.end());
+    return models;
+  }
+}
+
 std::shared_ptr<grpc::Channel> Client::channel() const { return connection_->channel(); }
 
 void Client::authorize(grpc::ClientContext& context) const { connection_->authorize(context); }

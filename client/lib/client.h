@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/lib/assets.h"
 #include "client/lib/local_server.h"
@@ -48,6 +49,9 @@ class Client {
 
   // Returns once the server has the job's files and has accepted the job.
   FrameStream render(v1::RenderJob job, RenderOptions options = {}) const;
+
+  // What each of the job's objects holds. `assets` is as in RenderOptions.
+  std::vector<v1::ModelInfo> inspect(v1::RenderJob job, const Assets* assets = nullptr) const;
 
   // For other calls to the same server: to make them, to add the token, and to turn their failures into errors.
   std::shared_ptr<grpc::Channel> channel() const;

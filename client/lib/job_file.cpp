@@ -1,12 +1,11 @@
 #include "client/lib/job_file.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "client/lib/json.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "proto/job_names.h"
 #include "renderer/import/named_files.h"
 
 namespace offstage::client {
@@ -31,17 +30,9 @@ v1::RenderJob load_job(const std::filesystem::path& path) {
 }
 
 void for_each_path(v1::RenderJob& job, const std::function<void(const JobPath&)>& visit) {
-  const auto is_path = [&](const std::string& name) { return !name.empty() && !job.assets().contains(name); };
-  for (int i = 0; i < job.objects_size(); ++i) {
-    if (!is_path(job.objects(i).model())) continue;
-    visit({fmt::format("objects[{}].model", i), *job.mutable_objects(i)->mutable_model(), true});
-  }
-  const auto visit_environment = [&](auto& owner, const std::string& prefix) {
-    if (!is_path(owner.environment().image()) || owner.environment().image() == "studio") return;
-    visit({prefix + "environment.image", *owner.mutable_environment()->mutable_image()});
-  };
-  visit_environment(job, "");
-  for (int i = 0; i < job.views_size(); ++i) visit_environment(*job.mutable_views(i), fmt::format("views[{}].", i));
+  for_each_name(job, [&](AssetKind kind, const std::string& field, std::string& name) {
+    if (!job.assets().contains(name)) visit({field, name, kind == AssetKind::kModel, kind == AssetKind::kEnvironment});
+  });
 }
 
 }  // namespace offstage::client

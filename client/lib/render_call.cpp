@@ -11,12 +11,13 @@ Error broken(const std::string& what) { return {Reason::kInternal, "the server s
 
 }  // namespace
 
-RenderCall::RenderCall(Connection& connection, const std::string& request_id)
+RenderCall::RenderCall(Connection& connection, const std::string& request_id, bool inspects)
     : connection_(connection), channel_(connection.channel()) {
   connection.authorize(context_);
   context_.AddMetadata("x-request-id", request_id);
   context_.set_initial_metadata_corked(true);  // They go with the job, so nothing waits before cancel() can be called.
-  stream_ = v1::RenderService::NewStub(channel_)->RenderStream(&context_);
+  const auto stub = v1::RenderService::NewStub(channel_);
+  stream_ = inspects ? stub->Inspect(&context_) : stub->RenderStream(&context_);
 }
 
 RenderCall::~RenderCall() {
@@ -25,10 +26,10 @@ RenderCall::~RenderCall() {
   (void)stream_->Finish();
 }
 
-std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request, const Assets& assets) {
+bool RenderCall::upload(const v1::RenderRequest& request, const Assets& assets) {
   stream_->Write(request);  // When a write fails, the next read finds out why.
   const std::optional<v1::RenderResponse> missing = read(v1::RenderResponse::kMissing);
-  if (!missing) return std::nullopt;
+  if (!missing) return false;
   connection_.note_answer();
   assets.upload(missing->missing(), [&](v1::FileChunk& chunk) {
     v1::RenderRequest next;
@@ -36,6 +37,21 @@ std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request
     return stream_->Write(next);
   });
   if (!request.more_views()) end_views();
+  return true;
+}
+
+std::vector<v1::ModelInfo> RenderCall::inspect(const v1::RenderRequest& request, const Assets& assets) {
+  std::vector<v1::ModelInfo> models;
+  if (!upload(request, assets)) return models;
+  while (const std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kModel)) {
+    if (models.empty() || models.back().object() != response->model().object()) models.emplace_back();
+    models.back().MergeFrom(response->model());
+  }
+  return models;
+}
+
+std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request, const Assets& assets) {
+  if (!upload(request, assets)) return std::nullopt;
   const std::optional<v1::RenderResponse> started = read(v1::RenderResponse::kStarted);
   return started ? std::optional(started->started()) : std::nullopt;
 }

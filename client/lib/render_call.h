@@ -1,4 +1,4 @@
-// One RenderStream call: one try at a job.
+// One call of RenderStream or Inspect: one try at a job.
 #pragma once
 
 #include <grpcpp/client_context.h>
@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "client/lib/assets.h"
 #include "client/lib/connection.h"
@@ -17,13 +18,15 @@ namespace offstage::client {
 // One thread may read while another writes, and any may cancel. A read that gives nothing means that the call is over.
 class RenderCall {
  public:
-  RenderCall(Connection& connection, const std::string& request_id);
+  RenderCall(Connection& connection, const std::string& request_id, bool inspects = false);
   ~RenderCall();
   RenderCall(const RenderCall&) = delete;
   RenderCall& operator=(const RenderCall&) = delete;
 
   // Sends the job, and the files that the server lacks.
   std::optional<v1::JobStarted> start(const v1::RenderRequest& request, const Assets& assets);
+  // The same for Inspect. It is whole only if the call then ends well.
+  std::vector<v1::ModelInfo> inspect(const v1::RenderRequest& request, const Assets& assets);
   // With its parts joined. A frame that is cut short is dropped.
   std::optional<v1::Frame> next_frame(const std::function<void(double)>& on_progress);
 
@@ -35,6 +38,7 @@ class RenderCall {
   std::optional<Failure> finish();
 
  private:
+  bool upload(const v1::RenderRequest& request, const Assets& assets);
   std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind,
                                          const std::function<void(double)>& on_progress = {});
 

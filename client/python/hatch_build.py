@@ -1,6 +1,10 @@
-"""Generates offstage.v1 from the repository's proto folder whenever the package is built, or this file is run."""
+"""Generates offstage.v1 from the repository's proto folder whenever the package is built, or this file is run.
+
+With OFFSTAGE_PROGRAMS, a folder that tools/wheel makes, the wheel carries it and is for this platform alone.
+"""
 
 import os
+import platform
 import subprocess
 import sys
 import tempfile
@@ -59,6 +63,11 @@ class GenerateStubs(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if not (HERE / "PKG-INFO").exists():  # A source distribution has them already.
             generate()
+        if programs := os.environ.get("OFFSTAGE_PROGRAMS"):
+            glibc = platform.libc_ver()[1].replace(".", "_")
+            build_data.update(pure_python=False, tag=f"py3-none-manylinux_{glibc}_{platform.machine()}")
+            build_data["force_include"][programs] = "offstage/programs"
+            build_data["shared_scripts"][str(HERE / "scripts/offstage-server")] = "offstage-server"
 
 
 if __name__ == "__main__":

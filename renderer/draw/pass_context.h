@@ -27,6 +27,7 @@ struct PassContext {
   gpu::View environment;       // The prefiltered atlas.
   gpu::View sky;               // Only with a skybox, or at high quality.
   gpu::View sky_table;         // Only at high quality.
+  gpu::View background;        // Only with a background image.
   gpu::View brdf_table;
   Pace pace;
   const gpu::DeviceInfo& device;

@@ -34,8 +34,7 @@ void ResidentScene::acquire_textures(residency::Cache& cache, const residency::U
                                      const scene::PosedScene& scene, const TextureLevels& levels) {
   std::vector<std::function<void()>> to_decode;
   for (const auto& [which, level] : levels) {
-    const std::shared_ptr<const scene::Model>& model = scene.models[which.first];
-    const std::shared_ptr<const scene::Image> image(model, &model->images[which.second.image]);
+    const std::shared_ptr<const scene::Image> image = scene.image_of(which.first, which.second.image);
     const auto acquire = [&, image, use = which.second, level = level, &texture = large_textures_[which]] {
       texture.resident = cache.acquire(image, use, level, user);
       texture.level = level;

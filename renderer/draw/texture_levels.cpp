@@ -68,8 +68,10 @@ TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera
   for (const Batch& batch : draws.all()) {
     if (batch.in_view == 0) continue;
     const scene::Material& material = batch.material();
-    const std::vector<scene::Image>& images = scene.models[batch.piece->model]->images;
-    const auto large = [&](const scene::TextureRef& ref) { return ref.present() && images[ref.image].large(); };
+    const uint32_t model = batch.piece->model;
+    const auto large = [&](const scene::TextureRef& ref) {
+      return ref.present() && !scene.is_packed(model, ref.image);
+    };
     const auto cut_out =
         detail(batch) == Detail::kShaded ? materials::cut_out_of(material, *batch.primitive) : std::nullopt;
     if (!cut_out && std::ranges::none_of(material.textures, large)) continue;
@@ -78,8 +80,8 @@ TextureLevels texture_levels(const scene::PosedScene& scene, const scene::Camera
     const Detail read = std::max(detail(batch), holes ? Detail::kCoverage : Detail::kSolid);
     const double span = least_span(scene, camera, draws, batch, false);
     const auto add = [&](const residency::ImageUse& use, const scene::TextureRef& ref) {
-      const uint32_t level = level_for(images[ref.image], ref, batch, span, view.constants.mip_bias);
-      uint32_t& finest = levels.try_emplace({batch.piece->model, use}, level).first->second;
+      const uint32_t level = level_for(*scene.image_of(model, ref.image), ref, batch, span, view.constants.mip_bias);
+      uint32_t& finest = levels.try_emplace({model, use}, level).first->second;
       finest = std::min(finest, level);
     };
     if (cut_out) add(*cut_out, material.textures[static_cast<std::size_t>(scene::Slot::kBaseColor)]);

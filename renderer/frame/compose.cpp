@@ -117,6 +117,7 @@ Film expose(const PassContext& whole, const PassContext& tile, const Illuminatio
 scene::Look effective_look(const scene::PosedScene& scene, const scene::Lighting& lighting, scene::Look look) {
   const auto unlit = [](const scene::Piece& piece) { return piece.material->shading == scene::Shading::kUnlit; };
   if (!lighting.skybox && std::ranges::all_of(scene.pieces, unlit)) look.tone_map = scene::ToneMap::kNone;
+  if (look.background_image && !look.background) look.background = glm::vec3(1);
   return look;
 }
 

@@ -27,7 +27,7 @@ gpu::Rect covered_area(const scene::PosedScene& scene, const scene::Camera& came
   // Bloom and a lens's blur spread over the whole picture, and a light's shadow may fall anywhere on the ground.
   const bool blurs = look.quality == scene::Quality::kHigh && camera.lens_radius > 0;
   const bool lit_ground = lighting.ground_shadow > 0 && !(scene.lights.empty() && suns(lighting).empty());
-  if (lighting.skybox || look.bloom > 0 || blurs || lit_ground) return view.area();
+  if (lighting.skybox || look.background_image || look.bloom > 0 || blurs || lit_ground) return view.area();
 
   Outline outline = outline_of(ground_bounds(scene, lighting), view, eye_of(camera));
   outline.add(draws.outline());

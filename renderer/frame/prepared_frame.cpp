@@ -2,6 +2,7 @@
 
 #include "renderer/frame/compose.h"
 #include "renderer/frame/covered_area.h"
+#include "renderer/post/tone_map.h"
 
 namespace offstage::frame {
 namespace {
@@ -54,6 +55,9 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
       sky_(request.lighting.skybox || needs_.paths ? acquire(cache, user, request.lighting, &scene::Environment::sky)
                                                    : atlas_),
       sky_table_(needs_.paths ? paths::acquire_sky_table(device, cache, user, request.lighting.environment) : nullptr),
+      background_(look_.background_image && wanted_.color
+                      ? cache.acquire(look_.background_image, {}, post::background_level(request.camera, look_), user)
+                      : nullptr),
       tiles_({.graph = graph_,
               .scene = *request.scene,
               .camera = request.camera,
@@ -66,6 +70,8 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
               .environment = atlas_->view(),
               .sky = sky_->view(),
               .sky_table = sky_table_ ? sky_table_->view : gpu::View(),
+              .background =
+                  background_ ? background_->view(device, post::background_level(request.camera, look_)) : gpu::View(),
               .brdf_table = brdf_table,
               .pace = pace,
               .device = device.info()},

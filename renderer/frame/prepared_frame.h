@@ -57,6 +57,7 @@ class PreparedFrame {
   const std::shared_ptr<const residency::ResidentImage> atlas_;
   const std::shared_ptr<const residency::ResidentImage> sky_;
   const std::shared_ptr<const paths::SkyTable> sky_table_;
+  const std::shared_ptr<const residency::ResidentTexture> background_;
   gpu::Graph graph_;
   const Tiles tiles_;
   plan::Plan plan_;

@@ -7,8 +7,8 @@ offstage_library(named_files
 file(GLOB readers CONFIGURE_DEPENDS assimp/*.cpp building/*.cpp fbx/*.cpp gltf/*.cpp mesh_files/*.cpp xml/*.cpp)
 offstage_library(import
   SOURCES
-    archive.cpp context.cpp geometry.cpp images.cpp import.cpp ktx2.cpp panorama.cpp point_clouds.cpp stb.cpp tiff.cpp
-    zip_file.cpp ${readers}
+    archive.cpp context.cpp exif.cpp geometry.cpp images.cpp import.cpp ktx2.cpp panorama.cpp point_clouds.cpp stb.cpp
+    tiff.cpp zip_file.cpp ${readers}
   PUBLIC offstage_named_files
   PRIVATE offstage_scene basisu ufbx deps::assimp deps::draco deps::meshoptimizer deps::nanoflann deps::openexr
     deps::pugixml deps::spng deps::stb deps::tiff deps::turbojpeg deps::webp deps::zip)

@@ -9,6 +9,7 @@
 #include "common/error.h"
 #include "common/thread_pool.h"
 #include "renderer/import/context.h"
+#include "renderer/import/exif.h"
 #include "renderer/import/formats.h"
 #include "renderer/import/geometry.h"
 #include "renderer/import/images.h"
@@ -83,6 +84,17 @@ scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb) {
     scene::Image image = decode_image({.bytes = bytes});
     for (; level > 0; --level) image = scene::halve(image, srgb);
     return image;
+  });
+}
+
+scene::Image import_picture(std::string_view bytes, const Limits& limits) {
+  return guarded([&] {
+    check_content(bytes);
+    const Files none;
+    const Options options{.limits = limits};
+    Context context(none, options);
+    scene::Image image = std::move(load_images(context, std::array{EncodedImage{bytes}}).front());
+    return upright(image.encoded.empty() ? std::move(image) : decode_image({bytes}), bytes);
   });
 }
 

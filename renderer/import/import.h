@@ -58,6 +58,9 @@ struct NeedsDecoder : Error {
 scene::Model import_model(std::string_view name, const Files& files, const Options& options = {},
                           const OwnReader& own = {});
 
+// A picture that a job names itself, turned as a photograph's EXIF says.
+scene::Image import_picture(std::string_view bytes, const Limits& limits = {});
+
 // One mip level of the `encoded` bytes of a model's image.
 scene::Image import_texture(std::string_view bytes, uint32_t level, bool srgb);
 

@@ -85,6 +85,8 @@ bool Json::flag(bool fallback) const {
   return value_->get<bool>();
 }
 
+std::string Json::text_if_any() const { return *this && value_->is_string() ? std::string(text()) : ""; }
+
 std::string_view Json::text() const {
   if (!*this || !value_->is_string()) fail("it must be a string");
   return value_->get_ref<const std::string&>();

@@ -34,6 +34,7 @@ class Json {
   bool is_number() const;
   bool flag(bool fallback) const;
   std::string_view text() const;
+  std::string text_if_any() const;  // For a name that nothing depends on.
   std::string_view text(std::string_view fallback) const { return *this ? text() : fallback; }
   double number() const;  // Within a float's range.
   double number(double fallback) const { return *this ? number() : fallback; }

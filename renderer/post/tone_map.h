@@ -11,4 +11,7 @@ namespace offstage::post {
 void add_tone_map(const passes::PassContext& context, const passes::Film& film, std::optional<gpu::TextureId> glow,
                   gpu::TextureId picture);
 
+// The finest mip level of the look's background image that the picture shows.
+uint32_t background_level(const scene::Camera& camera, const scene::Look& look);
+
 }  // namespace offstage::post

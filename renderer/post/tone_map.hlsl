@@ -5,10 +5,18 @@ Texture2D film : register(FILM);
 #ifdef UNLIT_FILM
 Texture2D<float> unlit_film : register(UNLIT_FILM);
 #endif
-#ifdef GLOW
-cbuffer Bloom : register(b1) { float bloom_strength; };
-Texture2D glow : register(GLOW);
+#ifdef SMOOTH_FILTER
+cbuffer Settings : register(b1) {
+  float2 background_step;  // Of the image's coordinates, from pixel to pixel.
+  float bloom_strength;
+};
 SamplerState smooth_filter : register(SMOOTH_FILTER);
+#endif
+#ifdef GLOW
+Texture2D glow : register(GLOW);
+#endif
+#ifdef BACKGROUND_IMAGE
+Texture2D background_image : register(BACKGROUND_IMAGE);  // sRGB levels.
 #endif
 RWTexture2D<unorm float4> picture : register(PICTURE);
 
@@ -75,6 +83,12 @@ float3 to_srgb(float3 color) {
 #endif
 
   float4 behind = float4(background, background_alpha);
+#ifdef BACKGROUND_IMAGE
+  float2 uv = 0.5 + (thread.xy + tile_origin + 0.5 - picture_size / 2) * background_step;
+  float4 image = background_image.SampleLevel(smooth_filter, uv, 0);
+  float3 level = lerp(to_srgb(background), image.rgb, image.a);
+  behind.rgb = level <= 0.04045 ? level / 12.92 : pow((max(level, 0) + 0.055) / 1.055, 2.4);
+#endif
 #ifdef GLOW
   // Over nothing, the glow is the most transparent layer that has its colour.
   float3 halo = saturate(tone_map(added));

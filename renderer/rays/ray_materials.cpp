@@ -71,7 +71,7 @@ passes::TextureLevels heap_levels(const scene::PosedScene& scene, const scene::C
     const double span = least_span(scene, camera, draws, batch, true);
     const Key key = full_key(batch);
     const auto add = [&](const residency::ImageUse& use, Slot slot) {
-      const scene::Image& image = scene.models[batch.piece->model]->images[use.image];
+      const scene::Image& image = *scene.image_of(batch.piece->model, use.image);
       const bool sharp = needs.shades(batch) || shapes_shadows(batch, slot);
       if (!sharp && !(needs.occlusion && is_sketched(slot))) return;
       const uint32_t level = sharp ? level_for(image, material.texture(slot), batch, span, view.constants.mip_bias)

@@ -22,16 +22,16 @@ uint32_t room_from(const HeapImage& image, uint32_t level) {
 }
 
 struct Source {
-  std::shared_ptr<const scene::Model> model;
+  std::shared_ptr<const scene::Model> model;  // Null unless the image is packed with it.
+  std::shared_ptr<const scene::Image> image;
   residency::ImageUse use;
   uint32_t level = 0;
   std::shared_ptr<const void> holder;
   gpu::View view;  // Of nothing, for a cut-out that needs no texture.
 
-  const scene::Image& image() const { return model->images[use.image]; }
   HeapImage sized() const {
     return {
-        .width = std::max(image().width >> level, 1U), .height = std::max(image().height >> level, 1U), .level = level};
+        .width = std::max(image->width >> level, 1U), .height = std::max(image->height >> level, 1U), .level = level};
   }
 };
 
@@ -50,13 +50,13 @@ void fit(std::vector<Source>& sources) {
 }
 
 void acquire(gpu::Device& device, residency::Cache& cache, const residency::User& user, Source& source) {
-  if (!source.image().large() && source.use.cutoff == 0) {
+  if (source.model && source.use.cutoff == 0) {
     const auto model = cache.acquire(source.model, user);
     source.holder = model;
     source.view = model->texture(source.use).view_from(device, source.level);
     return;
   }
-  const auto texture = cache.acquire({source.model, &source.image()}, source.use, source.level, user);
+  const auto texture = cache.acquire(source.image, source.use, source.level, user);
   source.holder = texture;
   if (!texture->empty()) source.view = texture->view(device, source.level);
 }
@@ -107,11 +107,15 @@ TexelHeap make_heap(gpu::Device& device, residency::Cache& cache, const residenc
 std::shared_ptr<const TexelHeap> acquire_heap(gpu::Device& device, residency::Cache& cache, const residency::User& user,
                                               const scene::PosedScene& scene, const passes::TextureLevels& levels) {
   residency::Recipe recipe{.text = "texels", .sources = {scene.models.begin(), scene.models.end()}, .passing = true};
+  recipe.sources.insert(recipe.sources.end(), scene.pictures.begin(), scene.pictures.end());
   std::vector<Source> sources;
   for (const auto& [which, level] : levels) {
     const auto& [model, use] = which;
-    sources.push_back({.model = scene.models[model], .use = use, .level = level});
-    recipe.add(scene.models[model].get(), use.image, use.srgb, use.cutoff, level);
+    sources.push_back({.model = scene.is_packed(model, use.image) ? scene.models[model] : nullptr,
+                       .image = scene.image_of(model, use.image),
+                       .use = use,
+                       .level = level});
+    recipe.add(sources.back().image.get(), use.srgb, use.cutoff, level);
   }
   return cache.derive<TexelHeap>(recipe, user, [&] { return make_heap(device, cache, user, sources); });
 }

@@ -127,6 +127,15 @@ scene::Image Decoder::texture(const scene::Image& encoded, uint32_t level, bool 
   });
 }
 
+scene::Image Decoder::picture(std::string_view bytes, const import::Limits& limits, const Abandoned& abandoned) {
+  const Request request{.kind = Request::Kind::kPicture, .files = {{"", bytes}}, .options = {.limits = limits}};
+  return exchange(*launcher_, caps_, request, abandoned, [](auto&&... arguments) {
+    scene::Image image = receive_image(arguments...);
+    if (image.rgba.empty() || !image.encoded.empty()) throw Malformed("a picture is decoded");
+    return image;
+  });
+}
+
 scene::Panorama Decoder::environment(std::string_view bytes, const import::Limits& limits, const Abandoned& abandoned) {
   const Request request{.kind = Request::Kind::kEnvironment, .files = {{"", bytes}}, .options = {.limits = limits}};
   return exchange(*launcher_, caps_, request, abandoned, receive_panorama);

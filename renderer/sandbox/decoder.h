@@ -38,6 +38,7 @@ class Decoder {
   scene::Image texture(const scene::Image& encoded, uint32_t level, bool srgb, const Abandoned& abandoned = {});
   scene::Panorama environment(std::string_view bytes, const import::Limits& limits = {},
                               const Abandoned& abandoned = {});
+  scene::Image picture(std::string_view bytes, const import::Limits& limits = {}, const Abandoned& abandoned = {});
 
  private:
   Launcher& launcher_for(const import::NeedsDecoder& need);

@@ -22,7 +22,7 @@ OFFSTAGE_FIELDS(import::Limits, decoded_bytes, vertices, triangles, image_size, 
                 archive_files)
 OFFSTAGE_FIELDS(import::Options, limits, placeholder_textures)
 
-OFFSTAGE_FIELDS(scene::Image, width, height, rgba, encoded, label)
+OFFSTAGE_FIELDS(scene::Image, width, height, rgba, encoded, label, name)
 OFFSTAGE_FIELDS(scene::Panorama, width, height, rgb)
 OFFSTAGE_FIELDS(scene::Sampler, wrap_u, wrap_v, magnify, minify, mip)
 OFFSTAGE_FIELDS(scene::TextureRef, image, uv_set, sampler, offset, rotation, scale)
@@ -46,8 +46,8 @@ OFFSTAGE_FIELDS(scene::ModelCamera, name, orthographic, vertical_fov, aspect, ha
 OFFSTAGE_FIELDS(scene::Channel, property, target, offset, width, interpolation, times, values)
 OFFSTAGE_FIELDS(scene::Animation, name, channels, duration)
 OFFSTAGE_FIELDS(scene::ModelScene, name, roots)
-OFFSTAGE_FIELDS(scene::Model, images, materials, primitives, meshes, nodes, skins, cameras, lights, animations,
-                variants, scenes, default_scene, metres, upright, warnings)
+OFFSTAGE_FIELDS(scene::Model, images, materials, material_names, primitives, meshes, nodes, skins, cameras, lights,
+                light_names, animations, variants, scenes, default_scene, metres, upright, warnings)
 
 #undef OFFSTAGE_FIELDS
 

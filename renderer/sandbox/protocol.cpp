@@ -69,7 +69,14 @@ scene::Model receive_model(Channel& channel, const import::Limits& limits, uint6
   if (model.warnings.size() > kMostWarnings) throw Malformed("warnings are few");
   for (std::string& warning : model.warnings) tame(warning);
   for (std::string& variant : model.variants) tame(variant);
-  for (scene::Image& image : model.images) tame(image.label);
+  for (std::string& light : model.light_names) tame(light);
+  for (std::optional<std::string>& material : model.material_names) {
+    if (material) tame(*material);
+  }
+  for (scene::Image& image : model.images) {
+    tame(image.label);
+    tame(image.name);
+  }
   for (scene::Node& node : model.nodes) tame(node.name);
   for (scene::ModelCamera& camera : model.cameras) tame(camera.name);
   for (scene::Animation& animation : model.animations) tame(animation.name);

@@ -12,7 +12,7 @@
 namespace offstage::sandbox {
 
 struct Request {
-  enum class Kind : uint8_t { kModel, kEnvironment, kTexture };
+  enum class Kind : uint8_t { kModel, kEnvironment, kTexture, kPicture };
 
   Kind kind = Kind::kModel;
   std::string_view name;  // Of the main file.

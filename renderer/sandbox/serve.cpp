@@ -14,6 +14,8 @@ void answer(Channel& channel, const Request& request, const import::OwnReader& o
       return send_answer(channel, import::import_model(request.name, request.files, request.options, own));
     case Request::Kind::kEnvironment:
       return send_answer(channel, import::import_environment(request.files.begin()->second, request.options.limits));
+    case Request::Kind::kPicture:
+      return send_answer(channel, import::import_picture(request.files.begin()->second, request.options.limits));
     case Request::Kind::kTexture:
       return send_answer(channel, import::import_texture(request.files.begin()->second, request.level, request.srgb));
   }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <set>
+#include <tuple>
 
 #include "common/error.h"
 #include "renderer/scene/pose.h"
@@ -70,6 +72,35 @@ uint32_t find_variant(const Model& model, std::string_view name_or_index) {
 
 uint32_t find_scene(const Model& model, std::string_view name_or_index) {
   return choose("scene", model.scenes, &ModelScene::name, name_or_index);
+}
+
+std::vector<uint32_t> find_materials(const Model& model, std::string_view name_or_index) {
+  std::vector<Choice> choices;
+  for (const uint32_t index : listed_materials(model)) {
+    const std::optional<std::string>& name = model.material_names[index];
+    if (name) choices.push_back({static_cast<uint32_t>(choices.size()), *name});
+  }
+  const uint32_t chosen = choose("material", choices, name_or_index);
+  if (choices[chosen].name.empty()) return {listed_materials(model)[chosen]};
+  std::vector<uint32_t> indices;
+  for (uint32_t i = 0; i < model.materials.size(); ++i) {
+    if (model.material_name(i) == choices[chosen].name) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::vector<uint32_t> listed_materials(const Model& model) {
+  std::vector<uint32_t> indices;
+  std::set<std::tuple<std::string, float, float, float, int32_t>> seen;
+  for (uint32_t i = 0; i < model.materials.size(); ++i) {
+    const std::optional<std::string> name = model.material_name(i);
+    const Material& material = model.materials[i];
+    const glm::vec4& color = material.base_color;
+    if (name && (name->empty() ||
+                 seen.insert({*name, color.r, color.g, color.b, material.texture(Slot::kBaseColor).image}).second))
+      indices.push_back(i);
+  }
+  return indices;
 }
 
 const PosedCamera& find_camera(const Posed& posed, std::string_view name_or_index) {

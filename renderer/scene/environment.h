@@ -59,8 +59,8 @@ struct Environment {
 
 Environment prefilter(const Panorama& panorama);
 
-// The built-in studio of a job version.
-Panorama studio(uint32_t version);
+// A built-in environment of a job version.
+Panorama studio(uint32_t version, std::string_view name = "studio");
 
 // The form kept in the disk cache. Bytes that are damaged, or from another version, give nothing.
 std::string serialize(const Environment& environment);

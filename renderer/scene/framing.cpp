@@ -13,6 +13,7 @@
 
 #include "common/error.h"
 #include "renderer/scene/extent.h"
+#include "renderer/scene/shapes.h"
 
 namespace offstage::scene {
 namespace {
@@ -255,17 +256,31 @@ void take_pose(const glm::dmat4& world_from_camera, Framing& framing) {
   framing.target = matrix * glm::dvec4(0, 0, -framing.distance, 1);
 }
 
+// A box of that size, around the subject's feet. Nothing if there is nothing to see.
+std::optional<Subject> box_for(const Subject& subject, const glm::dvec3& size, Bounds& bounds) {
+  for_each_pose(subject, [&](const PosedScene& scene) { bounds.add(tight_bounds(scene)); });
+  if (bounds.empty()) return std::nullopt;
+  const glm::dvec3 middle(bounds.center().x, bounds.min.y + (size.y / 2), bounds.center().z);
+  const std::array box{
+      Object{.model = shape_model(ShapeKind::kBox), .world_from_object = compose(middle, {0, 0, 0, 1}, size)}};
+  Subject in_its_place = still(pose(box).scene);
+  in_its_place.turning = subject.turning;
+  return in_its_place;
+}
+
 }  // namespace
 
 Subject still(std::shared_ptr<const PosedScene> scene) {
   return {.pose = [scene = std::move(scene)](std::size_t /*index*/) { return scene; }};
 }
 
-Framing frame_camera(const CameraSettings& settings, const Subject& subject) {
+Framing frame_camera(const CameraSettings& settings, const Subject& given) {
   check(settings);
   Framing framing{.camera = lens_of(settings)};
   Camera& camera = framing.camera;
 
+  Bounds within_box;
+  const Subject subject = settings.fit_box ? box_for(given, *settings.fit_box, within_box).value_or(given) : given;
   const bool posed = settings.world_from_camera || settings.file_camera;
   const bool middle_matters = !settings.target && (!posed || subject.turning);
   for_each_pose(subject, [&](const PosedScene& scene) {
@@ -300,6 +315,7 @@ Framing frame_camera(const CameraSettings& settings, const Subject& subject) {
     camera.lens_radius = kSensorHeight * camera.focal.y / camera.height / *settings.aperture / 2;
   }
 
+  if (!within_box.empty()) framing.bounds.add(within_box);
   const bool sweeps = subject.turning && !framing.bounds.empty();
   fit_clip_planes(camera, sweeps ? swept(framing.bounds, framing.pivot) : framing.bounds, clip_near, clip_far);
   require(is_finite(camera.world_from_camera) && std::isfinite(camera.focal.y + camera.clip_far),

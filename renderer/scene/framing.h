@@ -37,8 +37,9 @@ struct CameraSettings {
   std::optional<double> distance;  // By default the subject fills the picture up to the margin.
   // By default the middle of the subject's box; with no distance either, the point that centres it in the picture.
   std::optional<glm::dvec3> target;
-  glm::dvec3 up{0, 1, 0};          // With `eye`.
-  double margin = kDefaultMargin;  // The share of the picture left empty at each side, from 0 to below 0.5.
+  glm::dvec3 up{0, 1, 0};             // With `eye`.
+  double margin = kDefaultMargin;     // The share of the picture left empty at each side, from 0 to below 0.5.
+  std::optional<glm::dvec3> fit_box;  // Is fitted in place of the subject, which stands in the middle of its floor.
 
   // Its lens.
   std::optional<Intrinsics> intrinsics;
@@ -71,7 +72,7 @@ struct Framing {
 
 // Call it once for a whole turntable or animation. It reads vertices only when something is left to fit.
 // Throws kInvalidJob, naming the setting, for one that is not finite or out of range.
-Framing frame_camera(const CameraSettings& settings, const Subject& subject);
+Framing frame_camera(const CameraSettings& settings, const Subject& given);
 
 // Sets the clip planes alone, for a camera that has moved or a scene that has changed.
 void fit_clip_planes(Camera& camera, const Bounds& bounds, std::optional<double> clip_near = {},

@@ -15,6 +15,7 @@ struct Image {
   // In place of `rgba`, for a large picture: its file, which is decoded only as finely as a frame can show it.
   std::string encoded;
   std::string label;  // How messages name that file.
+  std::string name;   // The model's own for it, or its file's.
 
   bool empty() const { return rgba.empty() && encoded.empty(); }
   bool large() const { return uint64_t{width} * height > 512 * 512; }

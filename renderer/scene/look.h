@@ -35,7 +35,8 @@ struct Look {
   float bloom = 0;
   float exposure = 0;  // Stops.
   ToneMap tone_map = ToneMap::kNeutral;
-  std::optional<glm::vec3> background;  // sRGB, from 0 to 1. Transparent if absent.
+  std::optional<glm::vec3> background;            // sRGB, from 0 to 1. Transparent if absent.
+  std::shared_ptr<const Image> background_image;  // Covers that, or white.
 
   float point_size = 0;  // Pixels. With 0, a cloud's points close up.
   float line_width = 1;

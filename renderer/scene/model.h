@@ -134,12 +134,15 @@ struct ModelScene {
 struct Model {
   std::vector<Image> images;  // One that no material uses is left empty.
   std::vector<Material> materials;
+  // For each material, or for only the first so many. A material that the file does not have has none.
+  std::vector<std::optional<std::string>> material_names;
   std::vector<Primitive> primitives;
   std::vector<Mesh> meshes;
   std::vector<Node> nodes;
   std::vector<Skin> skins;
   std::vector<ModelCamera> cameras;
   std::vector<Light> lights;
+  std::vector<std::string> light_names;  // Likewise.
   std::vector<Animation> animations;
   std::vector<std::string> variants;
   std::vector<ModelScene> scenes;  // Never empty.
@@ -148,6 +151,10 @@ struct Model {
   double metres = 1;      // In each of its units.
   glm::dmat3 upright{1};  // Turns its axes to glTF's. It is orthonormal.
   std::vector<std::string> warnings;
+
+  std::optional<std::string> material_name(std::size_t index) const {
+    return index < material_names.size() ? material_names[index] : std::nullopt;
+  }
 };
 
 }  // namespace offstage::scene

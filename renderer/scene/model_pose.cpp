@@ -125,10 +125,7 @@ Bounds mesh_bounds(const Primitive& primitive, const Deformed* deformed) {
   return bounds;
 }
 
-const Material* material_of(const Model& model, const Primitive& primitive, const ModelState& state,
-                            const Animatable& animated) {
-  const bool varies = state.variant && !primitive.variant_materials.empty();
-  const uint32_t index = varies ? primitive.variant_materials[*state.variant] : primitive.material;
+const Material* material_of(const Model& model, uint32_t index, const Animatable& animated) {
   const auto copy = animated.materials.find(index);
   return copy == animated.materials.end() ? &model.materials[index] : copy->second.get();
 }
@@ -145,10 +142,13 @@ void add_parts(const Model& model, uint32_t node_index, const Mesh& mesh, const 
       if (!skin) skin = pose_skin(model.skins[*node.skin], pose.model_from_node, primitive);
       skinning = &*skin;
     }
+    const bool varies = state.variant && !primitive.variant_materials.empty();
+    const uint32_t material = varies ? primitive.variant_materials[*state.variant] : primitive.material;
     ModelPart part{
         .primitive = index,
         .mesh_node = static_cast<uint32_t>(mesh_node),
-        .material = material_of(model, primitive, state, animated),
+        .material = material_of(model, material, animated),
+        .material_index = material,
         .deformed = deform(primitive, animated.nodes[node_index].weights, skinning),
         // Only its joints place a skinned mesh: its own node's transform is ignored.
         .model_from_mesh = skinning != nullptr ? skinning->model_from_skinned : pose.model_from_node[node_index]};

@@ -25,6 +25,7 @@ struct ModelPart {
   uint32_t primitive = 0;
   uint32_t mesh_node = 0;  // Into ModelPose::mesh_nodes.
   const Material* material = nullptr;
+  uint32_t material_index = 0;  // Of that, or of what it is an animated copy of.
   std::shared_ptr<const Deformed> deformed;
   glm::dmat4 model_from_mesh{1};
   Bounds mesh_bounds;

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -14,56 +12,10 @@
 #include "common/error.h"
 #include "renderer/scene/extent.h"
 #include "renderer/scene/model_pose.h"
+#include "renderer/scene/overrides.h"
 
 namespace offstage::scene {
 namespace {
-
-void override_metallic_roughness(Material& material, const MaterialOverride& changes) {
-  if (material.shading == Shading::kSpecularGlossiness) {
-    material.shading = Shading::kMetallicRoughness;
-    material.metallic = 0;
-    material.roughness = 1 - material.glossiness;
-    material.specular_color = glm::vec3(1);
-    material.texture(Slot::kSpecularGlossiness) = {};
-  }
-  material.metallic = changes.metallic.value_or(material.metallic);
-  material.roughness = changes.roughness.value_or(material.roughness);
-  if (changes.metallic && changes.roughness) material.texture(Slot::kMetallicRoughness) = {};
-}
-
-Material overridden(Material material, const MaterialOverride& changes) {
-  if (changes.base_color) {
-    material.base_color = *changes.base_color;
-    if (material.alpha_mode != AlphaMode::kMask) material.texture(Slot::kBaseColor) = {};
-    if (material.alpha_mode == AlphaMode::kBlend) material.alpha_mode = AlphaMode::kOpaque;
-    if (changes.base_color->a < 1) material.alpha_mode = AlphaMode::kBlend;
-  }
-  // Only the metallic-roughness model transmits.
-  if (changes.metallic || changes.roughness || changes.transmission > 0) override_metallic_roughness(material, changes);
-  if (changes.emissive) {
-    material.emissive = *changes.emissive;
-    material.emissive_strength = 1;
-    material.texture(Slot::kEmissive) = {};
-  }
-  if (changes.transmission) {
-    material.transmission = *changes.transmission;
-    material.texture(Slot::kTransmission) = {};
-  }
-  if (changes.unlit && *changes.unlit != (material.shading == Shading::kUnlit)) {
-    material.shading = *changes.unlit ? Shading::kUnlit : Shading::kMetallicRoughness;
-  }
-  material.double_sided = changes.double_sided.value_or(material.double_sided);
-  return material;
-}
-
-// An override in a form that can be ordered.
-auto key_of(const MaterialOverride& changes) {
-  const glm::vec4 color = changes.base_color.value_or(glm::vec4(0));
-  const glm::vec3 emissive = changes.emissive.value_or(glm::vec3(0));
-  return std::tuple(std::array{color.r, color.g, color.b, color.a, emissive.r, emissive.g, emissive.b},
-                    changes.base_color.has_value(), changes.emissive.has_value(), changes.metallic, changes.roughness,
-                    changes.transmission, changes.unlit, changes.double_sided);
-}
 
 std::string describe(const Object& object, uint32_t index) {
   return object.label.empty() ? fmt::format("object {}", index) : fmt::format("object {} ({})", index, object.label);
@@ -107,7 +59,7 @@ class Poser {
     const Model& model = *object.model;
     const ModelState state = state_of(object, index);
     const ModelPose& pose = model_pose(model, state);
-    const glm::dmat4 world_from_object = options_.turn * object.world_from_object;
+    const glm::dmat4 world_from_object = options_.turn * object.world_from_object * object.placing;
     const glm::dmat4 world_from_model = world_from_object * object.object_from_model;
 
     // Reported poses take the model's vertices as they are stored, once those are in metres.
@@ -131,7 +83,7 @@ class Poser {
     }
     if (!object.visible) return;
 
-    for (const Light& light : pose.lights) scene_->lights.push_back(transformed(light, world_from_model));
+    add_lights(object, pose);
     const uint32_t model_index = index_of(object.model);
     const std::size_t first_piece = scene_->pieces.size();
     for (const ModelPart& part : pose.parts) {
@@ -144,7 +96,7 @@ class Poser {
       }
       scene_->pieces.push_back({.model = model_index,
                                 .primitive = part.primitive,
-                                .material = material(part.material, object.material),
+                                .material = material_of(object, part),
                                 .deformed = part.deformed,
                                 .world_from_mesh = world_from_mesh,
                                 .bounds = bounds,
@@ -194,13 +146,23 @@ class Poser {
     return places;
   }
 
-  const Material* material(const Material* original, const MaterialOverride& changes) {
-    if (changes == MaterialOverride{}) return original;
-    const Material*& copy = overridden_[original][key_of(changes)];
-    if (copy == nullptr) {
-      copy = scene_->materials.emplace_back(std::make_shared<Material>(overridden(*original, changes))).get();
+  const Material* material_of(const Object& object, const ModelPart& part) {
+    const Material* material = overrides_.apply(part.material, object.material);
+    const auto own = object.materials.find(part.material_index);
+    return own == object.materials.end() ? material : overrides_.apply(material, own->second);
+  }
+
+  void add_lights(const Object& object, const ModelPose& pose) {
+    if (pose.lights.empty() || options_.model_lights == ModelLights::kOff) return;
+    const glm::dmat4 turn = options_.model_lights == ModelLights::kStill ? glm::dmat4(1) : options_.turn;
+    // A model that is scaled to a size stays lit as it was.
+    const auto scale = static_cast<float>(object.placing[0][0]);
+    for (Light light : pose.lights) {
+      if (light.kind != LightKind::kDirectional) light.intensity *= scale * scale;
+      if (light.range) *light.range *= scale;
+      scene_->lights.push_back(
+          transformed(light, turn * object.world_from_object * object.placing * object.object_from_model));
     }
-    return copy;
   }
 
   void add_camera(const Model& model, const Node& node, uint32_t object, const glm::dmat4& world_from_node) {
@@ -218,7 +180,7 @@ class Poser {
   std::unordered_map<const Model*, uint32_t> model_indices_;
   std::unordered_map<const Model*, std::map<ModelState, ModelPose>> poses_;
   std::unordered_map<const ModelPose*, std::shared_ptr<std::vector<glm::dmat4>>> places_;
-  std::unordered_map<const Material*, std::map<decltype(key_of({})), const Material*>> overridden_;
+  Overrides overrides_{*scene_};
 };
 
 }  // namespace

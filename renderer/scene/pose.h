@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,7 +14,7 @@
 
 namespace offstage::scene {
 
-// Changes every material of an object. A value that is given replaces both the factor and its texture, with two
+// Changes an object's materials. A value that is given replaces both the factor and its texture, with two
 // exceptions, where the texture stays and multiplies it: a cut-out's colour, whose texture holds the holes, and
 // metallic or roughness given without the other, since they share a texture.
 struct MaterialOverride {
@@ -24,6 +25,8 @@ struct MaterialOverride {
   std::optional<float> transmission;
   std::optional<bool> unlit;
   std::optional<bool> double_sided;
+  std::map<Slot, std::shared_ptr<const Image>>
+      textures;  // The factors multiply these, and are 1 unless they are given.
 
   bool operator==(const MaterialOverride&) const = default;
 };
@@ -40,16 +43,21 @@ struct Object {
   std::optional<uint32_t> scene;
   MaterialOverride material;
   bool visible = true;
+  std::map<uint32_t, MaterialOverride> materials;  // By the model's index. They come after `material`.
+  glm::dmat4 placing{1};  // Between the two transforms above: one scale, and a translation. It is part of the pose.
 };
 
 // Whether each object has an id, or each node that has a mesh. An object with an id of its own is always one whole.
 // Ids depend only on the list of objects and their models: not on time, poses or visibility.
 enum class IdMode : uint8_t { kObject, kNode };
 
+enum class ModelLights : uint8_t { kOn, kOff, kStill };  // The last leaves them out of the turn.
+
 struct PoseOptions {
   std::span<const Light> lights;  // In world space.
   IdMode ids = IdMode::kObject;
   glm::dmat4 turn{1};  // Applied to every object, and not to `lights`: see turntable().
+  ModelLights model_lights = ModelLights::kOn;
 };
 
 struct IdEntry {
@@ -82,10 +90,14 @@ glm::dmat4 turntable(const glm::dvec3& pivot, double degrees);
 // Translation, a quaternion (xyzw, any length but 0) and scale, composed as in glTF.
 glm::dmat4 compose(const glm::dvec3& translation, const glm::dvec4& rotation, const glm::dvec3& scale);
 
+// The file's own, without those that a reader made up or copied.
+std::vector<uint32_t> listed_materials(const Model& model);
+
 // Each takes a name or, failing that, an index. They throw kInvalidJob with the choices that there are.
 uint32_t find_animation(const Model& model, std::string_view name_or_index);
 uint32_t find_variant(const Model& model, std::string_view name_or_index);
 uint32_t find_scene(const Model& model, std::string_view name_or_index);
+std::vector<uint32_t> find_materials(const Model& model, std::string_view name_or_index);  // All of that name.
 const PosedCamera& find_camera(const Posed& posed, std::string_view name_or_index);
 
 }  // namespace offstage::scene

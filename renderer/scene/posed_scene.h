@@ -18,9 +18,10 @@ struct Deformed {
 
 // One primitive in one place. Pieces with the same primitive, material and vertices are drawn as instances.
 struct Piece {
-  uint32_t model = 0;                  // Into PosedScene::models.
-  uint32_t primitive = 0;              // Into that model's primitives.
-  const Material* material = nullptr;  // The model's, or one of PosedScene::materials. Its images are the model's.
+  uint32_t model = 0;      // Into PosedScene::models.
+  uint32_t primitive = 0;  // Into that model's primitives.
+  const Material* material =
+      nullptr;  // The model's, or one of PosedScene::materials. Its images are found by image_of().
   std::shared_ptr<const Deformed> deformed;
   glm::dmat4 world_from_mesh{1};
   Bounds bounds;    // In world space; holds every vertex.
@@ -41,6 +42,19 @@ struct PosedScene {
   std::vector<Body> bodies;
   std::vector<Light> lights;
   Bounds bounds;
+  std::vector<std::shared_ptr<const Image>> pictures;  // Those of material overrides.
+
+  // A TextureRef::image from here on counts among those.
+  static constexpr int32_t kFirstPicture = 1 << 30;
+
+  std::shared_ptr<const Image> image_of(uint32_t model, int32_t image) const {
+    if (image >= kFirstPicture) return pictures[image - kFirstPicture];
+    return {models[model], &models[model]->images[image]};
+  }
+  // Whether it goes to the GPU with its model's geometry, and not by itself.
+  bool is_packed(uint32_t model, int32_t image) const {
+    return image < kFirstPicture && !models[model]->images[image].large();
+  }
 };
 
 }  // namespace offstage::scene

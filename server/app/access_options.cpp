@@ -26,6 +26,19 @@ Address parse_address(const std::string& option, const std::string& text) {
   return address;
 }
 
+void check_address(const Access& access, const char* option, const Address& address) {
+  if (is_loopback(address.host) || access.insecure) return;
+  const bool encrypted = !access.certificate.empty();
+  const bool authenticated = access.authenticates();
+  if (encrypted && authenticated) return;
+  const std::string lack = encrypted       ? "not authenticated; give --token-file or --tls-client-ca"
+                           : authenticated ? "not encrypted; give --tls-cert and --tls-key"
+                                           : "neither encrypted nor authenticated; give --tls-cert and --tls-key "
+                                             "with --token-file or --tls-client-ca";
+  throw CLI::ValidationError(option, "other machines can reach " + address.host + ", and calls would be " + lack +
+                                         ", or add --insecure to allow that");
+}
+
 }  // namespace
 
 void add_access_options(CLI::App& app, Access& access) {
@@ -43,6 +56,7 @@ void add_access_options(CLI::App& app, Access& access) {
   };
 
   address("--listen", access.listen, "Port 0 picks a free one")->default_str(access.listen.text());
+  address("--http", access.http, "Also take jobs by HTTP here, with the same TLS and token");
   CLI::Option* certificate =
       file("--tls-cert", access.certificate, "Serve TLS with this PEM certificate and its chain");
   certificate->needs(file("--tls-key", access.key, "Its private key")->needs(certificate));
@@ -64,16 +78,8 @@ void add_access_options(CLI::App& app, Access& access) {
 }
 
 void check_exposure(const Access& access) {
-  if (is_loopback(access.listen.host) || access.insecure) return;
-  const bool encrypted = !access.certificate.empty();
-  const bool authenticated = !access.token_file.empty() || access.print_token || !access.client_ca.empty();
-  if (encrypted && authenticated) return;
-  const std::string lack = encrypted       ? "not authenticated; give --token-file or --tls-client-ca"
-                           : authenticated ? "not encrypted; give --tls-cert and --tls-key"
-                                           : "neither encrypted nor authenticated; give --tls-cert and --tls-key "
-                                             "with --token-file or --tls-client-ca";
-  throw CLI::ValidationError("--listen", "other machines can reach " + access.listen.host + ", and calls would be " +
-                                             lack + ", or add --insecure to allow that");
+  check_address(access, "--listen", access.listen);
+  if (access.http) check_address(access, "--http", *access.http);
 }
 
 }  // namespace offstage::server

@@ -15,6 +15,8 @@
 #include "server/app/command_line.h"
 #include "server/app/lifetime.h"
 #include "server/app/process.h"
+#include "server/http/port.h"
+#include "server/http/routes.h"
 #include "server/observe/metrics_port.h"
 #include "server/rpc/preview_service.h"
 #include "server/rpc/render_service.h"
@@ -60,6 +62,7 @@ std::unique_ptr<grpc::Server> start(grpc::ServerBuilder& builder, Address& addre
 void announce(const Access& access, const std::string& token) {
   if (access.print_token) fmt::print("token {}\n", token);
   fmt::print("listening on {}\n", access.listen.text());
+  if (access.http) fmt::print("http on {}\n", access.http->text());
   if (access.health) fmt::print("health on {}\n", access.health->text());
   if (access.metrics) fmt::print("metrics on {}\n", access.metrics->text());
   std::fflush(stdout);
@@ -87,6 +90,12 @@ int serve(const CommandLine& command) {
   if (access.metrics) {
     metrics.emplace(access.metrics->text(), context, recorder.metrics());
     access.metrics->port = static_cast<uint16_t>(metrics->port());
+  }
+  std::optional<http::Port> http;
+  if (access.http) {
+    http.emplace(access, command.options.load.stall,
+                 [&](http::Exchange& exchange) { http::answer(context, recorder, command.access, exchange); });
+    access.http->port = http->number();
   }
   Servers servers;
   servers.push_back(start(builder, access.listen, credentials));

@@ -78,9 +78,16 @@ scene::Image make_texture(AssetStore& store, const scene::Image& image, uint32_t
   });
 }
 
-AssetCache::Value make_studio(AssetStore& store, uint32_t version) {
+AssetCache::Value make_picture(AssetStore& store, std::string_view bytes, const std::function<bool()>& abandoned) {
+  // A photograph's pixels take about this much more than its file.
+  const MemoryGate::Reservation room = store.memory.reserve(10 * bytes.size(), "decoding it", abandoned);
+  const auto image = std::make_shared<const scene::Image>(store.decoder.picture(bytes, store.limits.model, abandoned));
+  return {image, bytes_of(*image)};
+}
+
+AssetCache::Value make_built_in(AssetStore& store, const std::string& name, uint32_t version) {
   // Named by its pixels, like any other environment.
-  scene::Panorama studio = scene::studio(version);
+  scene::Panorama studio = scene::studio(version, name);
   const std::string hash =
       sha256({reinterpret_cast<const char*>(studio.rgb.data()), studio.rgb.size() * sizeof(float)});
   return prefiltered(store, hash, [&] { return std::move(studio); });

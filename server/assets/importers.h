@@ -15,7 +15,10 @@ AssetCache::Value make_model(AssetStore& store, const std::string& name, const i
 // A scene::Environment, from the disk cache if it is there.
 AssetCache::Value make_environment(AssetStore& store, const std::string& sha256, std::string_view bytes,
                                    const std::function<bool()>& abandoned);
-AssetCache::Value make_studio(AssetStore& store, uint32_t version);
+AssetCache::Value make_built_in(AssetStore& store, const std::string& name, uint32_t version);
+
+// A scene::Image.
+AssetCache::Value make_picture(AssetStore& store, std::string_view bytes, const std::function<bool()>& abandoned);
 
 // A residency::DecodeTexture.
 scene::Image make_texture(AssetStore& store, const scene::Image& image, uint32_t level, bool srgb,

@@ -9,6 +9,7 @@
 #include "common/cancellation.h"
 #include "common/error.h"
 #include "offstage/v1/service.pb.h"
+#include "proto/job_names.h"
 #include "proto/sha256.h"
 #include "renderer/import/named_files.h"
 #include "server/assets/importers.h"
@@ -26,6 +27,10 @@ std::string lower_case(std::string hash) {
     if (digit >= 'A' && digit <= 'F') digit += 'a' - 'A';
   }
   return hash;
+}
+
+std::string built_in_key(const std::string& name, uint32_t version) {
+  return fmt::format("built-in {} {}", name, version);
 }
 
 std::string file_key(const std::string& sha256) { return "file " + sha256; }
@@ -52,7 +57,7 @@ Error hash_mismatch(const std::string& what, const std::string& claimed, const s
 
 }  // namespace
 
-AssetIntake::AssetIntake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, bool more_views)
+AssetIntake::AssetIntake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, Scope scope)
     : store_(store),
       ticket_(ticket),
       uploads_(ticket),
@@ -60,36 +65,35 @@ AssetIntake::AssetIntake(AssetStore& store, const Ticket& ticket, const v1::Rend
       version_(std::max(job.version(), 1U)),
       imported_(std::make_shared<Lease>(ticket)) {
   check_limits(job, store.limits.job);
-  std::set<std::string> models;
-  for (const v1::Object& object : job.objects()) {
-    if (object.has_model()) models.insert(object.model());
+  std::map<AssetKind, std::set<std::string>> names;
+  for_each_name(job, [&](AssetKind kind, const std::string&, const std::string& name) { names[kind].insert(name); });
+  for (const auto& [name, asset] : job.assets()) {
+    const bool other =
+        names[AssetKind::kModel].contains(name) || names[AssetKind::kPicture].contains(name) || name == kStudio;
+    if (scope == Scope::kMoreViews && !other) names[AssetKind::kEnvironment].insert(name);
   }
-  std::set<std::string> environments{job.environment().image().empty() ? kStudio : job.environment().image()};
-  for (const v1::View& view : job.views()) {
-    if (!view.environment().image().empty()) environments.insert(view.environment().image());
+  std::set<std::string> built_in{job.environment().image().empty() ? kStudio : job.environment().image()};
+  for (const v1::View& view : job.views()) built_in.insert(view.environment().image());
+  for (const std::string& name : built_in) {
+    if (scope != Scope::kModels && is_built_in(job, name)) add(Kind::kBuiltIn, name, job);
   }
-  if (more_views) {
-    environments.insert(kStudio);
-    for (const auto& [name, asset] : job.assets()) {
-      if (!models.contains(name)) environments.insert(name);
-    }
-  }
-  for (const std::string& name : environments) add(name == kStudio ? Kind::kStudio : Kind::kEnvironment, name, job);
-  for (const std::string& name : models) add(Kind::kModel, name, job);
+  for (const std::string& name : names[AssetKind::kEnvironment]) add(Kind::kEnvironment, name, job);
+  for (const std::string& name : names[AssetKind::kPicture]) add(Kind::kPicture, name, job);
+  for (const std::string& name : names[AssetKind::kModel]) add(Kind::kModel, name, job);
   advance();
 }
 
 void AssetIntake::add(Kind kind, const std::string& name, const v1::RenderJob& job) {
   const std::size_t index = imports_.size();
   Import& entry = imports_.emplace_back(Import{.kind = kind, .name = name});
-  if (kind == Kind::kStudio) {
-    entry.key = fmt::format("studio {}", version_);
+  if (kind == Kind::kBuiltIn) {
+    entry.key = built_in_key(name, version_);
     return queue(index);
   }
 
   const v1::Asset& asset = job.assets().at(name);
   entry.sha256 = take_inline(fmt::format("{:?}", name), asset.sha256(), asset.data());
-  entry.key = "environment " + entry.sha256;
+  entry.key = (kind == Kind::kPicture ? "picture " : "environment ") + entry.sha256;
   if (kind == Kind::kModel) {
     for (const auto& [path, file] : asset.files()) {
       entry.files[import::normal_name(path)] =
@@ -157,8 +161,14 @@ void AssetIntake::queue(std::size_t index) {
   AssetStore& store = store_;
   Import& entry = imports_[index];
   queued_.push_back(index);
-  if (entry.kind == Kind::kStudio) {
-    entry.make = [&store, version = version_](const auto&) { return make_studio(store, version); };
+  if (entry.kind == Kind::kBuiltIn) {
+    entry.make = [&store, name = entry.name, version = version_](const auto&) {
+      return make_built_in(store, name, version);
+    };
+  } else if (entry.kind == Kind::kPicture) {
+    entry.make = [&store, file = files_.at(entry.sha256)](const auto& abandoned) {
+      return make_picture(store, file_bytes(file), abandoned);
+    };
   } else if (entry.kind == Kind::kEnvironment) {
     entry.make = [&store, hash = entry.sha256, file = files_.at(entry.sha256)](const auto& abandoned) {
       return make_environment(store, hash, file_bytes(file), abandoned);
@@ -191,8 +201,8 @@ void AssetIntake::advance() {
   });
   for (; !queued_.empty() && running_.size() < store_.cache.threads(); queued_.pop_front()) {
     Import& entry = imports_[queued_.front()];
-    // Everybody needs the studio, so it does not wait behind one client's imports.
-    const uint64_t client = entry.kind == Kind::kStudio ? 0 : ticket_.client();
+    // Everybody needs those that are built in, so they do not wait behind one client's imports.
+    const uint64_t client = entry.kind == Kind::kBuiltIn ? 0 : ticket_.client();
     entry.result = store_.cache.make(entry.key, client, std::exchange(entry.make, nullptr));
     running_.push_back(queued_.front());
   }
@@ -273,6 +283,14 @@ JobAssets AssetIntake::finish(const std::function<bool()>& cancelled) {
                      lease->add(bytes);
                      memory.require(bytes, "posing the scene");
                    }};
+  assets.built_in = [&store = store_,
+                     version = version_](const std::string& name) -> std::shared_ptr<const scene::Environment> {
+    if (std::ranges::find(kBuiltInEnvironments, name) == kBuiltInEnvironments.end()) return nullptr;
+    const AssetCache::Pin made = store.cache.make(built_in_key(name, version), 0, [&store, name, version](const auto&) {
+      return make_built_in(store, name, version);
+    });
+    return std::static_pointer_cast<const scene::Environment>(made->get().data);
+  };
   for (const Import& entry : imports_) {
     for (advance(); !is_ready(entry.result); advance()) {
       if (cancelled()) throw cancellation();
@@ -286,6 +304,8 @@ JobAssets AssetIntake::finish(const std::function<bool()>& cancelled) {
       for (const std::string& warning : model->warnings) {
         assets.warnings.push_back(fmt::format("{}: {}", entry.name, warning));
       }
+    } else if (entry.kind == Kind::kPicture) {
+      assets.pictures[entry.name] = std::static_pointer_cast<const scene::Image>(data);
     } else {
       assets.environments[entry.name] = std::static_pointer_cast<const scene::Environment>(data);
     }

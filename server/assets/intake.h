@@ -63,10 +63,15 @@ struct AssetStore {
 // at a time, since an import counts against the job only once its size is known.
 class AssetIntake {
  public:
-  // `job` has passed validate(), and need not outlive the call. With `more_views`, views that come later may name the
-  // studio, or as an environment any asset that is not a model, so those are imported too. Uploads and
-  // imports count against the ticket, which must outlive the intake, so any step may throw kQueueFull.
-  AssetIntake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, bool more_views = false);
+  enum class Scope : uint8_t {
+    kJob,
+    kMoreViews,  // Those may name as an environment any asset that is nothing else, so it is imported too.
+    kModels,     // No environment is made ahead of its use.
+  };
+
+  // `job` has passed validate(), and need not outlive the call. Uploads and imports count against the ticket, which
+  // must outlive the intake, so any step may throw kQueueFull.
+  AssetIntake(AssetStore& store, const Ticket& ticket, const v1::RenderJob& job, Scope scope = Scope::kJob);
 
   // The hashes of the files that are still to come.
   std::vector<std::string> missing() const;
@@ -81,7 +86,7 @@ class AssetIntake {
   JobAssets finish(const std::function<bool()>& cancelled);
 
  private:
-  enum class Kind : uint8_t { kModel, kEnvironment, kStudio };
+  enum class Kind : uint8_t { kModel, kEnvironment, kPicture, kBuiltIn };
 
   struct Import {
     Kind kind = Kind::kModel;

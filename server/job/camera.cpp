@@ -67,6 +67,8 @@ scene::CameraSettings read_camera(const v1::Camera& camera, const Field& at) {
   if (camera.has_margin()) {
     out.margin = (at / "margin").number(camera.margin(), {.min = 0, .max = 0.5, .open_max = true});
   }
+  if (!camera.fit_box().empty())
+    out.fit_box = (at / "fit_box").numbers(camera.fit_box(), {3}, "x, y and z", kNotNegative);
   if (camera.has_aperture()) out.aperture = (at / "aperture").number(camera.aperture(), {.min = 0.01, .max = 1000});
   if (camera.has_focus()) out.focus = (at / "focus").number(camera.focus(), kPositive);
   (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/matrix.hpp>
+#include <set>
 
 #include "common/cancellation.h"
 #include "proto/utf8.h"
 #include "server/job/keys.h"
 #include "server/job/limits.h"
+#include "server/job/materials.h"
 
 namespace offstage::server {
 namespace {
@@ -39,14 +41,15 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> canc
       id_mode_(spec.id_mode() == v1::RenderJob::PER_NODE ? scene::IdMode::kNode : scene::IdMode::kObject),
       turntable_(spec.turntable()),
       frame_rate_(spec.has_frame_rate() ? std::optional(spec.frame_rate()) : std::nullopt),
-      loop_(spec.loop()) {
+      loop_(spec.loop()),
+      model_lights_(static_cast<scene::ModelLights>(std::max(spec.model_lights() - 1, 0))) {
   if (frame_rate_ && !settings_.time) settings_.time = 0;
   read_objects(spec);
-  frames_per_view_ = count_steps(spec);
+  steps_ = count_steps(spec);
   const Field root;
-  const Workload within_limits(spec, frames_per_view_, limits());
-  pose_bytes_ = cost_.check(*objects_);
-  assets_.hold(pose_bytes_);
+  if (spec.all_variants()) list_variants();
+  (root / "all_variants").count(uint64_t{steps_} * variants_.size(), limits().frames, "frames");
+  const Workload within_limits(spec, frames_per_view(), limits());
   start_ = pose(*objects_, settings_, 0, kUnturned);
   if (!start_->ids.empty()) check_highest_id(outputs_, std::ranges::max(start_->ids, {}, &scene::IdEntry::id).id);
   checked_settings(v1::View::default_instance(), root);
@@ -62,9 +65,11 @@ void Job::read_objects(const v1::RenderJob& spec) {
   std::vector<scene::Object> objects;
   objects.reserve(spec.objects_size());
   for (int i = 0; i < spec.objects_size(); ++i) {
-    const v1::Object& object = spec.objects(i);
-    objects.push_back(
-        read_object(object, object.has_model() ? assets_.models.at(object.model()) : nullptr, root.item("objects", i)));
+    objects.push_back(read_object(spec.objects(i), &assets_, root.item("objects", i)));
+    if (has_unmapped_texture(objects.back())) {
+      assets_.warnings.push_back(
+          fmt::format("objects[{}]: a mesh has no texture coordinates, so its new texture shows as one colour", i));
+    }
     const scene::Model* model = objects.back().model.get();
     cost_.learn(*model);
     if (wanted_.id && id_mode_ == scene::IdMode::kNode && !node_names_.contains(model)) {
@@ -72,7 +77,29 @@ void Job::read_objects(const v1::RenderJob& spec) {
       for (const scene::Node& node : model->nodes) names.push_back(valid_utf8(node.name, kMaxNameBytes));
     }
   }
+  pose_bytes_ = cost_.check(objects);
+  assets_.hold(pose_bytes_);
+  place_objects(objects, spec);
   objects_ = std::make_shared<const std::vector<scene::Object>>(std::move(objects));
+}
+
+void Job::list_variants() {
+  constexpr uint64_t kMostNameBytes = 1 << 20;  // They go in one message.
+  std::set<std::string> listed;
+  uint64_t bytes = 0;
+  for (const scene::Object& object : *objects_) {
+    const auto [indices, added] = variant_indices_.try_emplace(object.model.get());
+    for (uint32_t i = 0; added && i < object.model->variants.size(); ++i) {
+      std::string name = valid_utf8(object.model->variants[i], kMaxNameBytes);
+      while (name.empty() || indices->second.contains(name)) name += fmt::format("{}{}", name.empty() ? "" : "-", i);
+      indices->second[name] = i;
+      if (!listed.insert(name).second) continue;
+      bytes += name.size();
+      variants_.push_back(std::move(name));
+    }
+  }
+  const Field root;
+  (root / "all_variants").count(bytes, kMostNameBytes, "bytes of names");
 }
 
 uint32_t Job::count_steps(const v1::RenderJob& spec) const {
@@ -106,10 +133,10 @@ Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   check_together(settings, outputs_, at);
   check_output_size(view.camera(), at, limits());
   const Field environment = at / "environment";
-  if (!assets_.environments.contains(settings.environment)) {
-    (environment / "image")
-        .fail(fmt::format("is {:?}, but the job's assets have no such environment", settings.environment),
-              Reason::kMissingAsset);
+  settings.lighting.environment = assets_.environment(settings.environment, environment / "image");
+  const Field look = at / "look";
+  if (!settings.background_image.empty() && !settings.lighting.skybox) {
+    settings.look.background_image = assets_.picture(settings.background_image, look / "background_image");
   }
   const Field camera = at / "camera";
   if (!settings.model_camera.empty()) {
@@ -129,7 +156,7 @@ void Job::check(const v1::View& view, const Field& view_at) const {
     const Field at = view_at.item("objects", i);
     for (const uint32_t object : index_.find(view.objects(i), at)) {
       scene::Object trial{.model = (*objects_)[object].model};
-      apply_change(trial, view.objects(i), at);
+      apply_change(trial, view.objects(i), &assets_, at);
     }
   }
 }
@@ -149,7 +176,8 @@ std::shared_ptr<const scene::Posed> Job::pose(const std::vector<scene::Object>& 
                                               double elapsed, const glm::dmat4& turn) const {
   stop_if_cancelled();
   cost_.check(objects);
-  const scene::PoseOptions options{.lights = settings.lights, .ids = id_mode_, .turn = turn};
+  const scene::PoseOptions options{
+      .lights = settings.lights, .ids = id_mode_, .turn = turn, .model_lights = model_lights_};
   if (!settings.time && !loop_) return std::make_shared<const scene::Posed>(scene::pose(objects, options));
 
   std::vector<scene::Object> timed = objects;
@@ -170,7 +198,7 @@ FramedView::FramedView(const Job& job, const v1::View& view, const Field& at)
     for (int i = 0; i < view.objects_size(); ++i) {
       const Field change_at = at.item("objects", i);
       for (const uint32_t object : job.index_.find(view.objects(i), change_at)) {
-        apply_change(objects[object], view.objects(i), change_at);
+        apply_change(objects[object], view.objects(i), &job.assets_, change_at);
       }
     }
     objects_ = std::make_shared<const std::vector<scene::Object>>(std::move(objects));
@@ -188,7 +216,7 @@ FramedView::FramedView(const Job& job, const v1::View& view, const Field& at)
 scene::Framing FramedView::fit() const {
   const Job& job = *job_;
   const scene::Subject subject{
-      .poses = job.frame_rate_ ? job.frames_per_view_ : 1,
+      .poses = job.frame_rate_ ? job.steps_ : 1,
       .pose =
           [&](std::size_t step) {
             const double elapsed = job.frame_rate_ ? static_cast<double>(step) / *job.frame_rate_ : 0;
@@ -199,31 +227,42 @@ scene::Framing FramedView::fit() const {
   return scene::frame_camera(settings_.camera, subject);
 }
 
-std::shared_ptr<const scene::Posed> FramedView::pose(double elapsed, const glm::dmat4& turn) const {
-  return elapsed == 0 && turn == kUnturned ? start_ : job_->pose(*objects_, settings_, elapsed, turn);
+std::shared_ptr<const scene::Posed> FramedView::pose(double elapsed, const glm::dmat4& turn,
+                                                     const std::string& variant) const {
+  if (variant.empty())
+    return elapsed == 0 && turn == kUnturned ? start_ : job_->pose(*objects_, settings_, elapsed, turn);
+  std::vector<scene::Object> objects = *objects_;
+  for (scene::Object& object : objects) {
+    const std::map<std::string, uint32_t>& indices = job_->variant_indices_.at(object.model.get());
+    if (indices.contains(variant)) object.variant = indices.at(variant);
+  }
+  return job_->pose(objects, settings_, elapsed, turn);
 }
 
 PlannedFrame FramedView::frame(uint32_t step) const {
-  return frame_at(job_->frame_rate_ ? step / *job_->frame_rate_ : 0,
-                  job_->turntable_ > 0 ? 360.0 * step / job_->turntable_ : 0);
+  const Job& job = *job_;
+  const uint32_t moment = step % job.steps_;
+  return frame_at(job.frame_rate_ ? moment / *job.frame_rate_ : 0,
+                  job.turntable_ > 0 ? 360.0 * moment / job.turntable_ : 0,
+                  job.variants_.empty() ? "" : job.variants_[step / job.steps_]);
 }
 
-PlannedFrame FramedView::frame_at(double elapsed, double degrees) const {
+PlannedFrame FramedView::frame_at(double elapsed, double degrees, const std::string& variant) const {
   const glm::dmat4 turn = degrees == 0 ? kUnturned : scene::turntable(framing_.pivot, degrees);
   PlannedFrame planned{.request = {.camera = framing_.camera,
                                    .lighting = settings_.lighting,
                                    .look = settings_.look,
                                    .outputs = job_->wanted_},
-                       .posed = pose(elapsed, turn),
+                       .posed = pose(elapsed, turn, variant),
                        .target = framing_.target,
                        .axes = settings_.axes,
                        .time = settings_.time ? std::optional(*settings_.time + elapsed) : std::nullopt,
                        .turn = degrees,
+                       .variant = variant,
                        .far_given = settings_.camera.clip_far.has_value()};
   if (planned.posed != job_->start_) planned.pose_bytes = job_->pose_bytes_;
   frame::Request& request = planned.request;
   request.scene = planned.posed->scene;
-  request.lighting.environment = job_->assets_.environments.at(settings_.environment);
 
   if (settings_.camera.file_camera && elapsed != 0) {
     // A model's camera follows its animation, but does not ride the turntable.

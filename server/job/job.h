@@ -1,6 +1,7 @@
 // From a job and its imported assets to the renderer's requests. It needs no GPU, and any number of threads may use it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -26,6 +27,7 @@ struct PlannedFrame {
   v1::Camera::Axes axes = v1::Camera::OPENCV;
   std::optional<double> time;
   double turn = 0;
+  std::string variant;     // With all_variants.
   bool far_given = false;  // The job chose the far plane.
 };
 
@@ -39,17 +41,18 @@ class FramedView {
 
   // Any instant, for a preview: `elapsed` seconds after the view's time, turned by `degrees`. The framing suits only
   // the times and turns of the job's own frames.
-  PlannedFrame frame_at(double elapsed, double degrees) const;
+  PlannedFrame frame_at(double elapsed, double degrees, const std::string& variant = "") const;
 
  private:
   friend class Job;
   FramedView(const Job& job, const v1::View& view, const Field& at);
 
-  std::shared_ptr<const scene::Posed> pose(double elapsed, const glm::dmat4& turn) const;
+  std::shared_ptr<const scene::Posed> pose(double elapsed, const glm::dmat4& turn,
+                                           const std::string& variant = "") const;
   scene::Framing fit() const;
 
   const Job* job_;
-  Settings settings_;
+  Settings settings_;  // With its environment and background image.
   std::shared_ptr<const std::vector<scene::Object>> objects_;
   std::shared_ptr<const scene::Posed> start_;  // Unturned, at the view's time.
   scene::Framing framing_;
@@ -64,7 +67,11 @@ class Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
-  uint32_t frames_per_view() const { return frames_per_view_; }
+  uint32_t steps() const { return steps_; }  // Of a turntable or an animation.
+  const std::vector<std::string>& variants() const { return variants_; }
+  uint32_t frames_per_view() const { return steps_ * std::max<uint32_t>(variants_.size(), 1); }
+  const std::vector<scene::Object>& objects() const { return *objects_; }
+  std::optional<double> time() const { return settings_.time; }
   const std::string& key() const { return key_; }  // See job_key().
   const JobLimits& limits() const { return assets_.limits; }
   const std::vector<OutputSpec>& outputs() const { return outputs_; }
@@ -85,6 +92,7 @@ class Job {
 
   void stop_if_cancelled() const;
   void read_objects(const v1::RenderJob& spec);
+  void list_variants();
   Settings checked_settings(const v1::View& view, const Field& at) const;
   uint32_t count_steps(const v1::RenderJob& spec) const;
   std::shared_ptr<const scene::Posed> pose(const std::vector<scene::Object>& objects, const Settings& settings,
@@ -102,7 +110,10 @@ class Job {
   uint32_t turntable_;
   std::optional<double> frame_rate_;
   bool loop_;
-  uint32_t frames_per_view_ = 1;
+  scene::ModelLights model_lights_;
+  uint32_t steps_ = 1;
+  std::vector<std::string> variants_;
+  std::map<const scene::Model*, std::map<std::string, uint32_t>> variant_indices_;
   std::shared_ptr<const std::vector<scene::Object>> objects_;
   std::shared_ptr<const scene::Posed> start_;  // Shared by the views that move only the camera.
   uint64_t pose_bytes_ = 0;

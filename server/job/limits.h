@@ -29,6 +29,7 @@ struct JobLimits {
 inline constexpr uint32_t kMaxFiles = 50'000;  // Their hashes fit in one message.
 inline constexpr uint32_t kMaxFrames = 1'000'000'000;
 inline constexpr uint32_t kMaxOutputs = 16;
+inline constexpr uint32_t kMaxOverrides = 4096;  // Of one object's materials.
 inline constexpr uint32_t kMaxNameBytes = 4096;
 
 // What one response carries, leaving room below gRPC's default limit of 4 MiB.

@@ -5,9 +5,12 @@
 #include <array>
 #include <cmath>
 #include <glm/trigonometric.hpp>
+#include <map>
+#include <tuple>
 
+#include "renderer/scene/extent.h"
 #include "renderer/scene/shapes.h"
-#include "server/job/job_assets.h"
+#include "server/job/materials.h"
 
 namespace offstage::server {
 namespace {
@@ -63,20 +66,6 @@ glm::dmat4 read_transform(const v1::Transform& transform, const Field& at) {
   return matrix;
 }
 
-void apply_material(scene::MaterialOverride& out, const v1::Material& material, const Field& at) {
-  if (!material.base_color().empty()) {
-    out.base_color = (at / "base_color").numbers(material.base_color(), {3, 4}, "red, green, blue and alpha", kUnit);
-  }
-  if (material.has_metallic()) out.metallic = (at / "metallic").number(material.metallic(), kUnit);
-  if (material.has_roughness()) out.roughness = (at / "roughness").number(material.roughness(), kUnit);
-  if (!material.emissive().empty()) {
-    out.emissive = (at / "emissive").numbers(material.emissive(), {3}, "red, green and blue", kNotNegative);
-  }
-  if (material.has_transmission()) out.transmission = (at / "transmission").number(material.transmission(), kUnit);
-  if (material.has_unlit()) out.unlit = material.unlit();
-  if (material.has_double_sided()) out.double_sided = material.double_sided();
-}
-
 void look_up(std::optional<uint32_t>& out, const scene::Model* model, const std::string& name, const Field& at,
              uint32_t (*find)(const scene::Model&, std::string_view)) {
   at.text(name);
@@ -85,10 +74,13 @@ void look_up(std::optional<uint32_t>& out, const scene::Model* model, const std:
 
 // An object and a change to one have these fields in common.
 template <typename Message>
-void apply(scene::Object& out, const Message& message, const Field& at) {
+void apply(scene::Object& out, const Message& message, const JobAssets* assets, const Field& at) {
   if (message.has_transform()) out.world_from_object = read_transform(message.transform(), at / "transform");
   if (message.has_visible()) out.visible = message.visible();
-  if (message.has_material()) apply_material(out.material, message.material(), at / "material");
+  if (message.has_material()) apply_material(out, message.material(), assets, at / "material");
+  (at / "materials").count(message.materials_size(), kMaxOverrides, "overrides");
+  for (int i = 0; i < message.materials_size(); ++i)
+    apply_material(out, message.materials(i), assets, at.item("materials", i));
   if (message.has_time()) out.time = (at / "time").number(message.time());
   look_up(out.animation, out.model.get(), message.animation(), at / "animation", scene::find_animation);
   look_up(out.variant, out.model.get(), message.variant(), at / "variant", scene::find_variant);
@@ -113,11 +105,13 @@ glm::dmat4 read_object_from_model(const v1::Object& object, const scene::Model* 
 
 }  // namespace
 
-scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene::Model> model, const Field& at) {
+scene::Object read_object(const v1::Object& object, const JobAssets* assets, const Field& at) {
   (at / "model").text(object.model());
   (at / "label").text(object.label());
   (at / "shape").choice(object.shape(), v1::Object::Shape_MAX);
-  scene::Object out{.model = std::move(model), .id = object.id()};
+  scene::Object out{.model = assets != nullptr && object.has_model() ? assets->models.at(object.model()) : nullptr,
+                    .id = object.id()};
+  if (object.has_normalize()) (at / "normalize").number(object.normalize(), kPositive);
   if (object.shape() != v1::Object::SHAPE_UNSPECIFIED) {
     const ShapeEntry& shape = kShapes[object.shape() - 1];
     out.model = scene::shape_model(shape.kind);
@@ -129,12 +123,38 @@ scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene:
   }
   if (!object.label().empty()) out.label = object.label();
   out.object_from_model = read_object_from_model(object, out.model.get(), at);
-  apply(out, object, at);
+  apply(out, object, assets, at);
   look_up(out.scene, out.model.get(), object.scene(), at / "scene", scene::find_scene);
   return out;
 }
 
-void apply_change(scene::Object& object, const v1::ObjectChange& change, const Field& at) { apply(object, change, at); }
+void apply_change(scene::Object& object, const v1::ObjectChange& change, const JobAssets* assets, const Field& at) {
+  apply(object, change, assets, at);
+}
+
+void place_objects(std::span<scene::Object> objects, const v1::RenderJob& job) {
+  std::map<std::tuple<const scene::Model*, std::optional<uint32_t>, int, int, std::vector<double>>, scene::Bounds>
+      known;
+  for (int i = 0; i < job.objects_size(); ++i) {
+    const v1::Object& given = job.objects(i);
+    scene::Object& object = objects[i];
+    if (!given.has_normalize() && !given.rest()) continue;
+    const auto [entry, added] = known.try_emplace(
+        {object.model.get(), object.scene, given.units(), given.up(), {given.size().begin(), given.size().end()}});
+    scene::Bounds& bounds = entry->second;
+    const std::array plain{
+        scene::Object{.model = object.model, .object_from_model = object.object_from_model, .scene = object.scene}};
+    if (added) bounds = scene::tight_bounds(*scene::pose(plain).scene);
+    if (bounds.empty()) continue;
+
+    const glm::dvec3 size = bounds.max - bounds.min;
+    const double longest = std::max({size.x, size.y, size.z});
+    const double scale = given.has_normalize() && longest > 0 ? given.normalize() / longest : 1;
+    glm::dvec3 origin = given.has_normalize() ? bounds.center() : glm::dvec3(0);
+    if (given.rest()) origin.y = bounds.min.y;
+    object.placing = scene::compose(-scale * origin, kNoRotation, glm::dvec3(scale));
+  }
+}
 
 ObjectIndex::ObjectIndex(const v1::RenderJob& job) : all_(job.objects_size()) {
   for (int i = 0; i < job.objects_size(); ++i) {

@@ -9,13 +9,16 @@
 
 #include "offstage/v1/job.pb.h"
 #include "renderer/scene/pose.h"
-#include "server/job/field.h"
+#include "server/job/job_assets.h"
 
 namespace offstage::server {
 
-// With a null `model`, the names of animations, variants and scenes are left unchecked. A shape needs none.
-scene::Object read_object(const v1::Object& object, std::shared_ptr<const scene::Model> model, const Field& at);
-void apply_change(scene::Object& object, const v1::ObjectChange& change, const Field& at);
+// With null `assets`, names within the model and those of pictures are left unchecked.
+scene::Object read_object(const v1::Object& object, const JobAssets* assets, const Field& at);
+void apply_change(scene::Object& object, const v1::ObjectChange& change, const JobAssets* assets, const Field& at);
+
+// Carries out `normalize` and `rest`. It poses each distinct model once.
+void place_objects(std::span<scene::Object> objects, const v1::RenderJob& job);
 
 // Finds the objects that a view's change is about.
 class ObjectIndex {

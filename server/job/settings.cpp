@@ -126,6 +126,9 @@ void apply(Settings& settings, const Message& message, const Field& at) {
   apply_camera(settings, message.camera(), at / "camera");
   apply_environment(settings, message.environment(), at / "environment");
   apply_look(settings.look, message.look(), at / "look");
+  const Field look = at / "look";
+  (look / "background_image").text(message.look().background_image());
+  if (message.look().has_background_image()) settings.background_image = message.look().background_image();
   if (message.has_time()) settings.time = (at / "time").number(message.time());
 
   (at / "lights").count(message.lights_size(), frame::kMaxLights, "lights");

@@ -28,7 +28,8 @@ struct Settings {
   std::string environment = kStudio;
   frame::Lighting lighting;  // Without its environment.
   std::vector<scene::Light> lights;
-  frame::Look look;
+  frame::Look look;  // Without its background image.
+  std::string background_image;
   std::optional<double> time;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "proto/job_names.h"
 #include "server/job/limits.h"
 #include "server/job/objects.h"
 #include "server/job/settings.h"
@@ -37,13 +38,6 @@ void require_asset(const v1::RenderJob& job, const std::string& name, const Fiel
           Reason::kMissingAsset);
 }
 
-void check_settings(const v1::RenderJob& job, const Settings& settings, std::span<const OutputSpec> outputs,
-                    const Field& at) {
-  check_together(settings, outputs, at);
-  const Field environment = at / "environment";
-  if (settings.environment != kStudio) require_asset(job, settings.environment, environment / "image");
-}
-
 void check_sequence(const v1::RenderJob& job, const Field& at) {
   (at / "turntable").count(job.turntable(), kMaxFrames, "frames");
   if (job.has_frame_rate()) (at / "frame_rate").number(job.frame_rate(), {.min = 1e-6, .max = 1e6});
@@ -74,31 +68,33 @@ void validate(const v1::RenderJob& job) {
   }
   (root / "id_mode").choice(job.id_mode(), v1::RenderJob::IdMode_MAX);
   (root / "translucency").choice(job.translucency(), v1::RenderJob::Translucency_MAX);
+  (root / "model_lights").choice(job.model_lights(), v1::RenderJob::ModelLights_MAX);
   check_sequence(job, root);
   check_assets(job, root);
 
   for (int i = 0; i < job.objects_size(); ++i) {
-    const Field at = root.item("objects", i);
-    read_object(job.objects(i), nullptr, at);
-    if (job.objects(i).has_model()) require_asset(job, job.objects(i).model(), at / "model");
+    read_object(job.objects(i), nullptr, root.item("objects", i));
   }
 
   const std::vector<OutputSpec> outputs = read_outputs(job);
   const Settings settings = read_settings(job);
-  check_settings(job, settings, outputs, root);
+  check_together(settings, outputs, root);
 
   const ObjectIndex index(job);
   for (int v = 0; v < job.views_size(); ++v) {
     const v1::View& view = job.views(v);
     const Field view_at = root.item("views", v);
-    check_settings(job, read_view(settings, view, view_at), outputs, view_at);
+    check_together(read_view(settings, view, view_at), outputs, view_at);
     for (int i = 0; i < view.objects_size(); ++i) {
       const Field at = view_at.item("objects", i);
       index.find(view.objects(i), at);
       scene::Object trial;
-      apply_change(trial, view.objects(i), at);
+      apply_change(trial, view.objects(i), nullptr, at);
     }
   }
+  for_each_name(job, [&](AssetKind, const std::string& field, const std::string& name) {
+    require_asset(job, name, root / field);
+  });
 }
 
 }  // namespace offstage::server

@@ -116,6 +116,7 @@ uint64_t FrameCost::check(std::span<const scene::Object> objects) const {
     const Cost& cost = costs_.at(object.model.get());
     sum.items += cost.items;
     if (object.material != scene::MaterialOverride{}) sum.items += cost.materials;
+    sum.items += kMaterialItems * static_cast<double>(object.materials.size());
     if (object.visible) sum.triangles += cost.triangles;
     if (!poses.insert(pose_of(object)).second) continue;
     sum.items += cost.posed;

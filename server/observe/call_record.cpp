@@ -1,7 +1,6 @@
 #include "server/observe/call_record.h"
 
 #include <fmt/format.h>
-#include <grpcpp/server_context.h>
 
 #include <algorithm>
 #include <cctype>
@@ -14,12 +13,6 @@
 
 namespace offstage::server {
 namespace {
-
-std::optional<std::string> header(const grpc::ServerContextBase& rpc, const char* name) {
-  const auto found = rpc.client_metadata().find(name);
-  if (found == rpc.client_metadata().end()) return std::nullopt;
-  return std::string(found->second.data(), found->second.size());
-}
 
 // Empty unless the header is "Bearer TOKEN", with that word in any letter case.
 std::string bearer_token(const std::string& authorization) {
@@ -40,17 +33,15 @@ bool is_own_fault(Reason reason) {
 CallRecorder::CallRecorder(const std::string& token)
     : token_hash_(token.empty() ? "" : sha256(token)), id_prefix_(fmt::format("{:08x}", std::random_device()())) {}
 
-CallRecord::CallRecord(CallRecorder& recorder, grpc::ServerContextBase& rpc, std::string kind)
-    : recorder_(recorder), rpc_(rpc), kind_(std::move(kind)) {
-  const std::string id = fmt::format("{}-{}", recorder.id_prefix_, ++recorder.calls_);
-  rpc.AddInitialMetadata("offstage-job-id", id);
-  identity_ = {{"job", id}, {"peer", rpc.peer()}};
-  if (const auto request = header(rpc, "x-request-id")) identity_.push_back({"request", *request});
-  if (const auto client = header(rpc, "offstage-client")) identity_.push_back({"client", *client});
-  if (const std::shared_ptr<const grpc::AuthContext> peer = rpc.auth_context()) {
-    const std::vector<grpc::string_ref> names = peer->FindPropertyValues("x509_common_name");
-    if (!names.empty()) identity_.push_back({"certificate", std::string(names[0].data(), names[0].size())});
-  }
+CallRecord::CallRecord(CallRecorder& recorder, Origin origin, std::string kind)
+    : recorder_(recorder),
+      origin_(std::move(origin)),
+      id_(fmt::format("{}-{}", recorder.id_prefix_, ++recorder.calls_)),
+      kind_(std::move(kind)) {
+  identity_ = {{"job", id_}, {"peer", origin_.peer}};
+  if (const auto request = origin_.header("x-request-id")) identity_.push_back({"request", *request});
+  if (const auto client = origin_.header("offstage-client")) identity_.push_back({"client", *client});
+  if (!origin_.certificate.empty()) identity_.push_back({"certificate", origin_.certificate});
 }
 
 void CallRecord::run(const std::function<void()>& body) {
@@ -79,7 +70,7 @@ LogFields CallRecord::totals() const { return {{"frames", frames_}, {"seconds", 
 // Hashes are compared, so the time taken says nothing of the token.
 void CallRecord::check_token() const {
   if (recorder_.token_hash_.empty()) return;
-  const std::string token = bearer_token(header(rpc_, "authorization").value_or(""));
+  const std::string token = bearer_token(origin_.header("authorization").value_or(""));
   if (token.empty()) {
     throw Error(Reason::kUnauthenticated,
                 "the server needs a token: give the client its token file, or send \"authorization: Bearer TOKEN\"");

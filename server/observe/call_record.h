@@ -5,14 +5,11 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "server/observe/log.h"
 #include "server/observe/metrics.h"
-
-namespace grpc {
-class ServerContextBase;
-}
 
 namespace offstage::server {
 
@@ -33,11 +30,23 @@ class CallRecorder {
   Metrics metrics_;
 };
 
+// Who makes a call, by gRPC or by HTTP.
+struct Origin {
+  std::string peer;
+  std::string certificate;  // Its common name, if it has one.
+  std::function<std::optional<std::string>(const char* name)> header;
+
+  // A client is a connection, unless a proxy or the client itself says otherwise. Never 0.
+  uint64_t client() const { return std::hash<std::string>()(header("offstage-client").value_or(peer)) | 1U; }
+};
+
 // One call, which it must not outlive.
 class CallRecord {
  public:
-  // `kind` is for the log, such as "job". The call's id goes into its response headers.
-  CallRecord(CallRecorder& recorder, grpc::ServerContextBase& rpc, std::string kind);
+  // `kind` is for the log, such as "job".
+  CallRecord(CallRecorder& recorder, Origin origin, std::string kind);
+
+  const std::string& id() const { return id_; }  // For the response header "offstage-job-id".
 
   // Checks the token, and runs `body`. What either throws is logged and counted, and thrown on.
   void run(const std::function<void()>& body);
@@ -55,7 +64,8 @@ class CallRecord {
   LogFields with_identity(const LogFields& more) const;
 
   CallRecorder& recorder_;
-  const grpc::ServerContextBase& rpc_;
+  Origin origin_;
+  std::string id_;
   std::string kind_;
   LogFields identity_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

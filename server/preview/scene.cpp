@@ -99,7 +99,7 @@ PreviewClip::PreviewClip(PreviewScene scene, v1::View view, std::optional<bool> 
   moment = [this](present::Size size, uint32_t step) { return moment_at(size, step); };
   // Intrinsics are in pixels, so they hold at one size alone.
   if (stretched.value_or(settings_.camera.intrinsics.has_value())) stretch = camera_size();
-  steps = scene_.job().frames_per_view();
+  steps = scene_.job().steps();
   steps_per_second = scene_.loaded_->frame_rate.value_or(kStepsPerSecond);
 }
 

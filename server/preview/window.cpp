@@ -35,7 +35,7 @@ v1::PreviewResponse loaded_response(const PreviewScene& scene, const gpu::Device
   v1::PreviewLoaded& loaded = *response.mutable_loaded();
   *loaded.mutable_adapter() = describe_adapter(device, device.adapter_index);
   loaded.set_view_count(scene.view_count());
-  loaded.set_frames_per_view(scene.job().frames_per_view());
+  loaded.set_frames_per_view(scene.job().steps());
   notices.insert(notices.end(), scene.job().warnings().begin(), scene.job().warnings().end());
   if (notices.size() > kMaxNotices) {
     notices[kMaxNotices] = fmt::format("and {} more warnings", notices.size() - kMaxNotices);

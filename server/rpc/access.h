@@ -25,6 +25,7 @@ struct Address {
 // A path is empty when it is not given.
 struct Access {
   Address listen{"127.0.0.1", 50051};
+  std::optional<Address> http;
   std::optional<Address> health;
   std::optional<Address> metrics;
   std::filesystem::path certificate;
@@ -34,6 +35,8 @@ struct Access {
   bool print_token = false;  // For the parent that reads our output. With no token file, one is made up.
   bool insecure = false;
   std::chrono::seconds keepalive{60};  // 0 is never.
+
+  bool authenticates() const { return !token_file.empty() || print_token || !client_ca.empty(); }
 };
 
 // Empty if calls need none.

@@ -19,14 +19,27 @@
 
 #include "proto/status.h"
 #include "server/load/admission.h"
+#include "server/observe/call_record.h"
 
 namespace offstage::server {
 
-// A client is a connection, unless a proxy or the client itself says otherwise. Never 0.
-inline uint64_t client_of(const grpc::CallbackServerContext& rpc) {
-  const auto named = rpc.client_metadata().find("offstage-client");
-  if (named == rpc.client_metadata().end()) return std::hash<std::string>()(rpc.peer()) | 1;
-  return std::hash<std::string_view>()({named->second.data(), named->second.size()}) | 1;
+inline Origin origin_of(const grpc::CallbackServerContext& rpc) {
+  Origin origin{.peer = rpc.peer(), .header = [&rpc](const char* name) -> std::optional<std::string> {
+                  const auto found = rpc.client_metadata().find(name);
+                  if (found == rpc.client_metadata().end()) return std::nullopt;
+                  return std::string(found->second.data(), found->second.size());
+                }};
+  if (const std::shared_ptr<const grpc::AuthContext> peer = rpc.auth_context()) {
+    const std::vector<grpc::string_ref> names = peer->FindPropertyValues("x509_common_name");
+    if (!names.empty()) origin.certificate.assign(names[0].data(), names[0].size());
+  }
+  return origin;
+}
+
+inline CallRecord record_of(CallRecorder& recorder, grpc::CallbackServerContext& rpc, std::string kind) {
+  CallRecord record(recorder, origin_of(rpc), std::move(kind));
+  rpc.AddInitialMetadata("offstage-job-id", record.id());
+  return record;
 }
 
 // One thread may read while another writes. A patience of 0 is for ever.
@@ -121,7 +134,7 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   static constexpr int kLinger = 5;
 
   Call(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience)
-      : rpc_(rpc), client_(client_of(rpc)), write_patience_(write_patience) {}
+      : rpc_(rpc), client_(origin_of(rpc).client()), write_patience_(write_patience) {}
 
   std::optional<Admission::Clock::time_point> idle_since(bool working) const {
     const std::lock_guard lock(mutex_);

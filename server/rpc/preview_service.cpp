@@ -43,7 +43,7 @@ class RequestReader {
  private:
   struct Upload {
     Upload(AssetStore& store, const Ticket& ticket, v1::RenderJob job, ArrivedRequest arrived)
-        : spec(std::move(job)), intake(store, ticket, spec, true), rest(std::move(arrived)) {
+        : spec(std::move(job)), intake(store, ticket, spec, AssetIntake::Scope::kMoreViews), rest(std::move(arrived)) {
       spec.clear_assets();
       for (std::string& hash : intake.missing()) received.emplace(std::move(hash), 0);
     }
@@ -198,7 +198,7 @@ class PreviewService final : public v1::PreviewService::CallbackService {
 
   grpc::ServerBidiReactor<v1::PreviewRequest, v1::PreviewResponse>* Preview(grpc::CallbackServerContext* rpc) override {
     return PreviewCall::start(*rpc, context_.options().load.stall, [this, rpc](PreviewCall& call) {
-      CallRecord record(recorder_, *rpc, "preview");
+      CallRecord record = record_of(recorder_, *rpc, "preview");
       record.run([&] {
         record.log("started");
         call.admit(context_.admission(), [&](const Ticket& ticket) { preview(context_, call, ticket); });

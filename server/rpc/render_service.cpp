@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <chrono>
 
 #include "common/cancellation.h"
 #include "offstage/v1/service.grpc.pb.h"
 #include "server/observe/info.h"
 #include "server/rpc/call.h"
-#include "server/run/batch.h"
+#include "server/run/jobs.h"
 
 namespace offstage::server {
 namespace {
@@ -18,31 +17,10 @@ using StreamCall = Call<v1::RenderRequest, v1::RenderResponse>;
 using PlainCall = Call<v1::RenderJob, v1::RenderResponse>;
 using InfoCall = Call<v1::InfoRequest, v1::ServerInfo>;
 
-// Admits, counts and logs a job.
 template <typename AnyCall, typename Body>
 void run_job(Context& context, CallRecord record, AnyCall& call, const Body& body) {
-  JobCounters& counters = context.counters();
-  ++counters.jobs;
-  ++counters.active;
-  try {
-    record.run([&] { call.admit(context.admission(), [&](const Ticket& ticket) { body(record, ticket); }); });
-    record.metrics().observe_job(record.age());
-    record.log("finished", record.totals());
-    --counters.active;
-  } catch (...) {
-    if (to_error(std::current_exception()).reason() != Reason::kCancelled) ++counters.failed;
-    --counters.active;
-    throw;
-  }
-}
-
-// Enough to tell which job was there if the process dies.
-LogFields summary_of(const v1::RenderJob& spec) {
-  LogFields fields{{"objects", static_cast<uint64_t>(spec.objects_size())}};
-  const auto first = std::ranges::find_if(spec.objects(), &v1::Object::has_model);
-  if (first != spec.objects().end()) fields.push_back({"model", first->model()});
-  if (!spec.frames().empty()) fields.push_back({"first_frame", uint64_t{spec.frames(0).first()}});
-  return fields;
+  count_job(context, record,
+            [&] { call.admit(context.admission(), [&](const Ticket& ticket) { body(record, ticket); }); });
 }
 
 Error out_of_order(std::string_view expected, const v1::RenderRequest& request) {
@@ -70,22 +48,6 @@ void upload(AssetIntake& intake, StreamCall& call, std::chrono::seconds stall, M
   if (needed) metrics.observe(Phase::kUpload, std::chrono::steady_clock::now() - start);
 }
 
-// `receive_files` is for those that are not inline.
-void render_job(Context& context, v1::RenderJob& spec, const ClientStream& client,
-                const std::function<void(AssetIntake&)>& receive_files) {
-  client.record.log("started", summary_of(spec));
-  validate(spec);
-  AssetIntake intake(context.assets(), client.ticket, spec, static_cast<bool>(client.next_view));
-  spec.clear_assets();
-  Lease message(client.ticket);
-  message.add(spec.SpaceUsedLong());
-  receive_files(intake);
-  const auto job = client.record.metrics().timed(Phase::kImport, [&] {
-    return std::make_shared<const Job>(spec, intake.finish(client.cancelled), client.cancelled);
-  });
-  render_batch(context, spec, job, client);
-}
-
 template <typename AnyCall>
 ClientStream client_of(AnyCall& call, CallRecord& record, const Ticket& ticket) {
   return {.record = record,
@@ -94,15 +56,26 @@ ClientStream client_of(AnyCall& call, CallRecord& record, const Ticket& ticket) 
           .cancelled = [&call] { return call.cancelled(); }};
 }
 
-void render_stream(Context& context, StreamCall& call, CallRecord& record, const Ticket& ticket) {
-  const LoadOptions& load = context.options().load;
-  std::optional<v1::RenderRequest> first = call.read(load.stall, "a job");
+v1::RenderRequest first_request(StreamCall& call, std::chrono::seconds patience) {
+  std::optional<v1::RenderRequest> first = call.read(patience, "a job");
   if (!first) throw Error(call.cancelled() ? Reason::kCancelled : Reason::kInvalidJob, "the stream ended with no job");
   if (!first->has_job()) throw out_of_order("a job", *first);
+  return std::move(*first);
+}
 
+void inspect_stream(Context& context, StreamCall& call, CallRecord& record, const Ticket& ticket) {
+  const std::chrono::seconds stall = context.options().load.stall;
+  v1::RenderRequest first = first_request(call, stall);
+  inspect_job(context, *first.mutable_job(), client_of(call, record, ticket),
+              [&](AssetIntake& intake) { upload(intake, call, stall, record.metrics()); });
+}
+
+void render_stream(Context& context, StreamCall& call, CallRecord& record, const Ticket& ticket) {
+  const LoadOptions& load = context.options().load;
+  v1::RenderRequest first = first_request(call, load.stall);
   ClientStream client = client_of(call, record, ticket);
-  client.wants_progress = first->report_progress();
-  if (first->more_views()) {
+  client.wants_progress = first.report_progress();
+  if (first.more_views()) {
     client.next_view = [&]() -> std::optional<v1::View> {
       std::optional<v1::RenderRequest> request = call.read(load.idle, "the next view");
       if (!request) return std::nullopt;
@@ -111,7 +84,7 @@ void render_stream(Context& context, StreamCall& call, CallRecord& record, const
     };
     client.stop_reading = [&] { call.stop_reading(); };
   }
-  render_job(context, *first->mutable_job(), client,
+  render_job(context, *first.mutable_job(), client,
              [&](AssetIntake& intake) { upload(intake, call, load.stall, record.metrics()); });
 }
 
@@ -130,6 +103,7 @@ class RenderService final : public grpc::Service {
   RenderService(Context& context, CallRecorder& recorder) : context_(context), recorder_(recorder) {
     add("/offstage.v1.RenderService/Render", &RenderService::render);
     add("/offstage.v1.RenderService/RenderStream", &RenderService::stream);
+    add("/offstage.v1.RenderService/Inspect", &RenderService::inspect);
     add("/offstage.v1.RenderService/GetInfo", &RenderService::info);
   }
 
@@ -147,19 +121,24 @@ class RenderService final : public grpc::Service {
   }
 
   void render(Rpc& rpc, PlainCall& call) {
-    run_job(context_, CallRecord(recorder_, rpc, "job"), call, [&](CallRecord& record, const Ticket& ticket) {
+    run_job(context_, record_of(recorder_, rpc, "job"), call, [&](CallRecord& record, const Ticket& ticket) {
       v1::RenderJob spec = only_request(call, stall());
       render_job(context_, spec, client_of(call, record, ticket), [](AssetIntake&) {});
     });
   }
 
   void stream(Rpc& rpc, StreamCall& call) {
-    run_job(context_, CallRecord(recorder_, rpc, "job"), call,
+    run_job(context_, record_of(recorder_, rpc, "job"), call,
             [&](CallRecord& record, const Ticket& ticket) { render_stream(context_, call, record, ticket); });
   }
 
+  void inspect(Rpc& rpc, StreamCall& call) {
+    run_job(context_, record_of(recorder_, rpc, "inspection"), call,
+            [&](CallRecord& record, const Ticket& ticket) { inspect_stream(context_, call, record, ticket); });
+  }
+
   void info(Rpc& rpc, InfoCall& call) {
-    CallRecord(recorder_, rpc, "info").run([&] {
+    record_of(recorder_, rpc, "info").run([&] {
       only_request(call, stall());
       call.write(describe_server(context_));
     });

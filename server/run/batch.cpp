@@ -223,6 +223,7 @@ v1::RenderResponse started(const Job& job, std::optional<uint64_t> total, const 
   v1::RenderResponse response;
   v1::JobStarted& started = *response.mutable_started();
   started.set_frames_per_view(job.frames_per_view());
+  started.mutable_variants()->Add(job.variants().begin(), job.variants().end());
   if (total) {
     uint64_t selected = 0;
     for (const Span& span : spans) selected += span.end - span.first;

@@ -117,11 +117,12 @@ std::optional<std::string> emptiness(const frame::Request& request, const frame:
     if (request.lighting.skybox) return std::nullopt;
     return "the picture is empty: the scene has nothing visible in it";
   }
-  // A skybox fills the colour outputs, so with one they cannot tell.
+  // A skybox or an image fills the colour outputs, so with one they cannot tell.
+  const bool filled = request.lighting.skybox || request.look.background_image;
   const bool colored = request.outputs.color || request.outputs.linear_color;
-  const bool no_color = request.lighting.skybox && colored ? result.statistics.pieces_culled >= pieces
-                                                           : only_background(result.color, request.look.background) &&
-                                                                 all_zero(result.linear_color, 3, 4);
+  const bool no_color =
+      filled && colored ? result.statistics.pieces_culled >= pieces
+                        : only_background(result.color, request.look.background) && all_zero(result.linear_color, 3, 4);
   const auto hit = [&](const outputs::Row& row) {
     return !row.kind.value.empty() && std::visit([&](auto values) { return !all_zero(result.*values); }, row.values);
   };
@@ -189,6 +190,7 @@ void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planne
   const auto start = std::chrono::steady_clock::now();
   if (planned.time) frame.set_time(*planned.time);
   frame.set_turn(planned.turn);
+  frame.set_variant(planned.variant);
   *frame.mutable_camera() = describe_camera(planned.request.camera, planned.target, planned.axes);
   *frame.mutable_adapter() = describe_adapter(device, device.adapter_index);
 

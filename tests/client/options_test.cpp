@@ -163,7 +163,9 @@ Words names(const std::string& pattern, v1::RenderJob job, uint32_t frame, const
   OutputOptions options{.pattern = pattern};
   complete_pattern(options, false);
   settle_outputs(job, options);
-  FrameFiles files = OutputFiles(options, {.path = path_from_utf8(input)}, job, job.turntable()).of_frame(frame);
+  v1::JobStarted layout;
+  layout.set_frames_per_view(job.turntable());
+  FrameFiles files = OutputFiles(options, {.path = path_from_utf8(input)}, job, layout).of_frame(frame);
   if (!files.meta.empty()) files.outputs.push_back(files.meta);
   Words words;
   for (const auto& path : files.outputs) words.push_back(to_utf8(path.generic_u8string()));

@@ -28,12 +28,17 @@ glm::vec3 color_of(const aiMaterial& source, float otherwise, const char* key, u
 
 }  // namespace
 
+std::optional<std::string> name_of(const aiMaterial& source) {
+  const std::string name = value_of(source, aiString(), AI_MATKEY_NAME).C_Str();
+  return name == AI_DEFAULT_MATERIAL_NAME || name == "%%%DEFAULT" ? std::nullopt : std::optional(name);
+}
+
 scene::Material read_material(Context& context, std::string_view name, const aiScene& file, const aiMaterial& source,
                               TexturePool& pool) {
   scene::Material material = plain_material();
-  const std::string title = value_of(source, aiString(), AI_MATKEY_NAME).C_Str();
-  if (title == AI_DEFAULT_MATERIAL_NAME || title == "%%%DEFAULT") return material;
-  const LazyText owner = [&] { return "the material " + quote(title); };
+  const std::optional<std::string> title = name_of(source);
+  if (!title) return material;
+  const LazyText owner = [&] { return "the material " + quote(*title); };
   const auto load = [&](aiTextureType type) {
     aiString path;
     unsigned set = 0;

@@ -9,6 +9,9 @@
 
 namespace offstage::import::assimp {
 
+// Nothing for one that Assimp made up.
+std::optional<std::string> name_of(const aiMaterial& source);
+
 // `name` is the file's.
 scene::Material read_material(Context& context, std::string_view name, const aiScene& file, const aiMaterial& source,
                               TexturePool& pool);

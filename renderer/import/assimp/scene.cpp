@@ -59,7 +59,9 @@ class Converter {
               ? read_material(context_, name_, file_, *file_.mMaterials[mesh.mMaterialIndex], pool_)
               : plain_material();
       if (colored) material.base_color = {1, 1, 1, material.base_color.a};
-      known->second = add_material(context_, model_, material);
+      const bool own = mesh.mMaterialIndex < file_.mNumMaterials;
+      known->second = add_material(context_, model_, material,
+                                   own ? name_of(*file_.mMaterials[mesh.mMaterialIndex]) : std::nullopt);
     }
     return {known->second, colored && !model_.materials[known->second].texture(scene::Slot::kBaseColor).present()};
   }

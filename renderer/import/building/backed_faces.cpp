@@ -55,6 +55,8 @@ void show_fronts_of_backed_faces(const scene::Mesh& mesh, scene::Model& model) {
     if (keys.empty() || 10 * backed < 9 * std::ssize(keys)) continue;
     scene::Material material = model.materials[primitive.material];
     material.double_sided = false;
+    model.material_names.resize(model.materials.size());
+    model.material_names.push_back(model.material_name(primitive.material));
     primitive.material = static_cast<uint32_t>(model.materials.size());
     model.materials.push_back(material);
   }

@@ -41,8 +41,11 @@ uint32_t add_node(Context& context, scene::Model& model, std::optional<uint32_t>
   return index;
 }
 
-uint32_t add_material(Context& context, scene::Model& model, const scene::Material& material) {
+uint32_t add_material(Context& context, scene::Model& model, const scene::Material& material,
+                      std::optional<std::string> name) {
   context.spend(Resource::kBytes, sizeof material, [] { return "a material"; });
+  model.material_names.resize(model.materials.size());
+  model.material_names.push_back(std::move(name));
   scene::Material& added = model.materials.emplace_back(material);
 #define OFFSTAGE_CLAMP(name, type, initial, lowest, highest, ...) \
   for (float& value : scene::floats_of(added.name))               \

@@ -12,7 +12,8 @@ namespace offstage::import {
 
 // Each returns the new index. A node with no parent is a root.
 uint32_t add_node(Context& context, scene::Model& model, std::optional<uint32_t> parent, scene::Node node);
-uint32_t add_material(Context& context, scene::Model& model, const scene::Material& material);
+uint32_t add_material(Context& context, scene::Model& model, const scene::Material& material,
+                      std::optional<std::string> name = {});
 
 // As a translation, a rotation and a scale, which an animation can change. Any shear is lost.
 void set_parts(scene::Node& node, const glm::dmat4& matrix);

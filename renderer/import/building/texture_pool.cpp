@@ -33,6 +33,7 @@ TextureRef TexturePool::load(const std::string& name, std::string_view bytes) {
   if (added)
     images_.push_back(
         std::move(load_images(context_, std::array{EncodedImage{bytes, [&] { return quote(name); }}}).front()));
+  images_[place->second].name = name;
   return {.image = place->second};
 }
 
@@ -89,6 +90,7 @@ void TexturePool::pack(const TextureChannel& from, TextureRef& to, std::size_t t
       packed.rgba[(4 * i) + to_channel] =
           source.rgba[(4 * (y * source.width + x)) + from.channel] ^ (from.inverted ? 255 : 0);
     }
+    packed.name = images_[to.present() ? to.image : from.texture.image].name;
     known->second = add(std::move(packed));
   }
   if (!to.present()) to = from.texture;

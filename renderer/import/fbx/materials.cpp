@@ -56,7 +56,8 @@ uint32_t Materials::find(const ufbx_material* material, const ufbx_mesh& mesh) {
   if (!added) return known->second;
   scene::Material made = material != nullptr ? read(*material, mesh) : plain_material();
   if (material == nullptr && mesh.vertex_color.exists) made.base_color = glm::vec4(1);
-  return known->second = add_material(context_, model_, made);
+  return known->second = add_material(context_, model_, made,
+                                      material != nullptr ? std::optional(text(material->name)) : std::nullopt);
 }
 
 scene::TextureRef Materials::texture(const ufbx_material_map& map, const ufbx_mesh& mesh, const LazyText& owner) {

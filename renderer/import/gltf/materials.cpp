@@ -70,6 +70,7 @@ Materials::Materials(Document& document, scene::Model& model) : document_(docume
   const Json materials = document["materials"];
   document.spend(Resource::kBytes, materials.size() * sizeof(scene::Material), materials);
   model.materials.resize(materials.size());
+  for (const Json& json : materials.items()) model.material_names.emplace_back(json["name"].text_if_any());
   model.images.resize(document["images"].size());
 }
 
@@ -171,7 +172,12 @@ void Materials::load_images() {
     encoded.push_back(*image);
   }
   std::vector<scene::Image> decoded = import::load_images(document_.context(), encoded);
-  for (std::size_t i = 0; i < indices.size(); ++i) model_.images[indices[i]] = std::move(decoded[i]);
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const Json json = document_["images"].at(indices[i]);
+    const bool by_file = json["name"].text_if_any().empty() && json["uri"] && !is_data_uri(json["uri"].text());
+    decoded[i].name = by_file ? document_.file_name(json["uri"]) : json["name"].text_if_any();
+    model_.images[indices[i]] = std::move(decoded[i]);
+  }
 }
 
 }  // namespace offstage::import::gltf

@@ -237,6 +237,7 @@ void read_nodes(Document& document, scene::Model& model) {
   for (const Json& json : document["cameras"].items()) model.cameras.push_back(read_camera(json));
   for (const Json& json : document.extension("KHR_lights_punctual")["lights"].items()) {
     model.lights.push_back(read_light(json));
+    model.light_names.push_back(json["name"].text_if_any());
   }
   for (const Json& json : document["skins"].items()) model.skins.push_back(read_skin(document, json));
   for (const Json& json : document["nodes"].items()) model.nodes.push_back(read_node(document, json, model));

@@ -172,6 +172,8 @@ void MaterialLibrary::supply(std::span<const std::string> names, scene::Model& m
 
   TexturePool pool(context_, model);
   model.materials.assign(names.size(), plain_material());
+  for (const std::string& name : names)
+    model.material_names.push_back(name.empty() ? std::nullopt : std::optional(name));
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const MtlMaterial& source = *sources[i];
     if (std::ranges::any_of(source.statements, [](const auto& entry) { return is_spectral(entry.second); })) {

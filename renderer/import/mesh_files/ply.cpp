@@ -202,6 +202,7 @@ scene::Model read_ply(Context& context, std::string_view name, std::string_view 
     material.base_color = glm::vec4(1);
     material.texture(scene::Slot::kBaseColor).image = static_cast<int32_t>(model.images.size());
     model.images.push_back(load_texture(context, resolve_path(name, textures[face.material - 1])));
+    model.images.back().name = textures[face.material - 1];
   }
   add_polygons(context, std::move(polygons), model);
   return model;

@@ -55,7 +55,7 @@ class SurfaceReader {
   SurfaceReader(Context& context, TexturePool& pool, const UsdShadeShader& shader)
       : context_(context), pool_(pool), shader_(shader) {}
 
-  Surface read(scene::Model& model) && {
+  Surface read(scene::Model& model, const std::string& title) && {
     scene::Material material = read_factors();
     if (const auto base = map("diffuseColor")) {
       pool_.set_base_color(material, base->texture);
@@ -91,7 +91,8 @@ class SurfaceReader {
     for (const char* name : {"clearcoat", "clearcoatRoughness", "displacement", "specularColor"}) {
       if (shader_behind(shader_, name)) warn(fmt::format("has a texture for {}, which is ignored", name));
     }
-    surface_.material = add_material(context_, model, material);
+    surface_.material = add_material(context_, model, material, title);
+    if (surface_.uv_sets.empty()) surface_.uv_sets.emplace_back("st");  // For a job's own texture.
     return std::move(surface_);
   }
 
@@ -179,7 +180,7 @@ const Surface& Materials::of(const pxr::UsdPrim& prim, const pxr::UsdPrim& mesh)
     const pxr::UsdPrim owner = shader.GetPrim();
     const auto [known, added] =
         surfaces_.try_emplace({(owner.IsInstanceProxy() ? owner.GetPrimInPrototype() : owner).GetPath(), false, 1});
-    if (added) known->second = SurfaceReader(context_, pool_, shader).read(model_);
+    if (added) known->second = SurfaceReader(context_, pool_, shader).read(model_, bound.GetPrim().GetName());
     return known->second;
   }
   if (bound)

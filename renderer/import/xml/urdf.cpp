@@ -112,7 +112,8 @@ class RobotReader {
       pool_.set_base_color(material, pool_.load(context_.locate(name_, file),
                                                 [&] { return "the material " + quote(name_of(element)); }));
     }
-    return known->second = add_material(context_, model_, material);
+    return known->second = add_material(context_, model_, material,
+                                        element.empty() ? std::nullopt : std::optional<std::string>(name_of(element)));
   }
 
   void add_visual(xml_node visual, MeshBuilder& mesh) {

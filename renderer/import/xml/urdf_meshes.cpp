@@ -60,11 +60,12 @@ MeshFiles::File MeshFiles::read(const std::string& name) {
   // ROS takes a mesh's axes for the link's, whatever it calls up, except for glTF's.
   file.mesh_from_model =
       glm::dmat4(file.model.metres * (format == Format::kGltf ? glm::transpose(scene::kYUpFromZUp) : glm::dmat3(1)));
-  for (scene::Material material : file.model.materials) {
+  for (std::size_t i = 0; i < file.model.materials.size(); ++i) {
+    scene::Material material = file.model.materials[i];
     for (scene::TextureRef& texture : material.textures) {
       if (texture.present()) texture.image += static_cast<int32_t>(robot_.images.size());
     }
-    add_material(context_, robot_, material);
+    add_material(context_, robot_, material, file.model.material_name(i));
   }
   std::ranges::move(file.model.images, std::back_inserter(robot_.images));
   return file;

@@ -5,12 +5,14 @@ frame = offstage.render("chair.glb")
 frame.save("chair.png")
 """
 
-from offstage._client import Client, frames, preview, render
+from offstage._client import Client, frames, inspect, preview, render
 from offstage._frame import Frame, FrameCamera, IdEntry
+from offstage._inspect import same_scale
 from offstage._job import JobOptions, Source, ViewOptions, load_job
 from offstage._preview import Preview
 from offstage._server import LocalServer
 from offstage._stream import FrameStream, Session
+from offstage._video import save_video
 from offstage.errors import (
     AdapterNotFoundError,
     AssetError,
@@ -101,7 +103,10 @@ __all__ = [
     "View",
     "ViewOptions",
     "frames",
+    "inspect",
     "load_job",
     "preview",
     "render",
+    "same_scale",
+    "save_video",
 ]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from offstage._job import STUDIO
+from offstage._job_names import BUILT_IN, named_fields
 from offstage._model_folder import ModelFolder
 from offstage._named_files import NamedFile, named_files
 from offstage.errors import FileAccessError, LimitExceededError, MissingAssetError, warn
@@ -73,8 +73,11 @@ class Uploads:
         for name in dict.fromkeys(item.model for item in job.objects):
             if name and name not in job.assets:
                 self._add_model(name, job.assets[name], job.placeholder_textures)
-        for name in {job.environment.image, *(view.environment.image for view in job.views), *environments}:
-            if name and name != STUDIO and name not in job.assets:
+        others = {getattr(owner, field) for owner, field in named_fields(job)}
+        for name in others.union(job.pictures, set(environments).difference(BUILT_IN)):
+            if name and name not in job.assets:
+                if name == job.environment.image and not (Path(name).suffix or Path(name).exists()):
+                    raise FileAccessError(f'there is no "{name}"; the built-in environments are {", ".join(BUILT_IN)}')
                 job.assets[name].sha256 = self._add_file(Path(name).absolute(), "").sha256
 
     def chunks(self, hashes: Iterable[str]) -> Iterator[FileChunk]:

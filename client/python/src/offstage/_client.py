@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import grpc
 
@@ -17,6 +17,7 @@ from offstage._connection import Connection, Settings, stays_on_this_machine
 from offstage._credentials import bearer_token, tls_credentials
 from offstage._fields import as_text
 from offstage._frame import Frame
+from offstage._inspect import inspect_job
 from offstage._job import Fields, JobOptions, Source, StrPath, make_job
 from offstage._preview import Preview
 from offstage._running_job import RunningJob
@@ -119,6 +120,15 @@ class Client:
         """The server's adapters, limits, supported extensions and counters."""
         return ask(self._connection, "/offstage.v1.RenderService/GetInfo", InfoRequest(), ServerInfo, timeout)
 
+    def inspect(
+        self, source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]
+    ) -> dict[str, Any]:
+        """What one model holds, as ModelInfo's fields, ready for JSON. Nothing is drawn."""
+        job, uploads = self._prepare(source, options)
+        if len(job.objects) != 1:
+            raise InvalidJobError(f"the job has {len(job.objects)} objects, but inspect() takes one at a time")
+        return inspect_job(self._connection, job, uploads, timeout)
+
     def render(
         self,
         source: Source,
@@ -215,6 +225,11 @@ def _shared_client() -> Client:
         if client is None or not (client.server and client.server.running):
             client = _shared[os.getpid()] = Client.local()
         return client
+
+
+def inspect(source: Source, /, *, timeout: float | None = None, **options: Unpack[JobOptions]) -> dict[str, Any]:
+    """Client.inspect(), on the server that render() uses."""
+    return _shared_client().inspect(source, timeout=timeout, **options)
 
 
 def render(

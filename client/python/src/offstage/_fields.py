@@ -102,6 +102,10 @@ def _set(message: Message, field: Any, value: Any, at: str) -> None:
 
 
 def _extend(items: Any, field: Any, value: Any, at: str) -> None:
+    if field.type == FieldDescriptor.TYPE_STRING:
+        texts = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+        items.extend(as_text(text, at) for text in texts)
+        return
     if field.message_type is None:
         items.extend(_numbers(value, at))
         return
@@ -144,6 +148,8 @@ def _scalar(field: Any, value: Any, at: str) -> object:
             _fail(at, value, "True or False")
         return bool(value)
     if field.enum_type is not None:
+        if isinstance(value, bool) and "OFF" in field.enum_type.values_by_name:
+            value = "on" if value else "off"
         for choice in field.enum_type.values:
             if str(value).upper() in (choice.name, str(choice.number)):
                 return choice.number

@@ -1,8 +1,6 @@
 """A rendered frame, as arrays or as files."""
 
 import io
-import os
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from offstage._files import write_whole
 from offstage._job import StrPath
 from offstage.errors import InvalidJobError
 from offstage.v1 import frame_pb2
@@ -85,6 +84,7 @@ class Frame:
         self.view_index: int = message.view_index
         self.view_name: str = message.view_name
         self.step: int = message.step
+        self.variant: str = message.variant
         self.time: float | None = message.time if message.HasField("time") else None
         self.warnings: list[str] = list(message.warnings)
         self._arrays: dict[str, NDArray[Any]] = {}
@@ -202,14 +202,7 @@ class Frame:
         kind = kind or ("linear_color" if path.suffix.lower() == ".exr" else "color")
         if path.suffix.lower() not in _SUFFIXES:
             raise InvalidJobError(f'"{path}" must end in one of {", ".join(_SUFFIXES)}')
-        data = self.data(kind, _SUFFIXES[path.suffix.lower()])
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            partial.write_bytes(data)
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(path, self.data(kind, _SUFFIXES[path.suffix.lower()]))
 
     def __repr__(self) -> str:
         outputs = ", ".join(".".join(_names(output)) for output in self.message.outputs)

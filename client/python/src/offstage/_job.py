@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Final, TypeAlias, TypedDict
 
 from offstage._fields import fill
+from offstage._job_names import named_fields
 from offstage.errors import FileAccessError, InvalidJobError
 from offstage.v1.job_pb2 import (
     Asset,
@@ -22,7 +23,6 @@ from offstage.v1.job_pb2 import (
     View,
 )
 
-STUDIO = "studio"
 _PLACEMENTS: Final = ("orbit", "eye", "world_from_camera", "from_model")
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -66,6 +66,10 @@ class JobOptions(_SceneOptions, total=False):
     translucency: str | int
     frames: int | range | slice | Sequence[int | range | slice | FrameRange | Fields]
     placeholder_textures: bool
+    all_variants: bool
+    model_lights: str | int
+    pictures: Sequence[StrPath]
+    """Textures and backgrounds that only later views will name."""
     assets: Mapping[str, bytes | Asset | Fields]
     """Files in memory, by the names that the job gives in place of paths."""
     version: int
@@ -96,12 +100,9 @@ def load_job(path: StrPath) -> RenderJob:
             return name
         return os.path.join(os.path.dirname(path), name.replace("\\", "/"))
 
-    for item in job.objects:
-        if item.model:
-            item.model = resolved(item.model)
-    for environment in (job.environment, *(view.environment for view in job.views)):
-        if environment.image not in ("", STUDIO):
-            environment.image = resolved(environment.image)
+    for owner, field in named_fields(job):
+        setattr(owner, field, resolved(getattr(owner, field)))
+    job.pictures[:] = [resolved(name) for name in job.pictures]
     return job
 
 

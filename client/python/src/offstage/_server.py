@@ -1,54 +1,25 @@
 """A private offstage-server."""
 
 import contextlib
-import json
 import logging
 import os
-import shutil
 import subprocess
 import threading
 import weakref
 from collections import deque
 from collections.abc import Iterable, Sequence
-from importlib import metadata
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from offstage._job import StrPath
+from offstage._programs import find_server
 from offstage._text import printable
 from offstage.errors import UnavailableError
 
-_PROGRAM = "offstage-server"
 _LISTENING = "listening on "
 _TOKEN = "token "
 _START_SECONDS = 120
 _STOP_SECONDS = 10
 
 _log = logging.getLogger("offstage.server")
-
-
-def _checkout_programs() -> str:
-    """build/bin of the checkout that pip installed this package from, or nothing."""
-    for distribution in metadata.distributions(name="offstage"):
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        if "dir_info" in origin:
-            return str(Path(url2pathname(urlsplit(origin["url"]).path), "..", "..", "build", "bin").resolve())
-    return ""
-
-
-def _find_program() -> str:
-    program = (
-        os.environ.get("OFFSTAGE_SERVER_PROGRAM")
-        or shutil.which(_PROGRAM)
-        or shutil.which(_PROGRAM, path=_checkout_programs())
-    )
-    if not program:
-        raise UnavailableError(
-            f"there is no {_PROGRAM} on PATH: build it with tools/run and set OFFSTAGE_SERVER_PROGRAM to "
-            f'build/bin/{_PROGRAM}, or use a running one with offstage.Client("HOST:PORT")'
-        )
-    return program
 
 
 class _Output:
@@ -97,12 +68,13 @@ class LocalServer:
 
     It lets in only clients that have its `token`. One that is made in this process, for its address, has it.
 
-    `program` is by default $OFFSTAGE_SERVER_PROGRAM, or offstage-server on PATH, or the one built in the checkout that
-    the package was installed from. What it prints goes to the logger "offstage.server", at level DEBUG.
+    `program` is by default $OFFSTAGE_SERVER_PROGRAM, or the one in this package, or offstage-server on PATH, or the one
+    built in the checkout that the package was installed from. What it prints goes to the logger
+    "offstage.server", at level DEBUG.
     """
 
     def __init__(self, arguments: Sequence[StrPath] = (), *, program: StrPath | None = None) -> None:
-        program = program or _find_program()
+        program = program or find_server()
         try:
             self._process = subprocess.Popen(
                 [program, "--listen=127.0.0.1:0", "--exit-with-stdin", "--print-token", *arguments],

@@ -30,6 +30,8 @@ class FrameStream(Iterator[Frame]):
         self.count: int | None = started.selected_count if started.HasField("selected_count") else None
         """How many frames it will give. None if the views come from an iterator."""
         self.frames_per_view: int = started.frames_per_view
+        self.variants: list[str] = list(started.variants)
+        """With all_variants: the names that each view goes through."""
         self._render = render
         self._views = views
         self._spans = selected_spans(job)[::-1]  # Those that are still to come, the next one last.
