@@ -50,6 +50,7 @@ class Examples(unittest.TestCase):
             folder = Path(name)
             subprocess.run([sys.executable, EXAMPLES / "generate_models.py", folder], check=True)
             names = sorted(path.relative_to(folder) for path in folder.rglob("*.glb"))
+            names.remove(Path("uploads/armchair.glb"))  # It is cut short on purpose.
             self.assertIn(Path("showroom.glb"), names)
             for model in names:
                 with self.subTest(model):

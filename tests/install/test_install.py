@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,40 @@ def test_the_debian_packages(picture, tmp_path):
         "share/doc/offstage/vkd3d/LGPL-2.1",
     ):
         assert (usr / file).is_file()
+
+
+def test_the_wheel_is_all_that_python_needs(picture, tmp_path):
+    run(sys.executable, ROOT / "tools/lib/pack_wheel.py", BUILD, tmp_path)
+    [wheel], site = tmp_path.glob("offstage-*-manylinux_*.whl"), tmp_path / "site é"
+    run(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "--target", site, wheel)
+    for program in (site / "offstage/programs/bin").iterdir():
+        outside = {
+            name for name, path in re.findall(r"(\S+)\.so\S* => (.*)", run("ldd", program)) if str(site) not in path
+        }
+        assert outside <= {
+            "libc",
+            "libm",
+            "libdl",
+            "librt",
+            "libpthread",
+            "libutil",
+            "libresolv",
+            "libgcc_s",
+            "libstdc++",
+        }
+
+    env = {name: value for name, value in os.environ.items() if name != "OFFSTAGE_SERVER_PROGRAM"}
+    env["PYTHONPATH"] = str(site)
+    script = f"import offstage\noffstage.Client.local(adapter='software').render('{MODEL}', size=256).save('a.png')"
+    run(sys.executable, "-c", script, cwd=tmp_path, env=env)
+    assert (tmp_path / "a.png").read_bytes() == picture
+    assert "Triangles" in run(site / "bin/offstage", "info", MODEL, env=env)
+    assert run(site / "bin/offstage-server", "--version", env=env)
+    if (BUILD / "bin/write_step").exists():
+        assert opens_step_and_usd(site / "offstage/programs/bin", tmp_path)
+
+    env["VK_ICD_FILENAMES"] = env["VK_DRIVER_FILES"] = str(tmp_path / "none.json")
+    assert (
+        "mesa-vulkan-drivers"
+        in subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True).stderr
+    )

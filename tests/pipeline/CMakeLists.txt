@@ -1,0 +1,4 @@
+# What comes before and after a picture: inspecting, placing, variants, video, pipes and HTTP.
+if(TARGET offstage-server)
+  offstage_pytest(pipeline)
+endif()
