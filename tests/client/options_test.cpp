@@ -185,7 +185,7 @@ TEST(OutputFiles, NamesFollowThePattern) {
   EXPECT_THAT(names("o.webp", job_from({"--turntable=4", "--outputs=color,depth"}), 2),
               ElementsAre("o.webp", "o-000002.depth.npy", "o-000002.meta.json"));
   EXPECT_THAT(error_of([] { names("{name}.png", {}, 0); }), HasSubstr("{name} is not one of"));
-  EXPECT_THAT(error_of([] { names("o.gif", {}, 0); }), HasSubstr("ends in .png"));
+  EXPECT_THAT(error_of([] { names("o.bmp", {}, 0); }), HasSubstr("ends in .png"));
 }
 
 TEST(OutputFiles, AViewsNameStaysInItsFolder) {
