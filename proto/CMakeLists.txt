@@ -36,5 +36,6 @@ target_link_libraries(offstage_proto PUBLIC deps::grpc)
 set_target_properties(offstage_proto PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 
 # What the server and its clients share besides.
-offstage_library(wire SOURCES credentials.cpp job_names.cpp merge.cpp sha256.cpp status.cpp utf8.cpp
+offstage_library(wire SOURCES credentials.cpp job_names.cpp merge.cpp sha256.cpp shared_memory_${OFFSTAGE_OS}.cpp
+  status.cpp utf8.cpp
   PUBLIC offstage_common offstage_proto PRIVATE deps::crypto nlohmann_json::nlohmann_json)

@@ -54,6 +54,11 @@ void for_each_name(v1::RenderJob& job, const Visit& visit) {
     if (job.objects(i).model().empty()) continue;
     visit(AssetKind::kModel, fmt::format("objects[{}].model", i), *job.mutable_objects(i)->mutable_model());
   }
+  for (int i = 0; i < job.objects_size(); ++i) {
+    if (job.objects(i).mesh().texture().empty()) continue;
+    visit(AssetKind::kPicture, fmt::format("objects[{}].mesh.texture", i),
+          *job.mutable_objects(i)->mutable_mesh()->mutable_texture());
+  }
   visit_scene(job, job, "", visit);
   for (int i = 0; i < job.views_size(); ++i)
     visit_scene(job, *job.mutable_views(i), fmt::format("views[{}].", i), visit);

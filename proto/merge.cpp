@@ -1,6 +1,8 @@
 #include "proto/merge.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #undef GetMessage  // Of windows.h, which gRPC includes.
 
@@ -33,7 +35,9 @@ void clear_replaced(Message& base, const Message& change) {
   fields.ListFields(change, &given);
   for (const FieldDescriptor* field : given) {
     const auto* type = field->message_type();
-    if (field->is_repeated() || type == v1::Transform::descriptor() || type == v1::Intrinsics::descriptor()) {
+    const std::array wholes{v1::Transform::descriptor(), v1::Intrinsics::descriptor(), v1::Distortion::descriptor(),
+                            v1::CameraParent::descriptor()};
+    if (field->is_repeated() || std::ranges::count(wholes, type) > 0) {
       fields.ClearField(&base, field);
     } else if (type != nullptr) {
       clear_replaced(*fields.MutableMessage(&base, field), fields.GetMessage(change, field));
@@ -66,6 +70,27 @@ void merge(v1::ObjectChange& base, v1::ObjectChange change) {
     const auto known = std::ranges::find(*base.mutable_materials(), material.name(), &v1::Material::name);
     merge(known != base.mutable_materials()->end() ? *known : *base.add_materials(), material);
   }
+  for (const auto& [name, position] : change.joints()) (*base.mutable_joints())[name] = position;
+  std::map<std::string, v1::Transform*> nodes;
+  for (v1::NodeChange& node : *base.mutable_nodes()) nodes[node.name()] = node.mutable_transform();
+  for (const v1::NodeChange& node : change.nodes()) {
+    v1::Transform*& known = nodes[node.name()];
+    // Parts cannot be merged into a matrix, so they follow it.
+    if (known == nullptr || (!known->matrix().empty() && node.transform().matrix().empty())) {
+      known = (*base.add_nodes() = node).mutable_transform();
+      continue;
+    }
+    if (!node.transform().matrix().empty()) {
+      known->Clear();
+    } else if (node.transform().rotation_size() + node.transform().euler_size() > 0) {
+      known->clear_rotation();
+      known->clear_euler();
+    }
+    merge(*known, node.transform());
+  }
+  if (!change.mesh().positions().empty()) base.mutable_mesh()->clear_normals();
+  change.clear_joints();
+  change.clear_nodes();
   change.clear_material();
   change.clear_materials();
   merge(static_cast<Message&>(base), change);

@@ -24,6 +24,7 @@ add_subdirectory(layers)
 add_subdirectory(paths)
 add_subdirectory(post)
 add_subdirectory(frame)
+add_subdirectory(sensor)
 add_subdirectory(present)
 
 if(MINGW)

@@ -2,13 +2,15 @@
 offstage_library(jobs
   SOURCES
     assets/asset_cache.cpp assets/environment_disk.cpp assets/importers.cpp assets/intake.cpp
-    job/camera.cpp job/field.cpp job/job.cpp job/job_assets.cpp job/keys.cpp job/limit_settings.cpp job/materials.cpp
-    job/model_info.cpp job/objects.cpp job/outputs.cpp job/settings.cpp job/validate.cpp job/workload.cpp
+    dataset/bop.cpp dataset/coco.cpp dataset/dataset.cpp dataset/rigid_model.cpp
+    job/camera.cpp job/field.cpp job/framed_view.cpp job/job.cpp job/job_assets.cpp job/keys.cpp job/limit_settings.cpp
+    job/materials.cpp job/meshes.cpp job/model_info.cpp job/objects.cpp job/outputs.cpp job/postures.cpp job/settings.cpp
+    job/transforms.cpp job/validate.cpp job/view_batch.cpp job/workload.cpp
     load/admission.cpp load/fair_pool.cpp
     observe/log.cpp
-    run/frame_message.cpp run/frame_queue.cpp
-  PUBLIC offstage_wire offstage_outputs offstage_sandbox offstage_scene
-  PRIVATE offstage_encode deps::spdlog)
+    run/frame_message.cpp run/frame_queue.cpp run/shared_ring.cpp run/stacks.cpp
+  PUBLIC offstage_wire offstage_sandbox offstage_sensor
+  PRIVATE offstage_encode offstage_geometry deps::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(offstage_jobs PUBLIC OFFSTAGE_VERSION="${PROJECT_VERSION}")
 
 offstage_generate_proto(health "${CMAKE_CURRENT_SOURCE_DIR}/rpc" google/rpc/error_info.proto grpc/health/v1/health.proto)
@@ -24,7 +26,7 @@ offstage_library(service
     observe/call_record.cpp observe/info.cpp observe/metrics.cpp
     preview/camera.cpp preview/outbox.cpp preview/scene.cpp preview/window.cpp
     rpc/preview_service.cpp rpc/render_service.cpp
-    run/batch.cpp run/gpu_access.cpp run/jobs.cpp
+    run/batch.cpp run/drawer.cpp run/gpu_access.cpp run/jobs.cpp
   PUBLIC offstage_jobs offstage_frame
   PRIVATE offstage_encode offstage_present deps::prometheus)
 

@@ -2,6 +2,7 @@
 offstage_library(job_files
   SOURCES
     animated_webp.cpp
+    dataset_files.cpp
     frame_writer.cpp
     job_options.cpp
     output_files.cpp
@@ -29,6 +30,7 @@ offstage_library(cli
     preview_session.cpp
     render_batch.cpp
     render_command.cpp
+    render_dataset.cpp
     render_task.cpp
     same_scale.cpp
     server_options.cpp

@@ -65,6 +65,7 @@ Cases find_cases(const fs::path& folder) {
 }
 
 void settle_case_outputs(v1::RenderJob& job) {
+  job.clear_dataset();
   settle_outputs(job, {.pattern = "NAME.png"});
   const auto asked = std::move(*job.mutable_outputs());
   job.clear_outputs();

@@ -23,7 +23,9 @@ struct Case {
   std::optional<uint32_t> frame_count;  // Known once it has been rendered.
   std::set<std::string> with_goldens;   // Its other outputs that have any, such as "depth.npy".
 
-  bool is_sequence() const { return job.views_size() > 1 || job.turntable() > 0 || job.has_frame_rate(); }
+  bool is_sequence() const {
+    return job.views_size() > 1 || job.turntable() > 0 || job.has_frame_rate() || job.all_variants();
+  }
   std::string frame_name(uint32_t index) const;
 };
 

@@ -68,7 +68,13 @@ std::vector<Input> find_inputs(const std::vector<std::string>& operands) {
       inputs.push_back({.path = path});
       continue;
     }
-    const std::set<fs::path> models = models_in(path);
+    std::set<fs::path> models;
+    try {
+      models = models_in(path);
+    } catch (const Error& error) {
+      if (operands.size() == 1) throw;
+      inputs.push_back({.path = path, .problem = error});
+    }
     std::map<fs::path, std::set<std::size_t>> ranks;
     for (const fs::path& model : models) ranks[fs::path(model).replace_extension()].insert(rank_of(model));
     for (const fs::path& model : models) {

@@ -22,6 +22,7 @@ using Text = const std::string&;
 
 constexpr const char* kPlace = "where the camera stands";
 constexpr const char* kLens = "the lens";
+constexpr const char* kDistortion = "the distortion";
 constexpr const char* kVariant = "the variant";
 
 // The choices are in the enum's order, after UNSPECIFIED.
@@ -88,6 +89,14 @@ void set_intrinsics(Job& job, Text text) {
   intrinsics.set_cy(values[3]);
 }
 
+void set_distortion(Job& job, Text text, bool fisheye) {
+  const std::vector<double> values =
+      parse_numbers(text, fisheye ? "K1,K2,K3,K4" : "K1,K2,P1,P2[,K3[,K4,K5,K6]]", 4, fisheye ? 4 : 8);
+  v1::Distortion& distortion = *camera(job).mutable_distortion();
+  assign(distortion.mutable_coefficients(), values);
+  distortion.set_fisheye(fisheye);
+}
+
 void set_background(Job& job, Text text) {
   const std::string digits = text.substr(text.starts_with('#') ? 1 : 0);
   if (digits.size() == 6 && lower_case(digits).find_first_not_of("0123456789abcdef") == std::string::npos) {
@@ -112,12 +121,13 @@ std::string as_member(Text part, std::string_view example) {
   const std::string field = split(part, '=').front();
   if (field == "name" || field.ends_with("_texture"))
     return fmt::format("{}:{}", client::json_string(field), client::json_string(part.substr(mark + 1)));
+  if (part.substr(mark + 1).starts_with('#')) refuse_value(part, "linear numbers for a colour, such as 1,0.2,0");
   std::vector<std::string> values = split(part.substr(mark + 1), ',');
   for (std::string& value : values) {
     if (value != "true" && value != "false") value = client::json_string(value);
   }
   return fmt::format("{}:{}", client::json_string(field),
-                     values.size() == 1 ? values[0] : fmt::format("[{}]", fmt::join(values, ",")));
+                     values.size() == 1 && field != "scale" ? values[0] : fmt::format("[{}]", fmt::join(values, ",")));
 }
 
 void add_light(Job& job, Text text) {
@@ -128,7 +138,8 @@ void add_light(Job& job, Text text) {
   client::parse_json(json + "}", *job.add_lights());
 }
 
-void add_material(Job& job, Text text) {
+// The members of "[NAME:]FIELD=VALUE...", the name's first.
+std::vector<std::string> members_of(Text text, std::string_view example) {
   // A name or a path may hold a colon, so only one before a field parts them.
   const auto starts_field = [&](std::size_t at) {
     const std::size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at);
@@ -142,10 +153,34 @@ void add_material(Job& job, Text text) {
       parts.back() += text[at];
     }
   }
-  if (parts.size() == 1 && !starts_field(0)) refuse_value(text, "[NAME:]FIELD=VALUE, such as Fabric:roughness=0.8");
-  for (std::string& part : parts) part = as_member(part, "roughness=0.8");
+  if (parts.size() == 1 && !starts_field(0))
+    refuse_value(text, fmt::format("a name and FIELD=VALUE, such as {}", example));
+  for (std::string& part : parts) part = as_member(part, example);
+  return parts;
+}
+
+void add_node(Job& job, Text text) {
+  const std::vector<std::string> parts = members_of(text, "arm:euler=0,0,45");
+  v1::NodeChange node;
+  client::parse_json(
+      fmt::format(R"({{{},"transform":{{{}}}}})", parts.front(), fmt::join(parts.begin() + 1, parts.end(), ",")), node);
+  for (v1::Object& object : *job.mutable_objects()) {
+    if (object.has_model()) *object.add_nodes() = node;
+  }
+}
+
+void set_joint(Job& job, Text text) {
+  const std::size_t mark = text.rfind('=');
+  if (mark == std::string::npos || mark == 0) refuse_value(text, "NAME=POSITION, such as elbow=0.5");
+  const double position = parse_number(text.substr(mark + 1));
+  for (v1::Object& object : *job.mutable_objects()) {
+    if (object.has_model()) (*object.mutable_joints())[text.substr(0, mark)] = position;
+  }
+}
+
+void add_material(Job& job, Text text) {
   v1::Material material;
-  client::parse_json(fmt::format("{{{}}}", fmt::join(parts, ",")), material);
+  client::parse_json(fmt::format("{{{}}}", fmt::join(members_of(text, "Fabric:roughness=0.8"), ",")), material);
   for (v1::Object& object : *job.mutable_objects()) {
     if (object.has_model()) *object.add_materials() = material;
   }
@@ -206,6 +241,12 @@ Edits camera_edits() {
       {"--ortho", "HEIGHT", "Orthographic, this many metres high; 0 fits the model",
        [](Job& job, Text text) { camera(job).set_ortho_height(parse_number(text, 0)); }, kLens},
       {"--intrinsics", "FX,FY,CX,CY", "OpenCV's, in pixels", set_intrinsics, kLens},
+      {"--distortion", "K1,K2,P1,P2[,K3]", "OpenCV's, for every output",
+       [](Job& job, Text text) { set_distortion(job, text, false); }, kDistortion},
+      {"--fisheye", "K1,K2,K3,K4", "OpenCV's fisheye model, likewise",
+       [](Job& job, Text text) { set_distortion(job, text, true); }, kDistortion},
+      {"--camera-on", "NODE", "Fix the camera to a node; --pose, or --eye and --target, are then in its axes",
+       [](Job& job, Text text) { camera(job).mutable_parent()->set_node(named(text)); }},
       {"--near", "M", "Clip what is nearer (automatic)",
        [](Job& job, Text text) { camera(job).set_clip_near(parse_number(text)); }},
       {"--far", "M", "Clip what is farther (automatic)",
@@ -274,6 +315,10 @@ Edits model_edits() {
        [](Job& job, Text text) { set_on_models(job, &Object::set_units, parse_enum<Object::Units>(text, "m|cm|mm|in")); }},
       {"--up", "y|z", "The model's up axis (what it says, else y)",
        [](Job& job, Text text) { set_on_models(job, &Object::set_up, parse_enum<Object::UpAxis>(text, "y|z")); }},
+      {"--world-up", "y|z", "The up axis of every position, and of all that is reported (y)",
+       [](Job& job, Text text) { job.set_world_up(parse_enum<Object::UpAxis>(text, "y|z")); }},
+      {"--joint", "NAME=POSITION", "Set a robot's joint, in radians or metres; may be repeated", set_joint},
+      {"--node", "NAME:FIELD=VALUE...", "Pose a node, such as arm:euler=0,0,45; may be repeated", add_node},
       {"--normalize", "SIZE", "Scale the model until its longest side has this many metres, and centre it",
        [](Job& job, Text text) { set_on_models(job, &Object::set_normalize, parse_positive(text)); }},
       {"--rest", "", "Stand it on y = 0", [](Job& job, Text) { set_on_models(job, &Object::set_rest, true); }},
@@ -314,6 +359,8 @@ Edits output_edits() {
        [](Job& job, Text text) { job.set_translucency(parse_enum<Job::Translucency>(text, "threshold|solid|ignored")); }},
       {"--all-variants", "", "Render each of a model's variants, named by {variant} in -o",
        [](Job& job, Text) { job.set_all_variants(true); }, kVariant},
+      {"--dataset", "coco|bop", "Write that layout, with its annotations, into the folder that -o names",
+       [](Job& job, Text text) { job.set_dataset(parse_enum<Job::Dataset>(text, "coco|bop")); }},
       {"--frames", "RANGES", "Only these frames, such as 0-9,20,30-", set_frames},
   };
 }

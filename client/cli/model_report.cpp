@@ -38,6 +38,7 @@ void print_text(const v1::ModelInfo& info) {
   }
   const auto named = [](const auto& entry, int index) { return name_of(entry.name(), index); };
   print_list("Nodes:", info.nodes(), named);
+  print_list("Joints:", info.joints(), named);
   print_list("Materials:", info.materials(), named);
   print_list("Textures:", info.textures(), [&](const v1::TextureInfo& texture, int index) {
     return fmt::format("{} ({}x{})", named(texture, index), texture.width(), texture.height());
@@ -60,6 +61,7 @@ bool report_models(const std::vector<Input>& inputs, const JobOptions& options, 
   for (const Input& input : inputs) {
     std::vector<v1::ModelInfo> models;
     try {
+      if (input.problem) throw Error(*input.problem);
       v1::RenderJob job = options.job_for(input.path);
       client::Assets assets(options.readable_folders());
       if (input.piped) assets.attach_bytes(job, to_utf8(input.path), read_standard_input());

@@ -16,6 +16,9 @@ constexpr auto kKinds = std::to_array<OutputKind>({
     // It is drawn in half floats, whose steps are up to a thousandth.
     {.kind = Output::LINEAR_COLOR, .short_name = "linear", .is_color = true, .tolerance = {.relative = 0.004}},
     {.kind = Output::DEPTH, .tolerance = {.channel = 1, .relative = 0.0001}},
+    {.kind = Output::ALBEDO, .tolerance = {.relative = 0.004}},
+    {.kind = Output::FLOW, .tolerance = {.relative = 0.01}},
+    {.kind = Output::AMODAL, .tolerance = {.channel = 0, .failing_share = 0, .streak = 0}},
     {.kind = Output::ID, .tolerance = {.channel = 0, .failing_share = 0, .streak = 0}},
 });
 

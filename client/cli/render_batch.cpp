@@ -14,6 +14,7 @@
 #include "client/cli/leftovers.h"
 #include "client/cli/render_task.h"
 #include "client/cli/same_scale.h"
+#include "client/cli/video.h"
 #include "client/lib/job_file.h"
 #include "client/lib/json.h"
 #include "common/files.h"
@@ -101,8 +102,11 @@ class Batch {
 
  private:
   void load(Item& item) {
+    if (item.source.problem) throw Error(*item.source.problem);
     v1::RenderJob& job = item.job = settings_.job.job_for(item.source.path);
     item.loaded = client::is_job_file(item.source.path);
+    if (job.dataset() != v1::RenderJob::DATASET_UNSPECIFIED)
+      throw Error(Reason::kInvalidJob, "it is a dataset, which must be the command's only input");
     if (has_idle_animation(job)) warn(item, "the animation does not play without --time or --frame-rate");
     settle_outputs(job, settings_.output);
     if (item.source.piped) assets_.attach_bytes(job, item.input, read_standard_input());
@@ -126,8 +130,13 @@ class Batch {
 
   void prepare(Item& item) {
     item.task = std::make_unique<RenderTask>(item.source, std::move(item.job), settings_.output, client_, assets_);
+    const std::string& video = item.task->files().video_format();
+    if (video == "gif" && frames_per_second(item.task->job()) > kFastestGif)
+      warn(item, fmt::format("browsers slow down a GIF of over {} frames a second, so some are left out", kFastestGif));
+    if (video == "mp4" && item.task->job().look().background() == "transparent")
+      warn(item, "an MP4 cannot be transparent, so its background is white; a WebM can");
     const uint32_t stride = AnimatedWebp::stride(frames_per_second(item.task->job()));
-    if (item.task->files().animated_output() && item.task->files().video_format().empty() && stride > 1) {
+    if (item.task->files().animated_output() && video.empty() && stride > 1) {
       warn(item, fmt::format("browsers slow down frames of 10 ms or less, so to keep its speed the animated WebP holds "
                              "one frame in {}; for every frame, put {{frame}} in -o",
                              stride));

@@ -25,4 +25,7 @@ struct RenderSettings {
 // succeeded.
 bool render_batch(const RenderSettings& settings, const std::vector<Input>& inputs);
 
+// The job is that input's. The output's pattern is the dataset's folder.
+void render_dataset(const RenderSettings& settings, const Input& input, v1::RenderJob job);
+
 }  // namespace offstage::cli

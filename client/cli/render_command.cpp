@@ -64,12 +64,27 @@ void print_job(const State& state, const std::filesystem::path& input) {
   print_results(client::to_json(job, client::JsonStyle::kFile));
 }
 
+// One that cannot be read fails later, as any other job does.
+bool is_dataset_file(const std::filesystem::path& path) try {
+  return client::is_job_file(path) && std::filesystem::is_regular_file(path) &&
+         client::load_job(path).dataset() != v1::RenderJob::DATASET_UNSPECIFIED;
+} catch (const std::exception&) {
+  return false;
+}
+
 int run(State& state, const std::vector<std::string>& operands) {
   RenderSettings& settings = state.settings;
   if (!state.relative_to.empty() && !state.print_job) throw UsageError("--relative-to is for --print-job");
   const std::vector<Input> inputs = find_inputs(operands);
   const bool many =
       inputs.size() > 1 || (!inputs.front().piped && inputs.front().path != path_from_utf8(operands.front()));
+  const bool as_dataset = settings.job.changed({}).dataset() != v1::RenderJob::DATASET_UNSPECIFIED;
+  if (as_dataset && inputs.size() > 1) throw UsageError("a dataset is made of one job: list the models in a job file");
+  if (!many && !state.print_job && !settings.output.pattern.empty() &&
+      (as_dataset || is_dataset_file(inputs.front().path))) {
+    render_dataset(settings, inputs.front(), settings.job.job_for(inputs.front().path));
+    return 0;
+  }
   if (!settings.output.pattern.empty()) {
     settings.print_results = complete_pattern(settings.output, many) || many;
     require_same_formats(settings.job.changed({}), settings.output.pattern);
@@ -83,8 +98,10 @@ int run(State& state, const std::vector<std::string>& operands) {
       throw UsageError("-o - would write a picture to the terminal; send it to a file or a program");
   }
   if (!state.print_job) return render_batch(settings, inputs) ? 0 : 1;
-  if (many || inputs.front().piped) throw UsageError("--print-job takes one model or job file");
-  if (settings.same_scale) throw UsageError("--same-scale compares several jobs; in a job file, give camera.fit_box");
+  if (inputs.front().piped) throw UsageError("a job file cannot name standard input, so --print-job needs a file");
+  if (many) throw UsageError("--print-job takes one model or job file");
+  if (settings.same_scale)
+    throw UsageError("a job file cannot hold --same-scale, which compares several jobs: give --fit-box");
   print_job(state, inputs.front().path);
   return 0;
 }

@@ -71,11 +71,13 @@ RenderTask::RenderTask(const Input& input, v1::RenderJob job, const OutputOption
       writer_(files_, job_, std::bind_front(&RenderTask::save_file, this)) {}
 
 void RenderTask::claim_outputs(OverwriteGuard& guard) const {
-  constexpr std::string_view kAdvice = "keep them apart with {model}, {file}, {folder}, {view} or {frame} in -o";
+  const std::string_view advice = files_.video_format().empty()
+                                      ? "keep them apart with {model}, {file}, {folder}, {view} or {frame} in -o"
+                                      : "keep them apart with {model}, {file}, {folder} or {view} in -o";
   const uint32_t length = files_.frames_per_animation();
   std::size_t claimed = 0;
   const auto claim = [&](const fs::path& path) {
-    if (!piped_) return guard.add_output(path, kAdvice);
+    if (!piped_) return guard.add_output(path, advice);
     if (++claimed > 1)
       throw UsageError(
           "standard output takes one file, but the job has more frames or outputs; for a sequence, add --format mp4, "

@@ -11,7 +11,6 @@
 namespace offstage::cli {
 namespace {
 
-constexpr double kFastestGif = 50;  // Browsers slow down any faster one.
 constexpr std::size_t kMostComplaints = 1000;
 
 std::vector<std::string> arguments_for(const std::string& format, double rate, bool transparent,
@@ -20,7 +19,7 @@ std::vector<std::string> arguments_for(const std::string& format, double rate, b
   std::string filters = has_alpha ? "" : "split[a][b];[a]lutrgb=255:255:255:255[white];[white][b]overlay=format=rgb,";
   std::string codec = "-loop 0";
   if (format == "gif") {
-    if (rate > kFastestGif) filters += fmt::format("fps={},", kFastestGif);
+    if (rate > kFastestGif) filters = fmt::format("fps={},", kFastestGif) + filters;
     filters += "split[c][d];[c]palettegen[palette];[d][palette]paletteuse=dither=bayer:bayer_scale=4";
   } else {
     // H.264 has only even sizes, so an odd one repeats its last row or column.

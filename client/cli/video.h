@@ -11,6 +11,8 @@
 
 namespace offstage::cli {
 
+inline constexpr double kFastestGif = 50;  // Browsers slow down any faster one.
+
 // Of an extension without its dot, in lower case.
 inline bool is_video(std::string_view format) { return format == "mp4" || format == "webm" || format == "gif"; }
 

@@ -58,6 +58,8 @@ Samples decode_16_bit_png(std::string_view name, std::string_view bytes) {
   return samples;
 }
 
+constexpr uint32_t kMostMasks = 4096;
+
 // The numbers in "'shape': (480, 640, 3)".
 std::vector<uint32_t> npy_shape(std::string_view header) {
   constexpr std::string_view kShape = "'shape': (";
@@ -81,7 +83,8 @@ Samples decode_npy(std::string_view name, std::string_view bytes) {
   const auto type = std::ranges::find_if(kTypes, [&](const auto& known) { return has(known.first); });
   std::vector<uint32_t> shape = npy_shape(header);
   if (shape.size() == 2) shape.push_back(1);
-  if (type == kTypes.end() || !has("'fortran_order': False") || shape.size() != 3 || shape[2] < 1 || shape[2] > 4) {
+  if (type == kTypes.end() || !has("'fortran_order': False") || shape.size() != 3 || shape[2] < 1 ||
+      shape[2] > (type->second == Type::kLevels8 ? kMostMasks : 4)) {
     throw unreadable_picture(name, "it is not rows of pixels with 1 to 4 channels of uint8, uint16, uint32 or float32");
   }
   require_size(name, shape[1], shape[0]);

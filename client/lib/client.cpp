@@ -68,6 +68,24 @@ class FrameStream::Job {
     return std::nullopt;
   }
 
+  // After a failure that may pass, it is sent again whole.
+  std::vector<v1::Frame> render_batch(const v1::ViewBatch& batch) {
+    update([this] {
+      if (cancelled_) throw cancellation();
+      if (progress_.views_ended() || progress_.kept_views() > 0) throw out_of_turn();
+    });
+    try {
+      for (bool accepted = true;; accepted = call_server()) {
+        if (std::vector<v1::Frame> stacks = accepted ? stacks_of(batch) : std::vector<v1::Frame>(); !stacks.empty())
+          return stacks;
+        if (!recover(accepted)) throw out_of_turn();
+      }
+    } catch (...) {
+      end();
+      throw;
+    }
+  }
+
   // False if no more are wanted.
   bool send(v1::View view, std::size_t most_ahead) {
     Lock lock(mutex_);
@@ -102,6 +120,27 @@ class FrameStream::Job {
 
   static Error cancellation() { return {Reason::kCancelled, "the call was cancelled"}; }
 
+  static Error out_of_turn() {
+    return {Reason::kInvalidJob, "a batch needs an interactive job, all of whose frames so far have been taken"};
+  }
+
+  // None if the call ends first.
+  std::vector<v1::Frame> stacks_of(const v1::ViewBatch& batch) {
+    stop_writer();
+    call_->send(batch);
+    start_writer();
+    std::vector<v1::Frame> stacks;
+    while (stacks.empty() || stacks.back().index() + stacks.back().stacked() < batch.count()) {
+      std::optional<v1::Frame> stack = call_->next_frame(on_progress_);
+      if (!stack) return {};
+      if (stack->stacked() == 0) throw out_of_turn();
+      stacks.push_back(std::move(*stack));
+    }
+    retry_.reset();
+    for (std::string& warning : std::exchange(warnings_, {})) stacks.front().add_warnings(std::move(warning));
+    return stacks;
+  }
+
   std::optional<v1::Frame> next_frame() {
     for (bool accepted = true;; accepted = call_server()) {
       if (std::optional<v1::Frame> frame = accepted ? call_->next_frame(on_progress_) : std::nullopt) {
@@ -120,12 +159,11 @@ class FrameStream::Job {
       if (cancelled_) throw cancellation();
       progress_.rewind(*request_.mutable_job());
       call_.emplace(*connection_, request_id_);
-      writable_ = true;
     });
     const std::optional<v1::JobStarted> started = call_->start(request_, assets_);
     if (!started) return false;
     update([&] { progress_.accept(*started); });
-    if (request_.more_views()) writer_ = std::thread([this] { write_views(); });
+    if (request_.more_views()) start_writer();
     return true;
   }
 
@@ -177,6 +215,11 @@ class FrameStream::Job {
     call_->end_views();
   }
 
+  void start_writer() {
+    update([this] { writable_ = true; });
+    writer_ = std::thread([this] { write_views(); });
+  }
+
   void stop_writer() {
     update([this] { writable_ = false; });
     if (writer_.joinable()) writer_.join();
@@ -219,6 +262,7 @@ const v1::JobStarted& FrameStream::started() const { return job_->started(); }
 std::optional<v1::Frame> FrameStream::next() { return job_->next(); }
 void FrameStream::send(const v1::View& view) { job_->send(view, kViewsSentAhead); }
 void FrameStream::end_views() { job_->end_views(); }
+std::vector<v1::Frame> FrameStream::render_batch(const v1::ViewBatch& batch) { return job_->render_batch(batch); }
 void FrameStream::cancel() { job_->cancel(); }
 
 Client::Client(const std::string& address, const ClientOptions& options)

@@ -80,6 +80,8 @@ class FrameStream {
   // the job has failed, next() says why.
   void send(const v1::View& view);
   void end_views();
+  // Likewise, once every frame so far has been taken. Each Frame that it returns holds the next `stacked` views.
+  std::vector<v1::Frame> render_batch(const v1::ViewBatch& batch);
 
   // From any thread. next() then throws kCancelled.
   void cancel();

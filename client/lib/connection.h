@@ -30,6 +30,7 @@ class Connection {
   explicit Connection(const LocalServerOptions& options);
 
   const ClientOptions& options() const { return options_; }
+  const std::string& address() const { return address_; }  // Empty if the channel is the caller's.
   bool is_private() const { return server_ != nullptr; }
 
   std::shared_ptr<grpc::Channel> channel() const;

@@ -107,6 +107,21 @@ const FieldDescriptor& find_field(const Descriptor& type, const std::string& nam
   refuse(path, fmt::format("unknown field; expected one of {}", fmt::join(names, ", ")));
 }
 
+// A mesh's numbers may be in a row for each vertex or triangle.
+void join_rows(json& list, const std::string& path) {
+  if (list.empty() || !list.front().is_array()) return;
+  json numbers = json::array();
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (!list[i].is_array() || list[i].size() != list.front().size())
+      expected(fmt::format("{}[{}]", path, i), fmt::format("{} numbers, as in the first row", list.front().size()),
+               list[i]);
+    numbers.insert(numbers.end(), list[i].begin(), list[i].end());
+  }
+  if (path.ends_with("indices") && list.front().size() != 3)
+    refuse(path, fmt::format("expected triangles, found rows of {} numbers", list.front().size()));
+  list = std::move(numbers);
+}
+
 void check_field(json& value, const FieldDescriptor& field, const std::string& path) {
   if (field.is_map()) {
     if (!value.is_object()) expected(path, "an object in { }", value);
@@ -115,6 +130,7 @@ void check_field(json& value, const FieldDescriptor& field, const std::string& p
     }
   } else if (field.is_repeated()) {
     if (!value.is_array()) expected(path, "a list in [ ]", value);
+    if (field.containing_type()->name() == "Mesh") join_rows(value, path);
     for (std::size_t i = 0; i < value.size(); ++i) check_value(value[i], field, fmt::format("{}[{}]", path, i));
   } else {
     check_value(value, field, path);

@@ -42,13 +42,14 @@ Json plain_value(Json value, const FieldDescriptor& field) {
   return quoted ? Json::parse(value.get<std::string>()) : value;
 }
 
-// With the fields in the order of the proto file. Only a job's assets are a map, and their bytes must not be lost.
+// With the fields in the order of the proto file. Maps stay as they are, since the bytes of a job's assets must not be
+// lost.
 Json plain_message(Json object, const Descriptor& type) {
   Json plain = Json::object();
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor& field = *type.field(i);
     const auto found = object.find(std::string(field.name()));
-    if (found == object.end() || field.type() == FieldDescriptor::TYPE_BYTES) continue;
+    if (found == object.end() || (field.type() == FieldDescriptor::TYPE_BYTES && field.name() == "data")) continue;
     if (!field.is_repeated()) {
       *found = plain_value(std::move(*found), field);
     } else if (!field.is_map()) {

@@ -1,13 +1,28 @@
 #include "client/lib/render_call.h"
 
+#include <fmt/format.h>
 #include <grpcpp/channel.h>
 
+#include <algorithm>
+#include <random>
 #include <utility>
+
+#include "client/lib/address.h"
 
 namespace offstage::client {
 namespace {
 
 Error broken(const std::string& what) { return {Reason::kInternal, "the server sent " + what}; }
+
+std::string random_digits() {
+  std::random_device chance;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", chance(), chance(), chance(), chance());
+}
+
+bool is_raw(const v1::Output& output) {
+  return output.format() == v1::Output::NPY ||
+         (output.format() == v1::Output::FORMAT_UNSPECIFIED && output.kind() > v1::Output::COLOR);
+}
 
 }  // namespace
 
@@ -50,7 +65,24 @@ std::vector<v1::ModelInfo> RenderCall::inspect(const v1::RenderRequest& request,
   return models;
 }
 
-std::optional<v1::JobStarted> RenderCall::start(const v1::RenderRequest& request, const Assets& assets) {
+void RenderCall::offer_memory(v1::RenderRequest& request) {
+  if (!stays_on_this_machine(connection_.address()) || std::ranges::none_of(request.job().outputs(), is_raw)) return;
+  v1::SharedMemory& memory = *request.mutable_shared_memory();
+  memory.set_name(random_digits());
+  memory.set_secret(random_digits());
+  offer_.emplace(memory.name(), memory.secret());
+}
+
+void RenderCall::copy_out(v1::OutputData& output) {
+  if (!offer_ || !offer_->memory() || output.size() > kSharedBytes || output.shared_at() > kSharedBytes - output.size())
+    throw broken("an output in memory that it has not shared");
+  output.mutable_data()->assign(offer_->memory().get() + output.shared_at(), output.size());
+  output.clear_shared_at();
+  ++outputs_taken(offer_->memory());
+}
+
+std::optional<v1::JobStarted> RenderCall::start(v1::RenderRequest& request, const Assets& assets) {
+  offer_memory(request);
   if (!upload(request, assets)) return std::nullopt;
   const std::optional<v1::RenderResponse> started = read(v1::RenderResponse::kStarted);
   return started ? std::optional(started->started()) : std::nullopt;
@@ -60,6 +92,9 @@ std::optional<v1::Frame> RenderCall::next_frame(const std::function<void(double)
   std::optional<v1::RenderResponse> response = read(v1::RenderResponse::kFrame, on_progress);
   if (!response) return std::nullopt;
   v1::Frame frame = std::move(*response->mutable_frame());
+  for (v1::OutputData& output : *frame.mutable_outputs()) {
+    if (output.has_shared_at()) copy_out(output);
+  }
   for (uint32_t i = 0; i < frame.parts(); ++i) {
     response = read(v1::RenderResponse::kPart);
     if (!response) return std::nullopt;
@@ -79,6 +114,12 @@ std::optional<v1::Frame> RenderCall::next_frame(const std::function<void(double)
 bool RenderCall::send(v1::View view) {
   v1::RenderRequest request;
   *request.mutable_view() = std::move(view);
+  return stream_->Write(request);
+}
+
+bool RenderCall::send(const v1::ViewBatch& batch) {
+  v1::RenderRequest request;
+  *request.mutable_batch() = batch;
   return stream_->Write(request);
 }
 

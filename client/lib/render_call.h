@@ -12,6 +12,7 @@
 #include "client/lib/assets.h"
 #include "client/lib/connection.h"
 #include "offstage/v1/service.grpc.pb.h"
+#include "proto/shared_memory.h"
 
 namespace offstage::client {
 
@@ -23,14 +24,15 @@ class RenderCall {
   RenderCall(const RenderCall&) = delete;
   RenderCall& operator=(const RenderCall&) = delete;
 
-  // Sends the job, and the files that the server lacks.
-  std::optional<v1::JobStarted> start(const v1::RenderRequest& request, const Assets& assets);
+  // Sends the job, and the files that the server lacks. It sets the request's shared memory.
+  std::optional<v1::JobStarted> start(v1::RenderRequest& request, const Assets& assets);
   // The same for Inspect. It is whole only if the call then ends well.
   std::vector<v1::ModelInfo> inspect(const v1::RenderRequest& request, const Assets& assets);
   // With its parts joined. A frame that is cut short is dropped.
   std::optional<v1::Frame> next_frame(const std::function<void(double)>& on_progress);
 
   bool send(v1::View view);
+  bool send(const v1::ViewBatch& batch);
   void end_views() { stream_->WritesDone(); }
   void cancel() { context_.TryCancel(); }
 
@@ -39,6 +41,8 @@ class RenderCall {
 
  private:
   bool upload(const v1::RenderRequest& request, const Assets& assets);
+  void offer_memory(v1::RenderRequest& request);
+  void copy_out(v1::OutputData& output);
   std::optional<v1::RenderResponse> read(v1::RenderResponse::ResponseCase kind,
                                          const std::function<void(double)>& on_progress = {});
 
@@ -46,6 +50,7 @@ class RenderCall {
   std::shared_ptr<grpc::Channel> channel_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::RenderRequest, v1::RenderResponse>> stream_;
+  std::optional<MemoryOffer> offer_;
   bool finished_ = false;
 };
 

@@ -17,7 +17,7 @@ class Frustum {
  public:
   Frustum(const View& view, const glm::dvec3& eye) : eye_(eye) {
     const glm::dmat4 rows = glm::transpose(glm::dmat4(view.constants.clip_from_world));
-    const glm::dvec2 reach = 1.0 + (4.0 + 1.5 * widest_of(view)) / glm::dvec2(view.constants.size);
+    const glm::dvec2 reach = 1.0 + (2.5 + 1.5 * widest_of(view)) / glm::dvec2(view.constants.size);
     planes_ = {reach.x * rows[3] + rows[0], reach.x * rows[3] - rows[0], reach.y * rows[3] + rows[1],
                reach.y * rows[3] - rows[1], rows[2] + 1e-6 * rows[3],    1.000001 * rows[3] - rows[2]};
   }

@@ -89,9 +89,14 @@ void ResidentScene::lay_out(const DrawList& draws) {
 
 uint64_t ResidentScene::move_into(gpu::Mirror& mirror) {
   const uint64_t sent = mirror.update(table_bytes_, deformed_bytes_);
-  mirror_ = &mirror.buffer();
-  tables_.reset();
+  find_at(mirror.buffer(), 0);
   return sent;
+}
+
+void ResidentScene::find_at(const gpu::Buffer& buffer, uint64_t offset) {
+  mirror_ = &buffer;
+  start_ = offset;
+  tables_.reset();
 }
 
 residency::Geometry ResidentScene::geometry(const scene::Piece& piece) const {

@@ -20,6 +20,9 @@ class ResidentScene {
   // Brings the mirror up to date with the tables and the deformed vertices, and returns how many bytes that took. What
   // follows refers to it, until the next call.
   uint64_t move_into(gpu::Mirror& mirror);
+  // Or the caller puts them in a buffer, at a multiple of 256 bytes.
+  gpu::Mirror::Content content() const { return {table_bytes_, deformed_bytes_}; }
+  void find_at(const gpu::Buffer& buffer, uint64_t offset);
 
   residency::Geometry geometry(const scene::Piece& piece) const;
   gpu::BufferRange instances() const { return in_mirror(instances_); }
@@ -55,7 +58,9 @@ class ResidentScene {
                         const TextureLevels& levels);
   void lay_out(const DrawList& draws);
   gpu::BufferRange place(uint64_t bytes);
-  gpu::BufferRange in_mirror(const gpu::BufferRange& placed) const { return {mirror_, placed.offset, placed.size}; }
+  gpu::BufferRange in_mirror(const gpu::BufferRange& placed) const {
+    return {mirror_, start_ + placed.offset, placed.size};
+  }
 
   gpu::Device& device_;
   std::vector<std::shared_ptr<const residency::ResidentModel>> models_;
@@ -71,6 +76,7 @@ class ResidentScene {
   std::vector<std::byte> table_bytes_;
   std::vector<gpu::Mirror::Fixed> deformed_bytes_;
   const gpu::Buffer* mirror_ = nullptr;
+  uint64_t start_ = 0;
   std::optional<Tables> tables_;
 };
 

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
 
 namespace offstage::encode {
 
@@ -22,16 +25,27 @@ inline constexpr uint32_t kMaxWebpSide = 16383;
 
 // Eight-bit sRGB, with 3 or 4 channels and straight alpha. Quality runs from 1 to 100.
 std::string png(const Pixels<uint8_t>& pixels);
-std::string jpeg(const Pixels<uint8_t>& pixels, int quality);  // What is transparent is laid over white.
-std::string webp(const Pixels<uint8_t>& pixels, int quality);  // Lossless at 100.
+std::string jpeg(const Pixels<uint8_t>& pixels, int quality);    // What is transparent is laid over white.
+std::string webp(const Pixels<uint8_t>& pixels, int quality);    // Lossless at 100.
+std::vector<uint8_t> over_white(std::span<const uint8_t> rgba);  // As RGB.
+
+std::string grey_png(const Pixels<uint8_t>& pixels);
 
 // NumPy arrays of shape (height, width), or (height, width, channels) with more than one.
 std::string npy(const Pixels<uint8_t>& pixels);
 std::string npy(const Pixels<float>& pixels);
 std::string npy(const Pixels<uint32_t>& pixels);
 
-// Lossless OpenEXR. One float channel is named Z, and three R, G and B. Four are colour with straight alpha, and are
-// stored premultiplied, as the format defines. One integer channel is named id.
+// The start of such a file, for any shape. `type` is NumPy's, such as "<f4".
+std::string npy_header(std::string_view type, std::span<const uint64_t> shape);
+
+template <typename Value>
+inline constexpr std::string_view kNpyType = sizeof(Value) == 1          ? "|u1"
+                                             : std::is_integral_v<Value> ? "<u4"
+                                                                         : "<f4";
+
+// Lossless OpenEXR. One float channel is named Z, and two or three R, G and B. Four are colour with straight alpha, and
+// are stored premultiplied, as the format defines. One integer channel is named id.
 std::string exr(const Pixels<float>& pixels);
 std::string exr(const Pixels<uint32_t>& pixels);
 

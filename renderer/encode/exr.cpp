@@ -36,7 +36,8 @@ std::string write(const Pixels<Value>& pixels, Imf::PixelType type, std::initial
 }  // namespace
 
 std::string exr(const Pixels<float>& pixels) {
-  check("OpenEXR", pixels, {1, 3, 4});
+  check("OpenEXR", pixels, {1, 2, 3, 4});
+  if (pixels.channels == 2) return write(pixels, Imf::FLOAT, {"R", "G"});
   if (pixels.channels == 1) return write(pixels, Imf::FLOAT, {"Z"});
   if (pixels.channels == 3) return write(pixels, Imf::FLOAT, {"R", "G", "B"});
   std::vector<float> premultiplied(pixels.values.begin(), pixels.values.end());

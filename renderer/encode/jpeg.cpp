@@ -7,7 +7,6 @@
 #include "renderer/encode/encode.h"
 
 namespace offstage::encode {
-namespace {
 
 // Blends the sRGB values themselves, as a browser does with the PNG on a white page.
 std::vector<uint8_t> over_white(std::span<const uint8_t> rgba) {
@@ -20,8 +19,6 @@ std::vector<uint8_t> over_white(std::span<const uint8_t> rgba) {
   }
   return rgb;
 }
-
-}  // namespace
 
 std::string jpeg(const Pixels<uint8_t>& pixels, int quality) {
   check("JPEG", pixels, {3, 4});

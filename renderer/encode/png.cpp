@@ -130,6 +130,11 @@ std::string png(const Pixels<uint8_t>& pixels) {
   return write(pixels, Content::kSrgb);
 }
 
+std::string grey_png(const Pixels<uint8_t>& pixels) {
+  check("PNG", pixels, {1});
+  return write(pixels, Content::kData);
+}
+
 Png16 depth_png(const Pixels<float>& depth, double units_per_metre) {
   if (!std::isfinite(units_per_metre) || units_per_metre <= 0) {
     throw Error(Reason::kInvalidJob,

@@ -57,7 +57,14 @@ void place(std::vector<Value> values, const std::optional<gpu::Rect>& tile, cons
 
 }  // namespace
 
-void OutputReader::start_part(const scene::Look& look) {
+uint64_t OutputReader::room_for(const gpu::TextureDesc& desc) {
+  constexpr uint64_t kAlignment = D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT;
+  return (gpu::footprint(desc).size() + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+void OutputReader::start_part(const scene::Look& look, std::shared_ptr<const gpu::Buffer> buffer, uint64_t offset) {
+  buffer_ = std::move(buffer);
+  offset_ = offset;
   const glm::u8vec4 background = passes::background_pixel(look);
   background_ = {background.r, background.g, background.b, background.a};
   for (Copy& copy : copies_) copy.format = DXGI_FORMAT_UNKNOWN;
@@ -69,7 +76,10 @@ void OutputReader::record(gpu::CommandList& list, const gpu::Graph& graph, const
   Copy& copy = copies_[row - outputs::kRows.begin()];
   copy.format = graph.desc(product.texture).format;
   copy.tile = tile;
-  copy.readback.record(list, graph.texture(product.texture), graph.area(product.texture));
+  const gpu::Texture& texture = graph.texture(product.texture);
+  if (!buffer_) return copy.readback.record(list, texture, graph.area(product.texture));
+  copy.readback.record(list, texture, graph.area(product.texture), buffer_, offset_);
+  offset_ += room_for(texture.desc());
 }
 
 void OutputReader::collect(outputs::Planes& planes) const {

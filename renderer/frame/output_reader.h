@@ -13,7 +13,9 @@ namespace offstage::frame {
 
 class OutputReader {
  public:
-  void start_part(const scene::Look& look);
+  // With a buffer, its products lie there from `offset` on, each in room_for() bytes.
+  void start_part(const scene::Look& look, std::shared_ptr<const gpu::Buffer> buffer = nullptr, uint64_t offset = 0);
+  static uint64_t room_for(const gpu::TextureDesc& desc);
 
   // In a pass that reads the product back. `tile` is where it lies in the picture, unless it is the whole.
   void record(gpu::CommandList& list, const gpu::Graph& graph, const passes::Product& product,
@@ -31,6 +33,8 @@ class OutputReader {
 
   std::array<Copy, outputs::kRows.size()> copies_;
   std::array<uint8_t, 4> background_{};
+  std::shared_ptr<const gpu::Buffer> buffer_;
+  uint64_t offset_ = 0;
 };
 
 }  // namespace offstage::frame

@@ -79,7 +79,10 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
   const auto read_back = [&](const passes::PassContext& tile, const std::vector<passes::Product>& products,
                              plan::Queue queue) {
     plan::Pass pass{.name = "readback", .queue = queue};
-    for (const passes::Product& product : products) pass.reads_back.push_back(product.texture);
+    for (const passes::Product& product : products) {
+      pass.reads_back.push_back(product.texture);
+      readback_bytes_ += OutputReader::room_for(graph_.desc(product.texture));
+    }
     graph_.add(std::move(pass), [this, &tile, products](gpu::CommandList& list) {
       for (const passes::Product& product : products) reader_->record(list, graph_, product, tile.view.crop.tile);
     });
@@ -91,8 +94,29 @@ PreparedFrame::PreparedFrame(gpu::Device& device, residency::Cache& cache, const
 }
 
 uint64_t PreparedFrame::bytes_to_draw(const gpu::AdapterInfo& adapter) const {
-  const uint64_t mirrored = resident_.mirrored_bytes() + (rays_ ? rays_->mirrored_bytes() : 0);
-  return (adapter.software ? graph_.bytes(plan_) + mirrored : 0) + mirrored;
+  return (adapter.software ? target_bytes() + mirrored_bytes() : 0) + mirrored_bytes();
+}
+
+void PreparedFrame::append_tables(std::vector<std::byte>& tables) {
+  const auto append = [&](const gpu::Mirror::Content& content, uint64_t bytes) {
+    constexpr uint64_t kAlignment = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT;
+    const uint64_t start = tables.size();
+    tables.insert(tables.end(), content.front.begin(), content.front.end());
+    tables.resize(start + (((bytes / kAlignment) + 1) * kAlignment));
+    for (const gpu::Mirror::Fixed& fixed : content.fixed) std::ranges::copy(fixed.bytes, &tables[start + fixed.offset]);
+    return start;
+  };
+  table_starts_[0] = append(resident_.content(), resident_.mirrored_bytes());
+  if (rays_) table_starts_[1] = append(rays_->content(), rays_->mirrored_bytes());
+}
+
+gpu::Graph::Member PreparedFrame::join(const gpu::Buffer& mirror, OutputReader& reader,
+                                       const std::shared_ptr<const gpu::Buffer>& readback, uint64_t offset) {
+  resident_.find_at(mirror, table_starts_[0]);
+  if (rays_) rays_->find_at(mirror, table_starts_[1]);
+  reader_ = &reader;
+  reader.start_part(look_, readback, offset);
+  return {graph_, plan_};
 }
 
 uint64_t PreparedFrame::bytes_of_outputs() const {

@@ -41,6 +41,16 @@ class PreparedFrame {
   gpu::SyncPoint run(OutputReader& reader, gpu::FrameContext& context, gpu::ResourcePool& pool, std::size_t part,
                      gpu::MissingPipelines& missing);
 
+  // The same two for a frame that goes with others. Its tables are appended to theirs, and then found in their mirror.
+  void append_tables(std::vector<std::byte>& tables);
+  uint64_t readback_bytes() const { return readback_bytes_; }
+  gpu::Graph::Member join(const gpu::Buffer& mirror, OutputReader& reader,
+                          const std::shared_ptr<const gpu::Buffer>& readback, uint64_t offset);
+
+  double seconds() const { return graph_.seconds(); }  // Roughly.
+  uint64_t target_bytes() const { return graph_.bytes(plan_); }
+  uint64_t mirrored_bytes() const { return resident_.mirrored_bytes() + (rays_ ? rays_->mirrored_bytes() : 0); }
+  const Request& request() const { return request_; }
   plan::Plan& plan() { return plan_; }
   plan::Report report() const { return graph_.describe(plan_); }
   uint32_t culled() const { return draws_.culled(); }
@@ -62,6 +72,8 @@ class PreparedFrame {
   const Tiles tiles_;
   plan::Plan plan_;
   OutputReader* reader_ = nullptr;  // While it runs.
+  uint64_t readback_bytes_ = 0;
+  std::array<uint64_t, 2> table_starts_{};  // Of the scene and of the rays.
 };
 
 }  // namespace offstage::frame

@@ -15,8 +15,8 @@
 #include "common/cancellation.h"
 #include "common/error.h"
 #include "common/thread_pool.h"
+#include "renderer/frame/frame_group.h"
 #include "renderer/frame/job_pipelines.h"
-#include "renderer/frame/prepared_frame.h"
 #include "renderer/frame/scheduler.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "renderer/materials/brdf_table.h"
@@ -45,16 +45,6 @@ void validate(const Request& request, const gpu::DeviceInfo& device) {
 // Frames above this leave targets and buffers that are worth freeing.
 constexpr uint64_t kLargePixels = uint64_t{4096} * 2048;
 
-struct Slot {
-  explicit Slot(gpu::Device& device) : scene(device), rays(device), context(device) {}
-
-  OutputReader outputs;
-  gpu::Mirror scene;
-  gpu::Mirror rays;
-  gpu::FrameContext context;
-  std::future<void> collected;
-};
-
 passes::Pace pace_of(const gpu::AdapterInfo& adapter) {
   // A weak integrated GPU, so that no part comes near the two seconds after which Windows resets one.
   if (!adapter.software)
@@ -64,9 +54,13 @@ passes::Pace pace_of(const gpu::AdapterInfo& adapter) {
   return {.pixel_seconds = 1e-6 / cores, .index_seconds = 1e-7, .draw_seconds = 2e-5};
 }
 
-// What the parts of a frame add to, as the collector takes them one by one.
+// What the parts of a group add to, as the collector takes them one by one.
 struct Unfinished {
-  Result result;
+  std::vector<Result> results;
+  std::vector<std::promise<Result>> promises;
+  MemoryGate::Reservation room;
+  double direct_ms = 0;
+  double compute_ms = 0;
   std::exception_ptr failure;
   std::function<void()> on_hang;
 };
@@ -76,14 +70,34 @@ struct Recorded {
   gpu::SyncPoint end;
   double milliseconds = 0;
   uint64_t scene_bytes = 0;
+  std::vector<Statistics> statistics;
   std::vector<std::shared_ptr<const gpu::Pipeline>> built;  // Held, so that the next recording finds them.
   JobPipelines::Set used;
 };
 
 struct Submitted {
   gpu::SyncPoint end;
-  std::future<Result> result;
+  std::vector<std::future<Result>> results;
 };
+
+// On the collector's thread, after the last part.
+void deliver(Unfinished& group, std::vector<Statistics> statistics, bool keeps_room) {
+  const MemoryGate::Reservation room = std::move(group.room);
+  const auto count = static_cast<double>(statistics.size());
+  for (std::size_t i = 0; i < statistics.size(); ++i) {
+    std::promise<Result> promise = std::move(group.promises[i]);
+    Result result = std::move(group.results[i]);
+    if (group.failure) {
+      promise.set_exception(group.failure);
+      continue;
+    }
+    result.statistics = std::move(statistics[i]);
+    result.statistics.direct_ms = group.direct_ms / count;
+    result.statistics.compute_ms = group.compute_ms / count;
+    if (keeps_room) result.room = room;
+    promise.set_value(std::move(result));
+  }
+}
 
 }  // namespace
 
@@ -102,12 +116,12 @@ class Renderer::Impl {
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
   }
 
-  Submitted submit(const Request& request, const Caller& caller, const WindowTarget* window) {
-    validate(request, device.info());
+  Submitted submit(std::span<const Request* const> requests, const Caller& caller, const WindowTarget* window) {
+    validate(*requests.front(), device.info());
     for (bool again = false;; again = true) {
       try {
         device.throw_if_lost();
-        return try_submit(request, caller, window, again);
+        return try_submit(again ? requests.first(1) : requests, caller, window, again);
       } catch (const gpu::OutOfGpuMemory&) {
         empty_caches(caller);
         if (!again) continue;
@@ -140,7 +154,9 @@ class Renderer::Impl {
 
  private:
   // Uploads, waits for memory and the shader compiler all come outside the frame's turn, so they hold nobody else up.
-  Submitted try_submit(const Request& request, const Caller& caller, const WindowTarget* window, bool again) {
+  Submitted try_submit(std::span<const Request* const> requests, const Caller& caller, const WindowTarget* window,
+                       bool again) {
+    const Request& request = *requests.front();
     const bool large = uint64_t{request.camera.width} * request.camera.height > kLargePixels;
     const auto reserve = [&](uint64_t bytes) {
       const std::string what =
@@ -152,27 +168,39 @@ class Renderer::Impl {
 
     const uint64_t allocations = device.allocations();
     const passes::Pace pace = caller.pace.value_or(pace_);
-    PreparedFrame frame(device, residency, {caller.job, caller.cancelled}, brdf_table_.view(), pace, request, window);
+    const auto prepare = [&](const Request& each) {
+      validate(each, device.info());
+      return std::make_unique<PreparedFrame>(device, residency, residency::User{caller.job, caller.cancelled},
+                                             brdf_table_.view(), pace, each, window);
+    };
+    // A fault strikes the frames of one width, and no others with them.
+    FrameGroup group(faults_.empty() ? requests : requests.first(1), prepare, pace.part_seconds);
     residency.trim();
     job_pipelines_.forget_ended();
-    if (on_plan_) on_plan_(frame.plan());
 
     const auto unfinished = std::make_shared<Unfinished>();
     unfinished->on_hang = caller.on_hang;
-    Result& result = unfinished->result;
-    result.width = request.camera.width;
-    result.height = request.camera.height;
-    result.statistics = {.plan = frame.report(), .pieces_culled = frame.culled()};
-    result.room = reserve(frame.bytes_to_draw(device.info().adapter()) + frame.bytes_of_outputs());
+    Recorded recorded;
+    Submitted made;
+    uint64_t bytes = 0;
+    for (const std::unique_ptr<PreparedFrame>& frame : group.frames()) {
+      if (on_plan_) on_plan_(frame->plan());
+      Result& result = unfinished->results.emplace_back();
+      result.width = frame->request().camera.width;
+      result.height = frame->request().camera.height;
+      made.results.push_back(unfinished->promises.emplace_back().get_future());
+      recorded.statistics.push_back({.plan = frame->report(), .pieces_culled = frame->culled()});
+      bytes += frame->bytes_to_draw(device.info().adapter()) + frame->bytes_of_outputs();
+    }
+    unfinished->room = reserve(bytes);
     if (large) large_ = true;
 
-    const uint64_t submissions = frame.plan().submissions();
+    const uint64_t submissions = group.plan().submissions();
     uint64_t submitted = 0;
-    Recorded recorded;
     try {
-      for (std::size_t part = 0; part < frame.plan().parts(); ++part) {
-        for (uint64_t repeat = 0; repeat < frame.plan().repeats(part);) {
-          const gpu::MissingPipelines missing = record(frame, part, caller, again, unfinished, recorded);
+      for (std::size_t part = 0; part < group.plan().parts(); ++part) {
+        for (uint64_t repeat = 0; repeat < group.plan().repeats(part);) {
+          const gpu::MissingPipelines missing = record(group, part, caller, again, unfinished, recorded);
           build(missing, caller, recorded.built);
           if (!missing.empty()) continue;
           ++repeat;
@@ -188,36 +216,37 @@ class Renderer::Impl {
       if (earlier) std::rethrow_exception(earlier);
       throw;
     }
-    ++frames;
+    frames += made.results.size();
     job_pipelines_.hold(caller.job, std::move(recorded.used));
-    std::future<Result> finished =
-        collector_.submit([whole = unfinished, record_ms = recorded.milliseconds, parts = submissions,
-                           scene_bytes = recorded.scene_bytes, made = device.allocations() - allocations,
-                           built = std::set(recorded.built.begin(), recorded.built.end()).size()]() mutable {
-          const std::shared_ptr<Unfinished> ours = std::move(whole);
-          if (ours->failure) std::rethrow_exception(ours->failure);
-          Statistics& statistics = ours->result.statistics;
-          statistics.parts = static_cast<uint32_t>(parts);
-          statistics.gpu_allocations = static_cast<uint32_t>(made);
-          statistics.pipelines_built = static_cast<uint32_t>(built);
-          statistics.scene_bytes = scene_bytes;
-          statistics.record_ms = record_ms;
-          return std::move(ours->result);
+    Statistics& first = recorded.statistics.front();
+    first.gpu_allocations = static_cast<uint32_t>(device.allocations() - allocations);
+    first.pipelines_built = static_cast<uint32_t>(std::set(recorded.built.begin(), recorded.built.end()).size());
+    first.scene_bytes = recorded.scene_bytes;
+    for (Statistics& statistics : recorded.statistics) {
+      statistics.parts = static_cast<uint32_t>(submissions);
+      statistics.together = static_cast<uint32_t>(made.results.size());
+      statistics.record_ms = recorded.milliseconds / statistics.together;
+    }
+    collector_.submit(
+        [whole = unfinished, statistics = std::move(recorded.statistics), keeps = caller.keeps_room]() mutable {
+          deliver(*std::exchange(whole, nullptr), std::move(statistics), keeps);
         });
-    return {recorded.end, std::move(finished)};
+    made.end = recorded.end;
+    return made;
   }
 
   // Takes a turn. The part is submitted, unless this returns the pipelines that it lacks.
-  gpu::MissingPipelines record(PreparedFrame& frame, std::size_t part, const Caller& caller, bool again,
+  gpu::MissingPipelines record(FrameGroup& group, std::size_t part, const Caller& caller, bool again,
                                const std::shared_ptr<Unfinished>& unfinished, Recorded& recorded) {
     Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
     Slot& slot = slots_[parts_ % slots_.size()];
     if (slot.collected.valid()) slot.collected.get();
-    const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->result.width, again) : nullptr;
+    const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->results.front().width, again) : nullptr;
     const auto start = std::chrono::steady_clock::now();
     gpu::MissingPipelines missing;
-    recorded.scene_bytes += frame.move_into(slot.scene, slot.rays);
-    recorded.end = frame.run(slot.outputs, slot.context, targets_, part, missing);
+    const FrameGroup::Ran ran = group.run(device, slot, targets_, part, missing, recorded.statistics);
+    recorded.scene_bytes += ran.scene_bytes;
+    recorded.end = ran.end;
     recorded.milliseconds +=
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     if (!missing.empty()) return missing;
@@ -283,13 +312,10 @@ class Renderer::Impl {
   void collect(Slot& slot, Unfinished& frame) {
     try {
       wait_for(slot, frame.on_hang);
-      slot.outputs.collect(frame.result);
-      Statistics& statistics = frame.result.statistics;
+      FrameGroup::collect(slot, frame.results);
       for (const gpu::CommandList* list : slot.context.lists()) {
         const bool direct = list->queue().type() == D3D12_COMMAND_LIST_TYPE_DIRECT;
-        (direct ? statistics.direct_ms : statistics.compute_ms) += list->gpu_milliseconds();
-        statistics.draws += list->draws();
-        statistics.triangles += list->triangles();
+        (direct ? frame.direct_ms : frame.compute_ms) += list->gpu_milliseconds();
       }
     } catch (...) {
       if (!frame.failure) frame.failure = std::current_exception();
@@ -344,7 +370,11 @@ Condition Renderer::condition() const {
 bool Renderer::idle() const { return impl_->device.idle(); }
 
 std::future<Result> Renderer::render(const Request& request, const Caller& caller) {
-  return impl_->submit(request, caller, nullptr).result;
+  return std::move(render_some(std::array{&request}, caller).front());
+}
+
+std::vector<std::future<Result>> Renderer::render_some(std::span<const Request* const> requests, const Caller& caller) {
+  return impl_->submit(requests, caller, nullptr).results;
 }
 
 gpu::SyncPoint Renderer::draw(const Request& request, gpu::Texture& target, gpu::SyncPoint target_free,
@@ -353,7 +383,7 @@ gpu::SyncPoint Renderer::draw(const Request& request, gpu::Texture& target, gpu:
     throw Error(Reason::kInternal, "a window's target is not of its camera's size");
   }
   const WindowTarget window{target, target_free};
-  return impl_->submit(request, caller, &window).end;
+  return impl_->submit(std::array{&request}, caller, &window).end;
 }
 
 }  // namespace offstage::frame

@@ -7,7 +7,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "renderer/draw/pace.h"
 #include "renderer/frame/request.h"
@@ -55,6 +57,7 @@ struct Caller {
   std::function<void(double)> on_progress;  // May be empty. It gets the share of the frame that has been submitted.
   std::weak_ptr<const void> job;            // It lives as long as the job that the frame is of.
   std::optional<passes::Pace> pace;         // By default, that of the kind of adapter.
+  bool keeps_room = true;                   // False for one that needs more frames before it can let go of a result.
 };
 
 enum class Condition : uint8_t {
@@ -81,6 +84,10 @@ class Renderer {
   // A result that nobody collects holds nothing on the GPU. When the device is lost, the results still to come throw
   // kDeviceLost, or kDeviceHung for the frame that it never finished.
   std::future<Result> render(const Request& request, const Caller& caller = {});
+
+  // The same for the first request, and with it for as many of those that follow as are small and fit in one part. It
+  // gives a result for each that it took, with the pixels that the frame has alone.
+  std::vector<std::future<Result>> render_some(std::span<const Request* const> requests, const Caller& caller = {});
 
   // Draws the request's colour for a window, with no readback. `target` is an RGBA8_UNORM texture of the camera's size,
   // shared between queues and writable by compute. It is written after `target_free`, and is ready, in the COMMON

@@ -22,6 +22,7 @@ inline constexpr uint32_t kMaxSize = 16384;
 inline constexpr uint32_t kMaxLights = 512;
 inline constexpr uint32_t kMaxPaths = 1'000'000;
 inline constexpr uint32_t kMaxBounces = 256;
+inline constexpr uint32_t kMostTogether = 64;  // Small frames in one submission.
 
 struct Request {
   std::shared_ptr<const scene::PosedScene> scene;
@@ -29,6 +30,8 @@ struct Request {
   Lighting lighting;
   Look look;
   Outputs outputs;
+
+  bool is_small() const { return camera.is_small() && look.quality != Quality::kHigh; }  // It may go with others.
 };
 
 }  // namespace offstage::frame

@@ -15,6 +15,7 @@ struct Statistics {
   uint64_t triangles = 0;
   uint32_t pieces_culled = 0;
   uint32_t parts = 0;            // Submitted one by one.
+  uint32_t together = 1;         // Frames in its submission, which share the times below.
   uint32_t gpu_allocations = 0;  // Resources and descriptor heaps made for this frame: 0 once warm.
   uint64_t scene_bytes = 0;      // Of instances, materials and deformed vertices that had to be sent.
   uint32_t pipelines_built = 0;

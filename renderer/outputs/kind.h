@@ -32,9 +32,9 @@ struct Png {
 };
 
 struct Kind {
-  uint32_t channels = 1;
+  uint32_t channels = 1;  // 0 for masks, of which a frame has any number, and which only NPY holds.
   // For a value at the pixel's centre: an HLSL expression of the MeshPoint `p` and the Fragment `f`. It is 0 where
-  // nothing is hit. Empty for what compose() shades.
+  // nothing is hit. Empty for what compose() shades, or sensor::Capture works out.
   std::string_view value;
   Storage storage = Storage::kFloat;
   Needs needs = Needs::kNothing;

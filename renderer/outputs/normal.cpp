@@ -4,7 +4,7 @@
 namespace offstage::outputs {
 
 const Kind kNormal{.channels = 3,
-                   .value = "float4(p.normal, 1)",
+                   .value = "float4(REPORTED(p.normal), 1)",
                    .storage = Storage::kUnitVector,
                    .needs = Needs::kNormal,
                    .png = [](const Planes& planes, const PngOptions&) {

@@ -18,7 +18,13 @@
   ROW(linear_color, float, kLinearColor, false) \
   ROW(depth, float, kDepth, false) \
   ROW(normal, float, kNormal, false) \
-  ROW(id, uint32_t, kId, false)
+  ROW(id, uint32_t, kId, false) \
+  ROW(albedo, float, kAlbedo, false) \
+  ROW(position, float, kPosition, false) \
+  ROW(flow, float, kFlow, false) \
+  ROW(amodal, uint8_t, kAmodal, false) \
+  ROW(piece, uint32_t, kPiece, false) \
+  ROW(element, uint32_t, kElement, false)
 // clang-format on
 
 namespace offstage::outputs {
@@ -32,6 +38,7 @@ struct Wanted {
   OFFSTAGE_OUTPUTS(OFFSTAGE_FLAG)
 #undef OFFSTAGE_FLAG
   scene::Translucency translucency = scene::Translucency::kThreshold;
+  bool z_up = false;  // Of the world that positions and normals are reported in.
 };
 
 // Rows run top to bottom, with no padding. An output that was not asked for is empty.
@@ -44,7 +51,8 @@ struct Planes {
 
   template <typename Value>
   encode::Pixels<Value> pixels(const std::vector<Value>& values, const Kind& kind) const {
-    return {.width = width, .height = height, .channels = kind.channels, .values = values};
+    const auto channels = kind.channels > 0 ? kind.channels : static_cast<uint32_t>(values.size() / width / height);
+    return {.width = width, .height = height, .channels = channels, .values = values};
   }
 };
 

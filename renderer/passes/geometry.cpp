@@ -52,6 +52,8 @@ std::vector<Product> add_geometry(const PassContext& context, const outputs::Wan
   if (products.empty()) return {};
   const float cutoff = wanted.translucency == scene::Translucency::kSolid ? 1e-6F : 0.5F;
   variant.defines += fmt::format("\n#define BLEND_CUTOFF {}\n", cutoff);
+  variant.defines += wanted.z_up ? "#define REPORTED(v) float3(v.x, -v.z, v.y)\n" : "#define REPORTED(v) v\n";
+  variant.defines += wanted.element ? "#define DRAWN , uint drawn : SV_PrimitiveID\n" : "#define DRAWN\n";
   variant.flag("TELLS_ID", needs(wanted, Needs::kId));
   pass.depth = {context.create("geometry depth", DXGI_FORMAT_D32_FLOAT, gpu::Usage::kDepth)};
 

@@ -2,7 +2,14 @@
 #include "renderer/shaders/mesh.hlsli"
 #include "renderer/shaders/outputs.hlsli"
 
-Targets pixel_main(Fragment f, bool front : SV_IsFrontFace) {
+uint element_of(uint drawn) {
+#ifdef SIDES
+  drawn /= SIDES - 2;
+#endif
+  return first_triangle + drawn;
+}
+
+Targets pixel_main(Fragment f, bool front : SV_IsFrontFace DRAWN) {
   MeshPoint p = point_of(f, front);
   Targets targets;
   EACH_OUTPUT(WRITE)

@@ -203,8 +203,12 @@ void RayScene::plant_tree(const glm::dvec3& eye) {
 
 uint64_t RayScene::move_into(gpu::Mirror& mirror) {
   const uint64_t sent = mirror.update(std::as_bytes(std::span(rows_)), deformed_);
-  frame_ = gpu::uint4_view(device_, {&mirror.buffer(), 0, mirrored_bytes()});
+  find_at(mirror.buffer(), 0);
   return sent;
+}
+
+void RayScene::find_at(const gpu::Buffer& buffer, uint64_t offset) {
+  frame_ = gpu::uint4_view(device_, {&buffer, offset, mirrored_bytes()});
 }
 
 double RayScene::baked_reach() const {

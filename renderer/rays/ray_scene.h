@@ -23,6 +23,8 @@ class RayScene {
 
   // As ResidentScene's.
   uint64_t move_into(gpu::Mirror& mirror);
+  gpu::Mirror::Content content() const { return {std::as_bytes(std::span(rows_)), deformed_}; }
+  void find_at(const gpu::Buffer& buffer, uint64_t offset);
   uint64_t mirrored_bytes() const { return end_row_ * sizeof(Row); }
 
   const Needs& needs() const { return needs_; }

@@ -45,9 +45,11 @@ OFFSTAGE_FIELDS(scene::Skin, joints, inverse_binds)
 OFFSTAGE_FIELDS(scene::ModelCamera, name, orthographic, vertical_fov, aspect, half_extent, clip_near, clip_far)
 OFFSTAGE_FIELDS(scene::Channel, property, target, offset, width, interpolation, times, values)
 OFFSTAGE_FIELDS(scene::Animation, name, channels, duration)
+OFFSTAGE_FIELDS(scene::Joint, name, node, kind, axis, limits, follows, multiplier, offset)
 OFFSTAGE_FIELDS(scene::ModelScene, name, roots)
 OFFSTAGE_FIELDS(scene::Model, images, materials, material_names, primitives, meshes, nodes, skins, cameras, lights,
-                light_names, animations, variants, scenes, default_scene, metres, upright, warnings)
+                light_names, animations, variants, scenes, default_scene, metres, upright, states_axes, joints,
+                warnings)
 
 #undef OFFSTAGE_FIELDS
 

@@ -28,6 +28,7 @@ constexpr auto last(scene::AlphaMode /*type*/) { return scene::AlphaMode::kBlend
 constexpr auto last(scene::Topology /*type*/) { return scene::Topology::kPoints; }
 constexpr auto last(scene::LightKind /*type*/) { return scene::LightKind::kSpot; }
 constexpr auto last(scene::Interpolation /*type*/) { return scene::Interpolation::kCubicSpline; }
+constexpr auto last(scene::JointKind /*type*/) { return scene::JointKind::kFree; }
 constexpr auto last(Animated /*type*/) { return Animated::kLight; }
 
 // Calls `leaf` on every enumeration, and on every run of floats or doubles, within a value.
@@ -276,7 +277,7 @@ void check_camera(const scene::ModelCamera& camera) {
 
 void validate(const Model& model, const import::Limits& limits) {
   check_values(model.primitives, model.nodes, model.skins, model.cameras, model.lights, model.animations, model.metres,
-               model.upright);
+               model.upright, model.joints);
   require(model.metres > 0, "a unit has a length");
   require(std::abs(std::abs(glm::determinant(model.upright)) - 1) < 1e-3, "the axes are square");
   constexpr uint32_t kPlaceholderSize = 64;
@@ -290,6 +291,11 @@ void validate(const Model& model, const import::Limits& limits) {
   for (const scene::Primitive& primitive : model.primitives) check_primitive(model, primitive);
   check_nodes(model);
   check_forest(model);
+  for (const scene::Joint& joint : model.joints) {
+    require(joint.node < model.nodes.size() && joint.follows.value_or(0) < model.joints.size(),
+            "what a joint names is in range");
+    require(std::abs(glm::length(joint.axis) - 1) < 1e-6, "a joint's axis has unit length");
+  }
   for (const scene::ModelCamera& camera : model.cameras) check_camera(camera);
   for (const scene::Animation& animation : model.animations) {
     require(animation.duration >= 0, "durations are not negative");

@@ -1,12 +1,22 @@
 // A camera with nothing left to decide, and lights.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
 #include "renderer/scene/math.h"
 
 namespace offstage::scene {
+
+// OpenCV's.
+struct Distortion {
+  bool fisheye = false;
+  uint32_t count = 0;
+  std::array<double, 8> coefficients{};  // k1, k2, p1, p2 and k3 to k6; or a fisheye's k1 to k4.
+
+  bool operator==(const Distortion&) const = default;
+};
 
 struct Camera {
   uint32_t width = 0;
@@ -22,7 +32,11 @@ struct Camera {
   // Metres. High quality blurs what is off the plane of focus, through a lens of this radius.
   double lens_radius = 0;
   double focus = 1;
-  bool fitted = false;  // By automatic framing, so nothing is meant to reach the picture's border.
+  bool fitted = false;                   // By automatic framing, so nothing is meant to reach the picture's border.
+  std::optional<Distortion> distortion;  // The renderer draws without it, and leaves it to sensor::Capture.
+
+  // A GPU then spends more on starting each pass than on its pixels.
+  bool is_small() const { return uint64_t{width} * height <= uint64_t{320} * 240; }
 };
 
 enum class LightKind : uint8_t { kDirectional, kPoint, kSpot };

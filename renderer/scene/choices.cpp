@@ -66,6 +66,14 @@ uint32_t find_animation(const Model& model, std::string_view name_or_index) {
   return choose("animation", model.animations, &Animation::name, name_or_index);
 }
 
+uint32_t find_node(const Model& model, std::string_view name_or_index) {
+  return choose("node", model.nodes, &Node::name, name_or_index);
+}
+
+uint32_t find_joint(const Model& model, std::string_view name_or_index) {
+  return choose("joint", model.joints, &Joint::name, name_or_index);
+}
+
 uint32_t find_variant(const Model& model, std::string_view name_or_index) {
   return choose("variant", model.variants, std::identity(), name_or_index);
 }

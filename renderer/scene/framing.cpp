@@ -315,6 +315,10 @@ Framing frame_camera(const CameraSettings& settings, const Subject& given) {
     camera.lens_radius = kSensorHeight * camera.focal.y / camera.height / *settings.aperture / 2;
   }
 
+  camera.distortion = settings.distortion;
+  require(!camera.distortion || !camera.orthographic,
+          "distortion needs a perspective camera, and this one is orthographic");
+
   if (!within_box.empty()) framing.bounds.add(within_box);
   const bool sweeps = subject.turning && !framing.bounds.empty();
   fit_clip_planes(camera, sweeps ? swept(framing.bounds, framing.pivot) : framing.bounds, clip_near, clip_far);

@@ -51,6 +51,7 @@ struct CameraSettings {
 
   std::optional<double> aperture;  // An f-number, for a lens that gives this view on a sensor 24 mm high.
   std::optional<double> focus;     // Metres along the view axis. By default, as far as the target.
+  std::optional<Distortion> distortion;
 };
 
 // What must stay in the picture: one pose, or all those of an animation.

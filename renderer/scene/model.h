@@ -131,6 +131,23 @@ struct ModelScene {
   std::vector<uint32_t> roots;
 };
 
+enum class JointKind : uint8_t { kFixed, kRevolute, kPrismatic, kFree };
+
+// A robot's. It moves its node after the node's own transform.
+struct Joint {
+  std::string name;
+  uint32_t node = 0;
+  JointKind kind = JointKind::kFixed;
+  glm::dvec3 axis{1, 0, 0};  // Unit length.
+  std::optional<glm::dvec2> limits;
+  std::optional<uint32_t> follows;  // Another joint, which itself follows none.
+  double multiplier = 1;
+  double offset = 0;
+
+  bool moves() const { return kind == JointKind::kRevolute || kind == JointKind::kPrismatic; }
+  bool driven() const { return moves() && !follows; }
+};
+
 struct Model {
   std::vector<Image> images;  // One that no material uses is left empty.
   std::vector<Material> materials;
@@ -150,6 +167,8 @@ struct Model {
   // What the file says of itself, which a job may overrule. Nothing above has been converted by these.
   double metres = 1;      // In each of its units.
   glm::dmat3 upright{1};  // Turns its axes to glTF's. It is orthonormal.
+  bool states_axes = true;
+  std::vector<Joint> joints;
   std::vector<std::string> warnings;
 
   std::optional<std::string> material_name(std::size_t index) const {

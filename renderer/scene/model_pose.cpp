@@ -93,7 +93,7 @@ std::vector<uint32_t> depth_first(const Model& model, std::span<const uint32_t> 
 }
 
 // Covers the whole forest, since a skin's joints may lie outside the scene. Children of a hidden node become hidden.
-std::vector<glm::dmat4> place_nodes(const Model& model, std::vector<NodeState>& nodes) {
+std::vector<glm::dmat4> place_nodes(const Model& model, std::vector<NodeState>& nodes, const Posture& posture) {
   std::vector<bool> is_child(nodes.size());
   for (const Node& node : model.nodes) {
     for (const uint32_t child : node.children) is_child[child] = true;
@@ -103,13 +103,17 @@ std::vector<glm::dmat4> place_nodes(const Model& model, std::vector<NodeState>& 
     if (!is_child[i]) roots.push_back(i);
   }
 
-  std::vector<glm::dmat4> model_from_node(nodes.size(), glm::dmat4(1));
+  std::vector<glm::dmat4> model_from_node(nodes.size());  // At first, to their parents.
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::optional<glm::dmat4>& matrix = model.nodes[i].matrix;
+    model_from_node[i] = matrix ? *matrix : compose(nodes[i].translation, nodes[i].rotation, nodes[i].scale);
+  }
+  take_posture(model, posture, model_from_node);
   for (const uint32_t index : depth_first(model, roots)) {
     const Node& node = model.nodes[index];
     const NodeState& state = nodes[index];
-    model_from_node[index] *= node.matrix ? *node.matrix : compose(state.translation, state.rotation, state.scale);
     for (const uint32_t child : node.children) {
-      model_from_node[child] = model_from_node[index];
+      model_from_node[child] = model_from_node[index] * model_from_node[child];
       nodes[child].visible = nodes[child].visible && state.visible;
     }
   }
@@ -152,6 +156,7 @@ void add_parts(const Model& model, uint32_t node_index, const Mesh& mesh, const 
         .deformed = deform(primitive, animated.nodes[node_index].weights, skinning),
         // Only its joints place a skinned mesh: its own node's transform is ignored.
         .model_from_mesh = skinning != nullptr ? skinning->model_from_skinned : pose.model_from_node[node_index]};
+    if (state.posture != nullptr && state.posture->vertices) part.deformed = state.posture->vertices;
     part.mesh_bounds = mesh_bounds(primitive, part.deformed.get());
 
     if (node.instances.empty()) pose.parts.push_back(part);
@@ -159,6 +164,7 @@ void add_parts(const Model& model, uint32_t node_index, const Mesh& mesh, const 
     const glm::dmat4 after = skinning != nullptr ? glm::dmat4(1) : part.model_from_mesh;
     for (const glm::mat4& instance : node.instances) {
       pose.parts.emplace_back(part).model_from_mesh = after * glm::dmat4(instance) * before;
+      ++part.copy;
     }
   }
 }
@@ -167,7 +173,9 @@ void add_parts(const Model& model, uint32_t node_index, const Mesh& mesh, const 
 
 ModelPose pose_model(const Model& model, const ModelState& state) {
   Animatable animated = animate(model, state);
-  ModelPose pose{.model_from_node = place_nodes(model, animated.nodes)};
+  const Posture none;
+  ModelPose pose{.model_from_node =
+                     place_nodes(model, animated.nodes, state.posture != nullptr ? *state.posture : none)};
   for (uint32_t i = 0; i < model.nodes.size(); ++i) {
     if (model.nodes[i].mesh) pose.mesh_nodes.push_back(i);
   }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "renderer/scene/posed_scene.h"
+#include "renderer/scene/posture.h"
 
 namespace offstage::scene {
 
@@ -17,6 +17,7 @@ struct ModelState {
   std::optional<uint32_t> variant;
   std::optional<uint32_t> animation;
   double time = 0;
+  const Posture* posture = nullptr;
 
   auto operator<=>(const ModelState&) const = default;
 };
@@ -24,6 +25,7 @@ struct ModelState {
 struct ModelPart {
   uint32_t primitive = 0;
   uint32_t mesh_node = 0;  // Into ModelPose::mesh_nodes.
+  uint32_t copy = 0;       // Among that node's instances.
   const Material* material = nullptr;
   uint32_t material_index = 0;  // Of that, or of what it is an animated copy of.
   std::shared_ptr<const Deformed> deformed;

@@ -37,7 +37,8 @@ ModelState state_of(const Object& object, uint32_t index) {
                 fmt::format("{} has the time {}; it must be finite", describe(object, index), *object.time));
   }
 
-  ModelState state{.scene = object.scene.value_or(model.default_scene), .variant = object.variant};
+  ModelState state{
+      .scene = object.scene.value_or(model.default_scene), .variant = object.variant, .posture = object.posture.get()};
   if (object.time && !model.animations.empty()) {
     state.animation = object.animation.value_or(0);
     state.time = *object.time;
@@ -65,7 +66,12 @@ class Poser {
     // Reported poses take the model's vertices as they are stored, once those are in metres.
     const glm::dmat3 axes(object.object_from_model);
     const glm::dvec3 metres(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
-    const glm::dmat4 model_from_stored = compose(glm::dvec3(0), {0, 0, 0, 1}, 1.0 / metres);
+    glm::dmat4 model_from_stored = compose(glm::dvec3(0), {0, 0, 0, 1}, 1.0 / metres);
+    if (object.z_up_shape) model_from_stored *= glm::dmat4(kYUpFromZUp);
+    if (const std::optional<Anchor>& anchor = options_.anchor; anchor && anchor->object == index) {
+      posed_.world_from_anchor = rigid(anchor->node ? world_from_model * pose.model_from_node[*anchor->node]
+                                                    : options_.turn * object.world_from_object);
+    }
 
     const std::size_t first_id = posed_.ids.size();
     const bool per_node = options_.ids == IdMode::kNode && object.id == 0;
@@ -100,10 +106,12 @@ class Poser {
                                 .deformed = part.deformed,
                                 .world_from_mesh = world_from_mesh,
                                 .bounds = bounds,
-                                .id = posed_.ids[first_id + (per_node ? part.mesh_node : 0)].id});
+                                .id = posed_.ids[first_id + (per_node ? part.mesh_node : 0)].id,
+                                .origin = {index, part.mesh_node, part.copy}});
       scene_->bounds.add(bounds);
     }
-    if (!state.animation && pose.parts.size() > 1 && scene_->pieces.size() - first_piece == pose.parts.size()) {
+    if (!state.animation && !object.posture && pose.parts.size() > 1 &&
+        scene_->pieces.size() - first_piece == pose.parts.size()) {
       scene_->bodies.push_back({world_from_model, first_piece, places_of(pose)});
     }
   }

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "renderer/scene/posed_scene.h"
+#include "renderer/scene/posture.h"
 
 namespace offstage::scene {
 
@@ -45,6 +45,17 @@ struct Object {
   bool visible = true;
   std::map<uint32_t, MaterialOverride> materials;  // By the model's index. They come after `material`.
   glm::dmat4 placing{1};  // Between the two transforms above: one scale, and a translation. It is part of the pose.
+  std::shared_ptr<const Posture> posture;
+  bool own_vertices = false;  // The job gave them, so a posture may replace them.
+  bool z_up_shape = false;    // Its vertices count as stored with +Z up.
+};
+
+// An object, or one of its nodes.
+struct Anchor {
+  uint32_t object = 0;
+  std::optional<uint32_t> node;
+
+  bool operator==(const Anchor&) const = default;
 };
 
 // Whether each object has an id, or each node that has a mesh. An object with an id of its own is always one whole.
@@ -58,6 +69,7 @@ struct PoseOptions {
   IdMode ids = IdMode::kObject;
   glm::dmat4 turn{1};  // Applied to every object, and not to `lights`: see turntable().
   ModelLights model_lights = ModelLights::kOn;
+  std::optional<Anchor> anchor;
 };
 
 struct IdEntry {
@@ -78,6 +90,7 @@ struct Posed {
   std::shared_ptr<const PosedScene> scene;
   std::vector<IdEntry> ids;          // By object, then node. Hidden ones are listed too.
   std::vector<PosedCamera> cameras;  // By object, then index.
+  glm::dmat4 world_from_anchor{1};   // Rigid.
 };
 
 // Takes time in proportion to the objects. Objects alike but for their placement share vertices and materials.
@@ -98,6 +111,8 @@ uint32_t find_animation(const Model& model, std::string_view name_or_index);
 uint32_t find_variant(const Model& model, std::string_view name_or_index);
 uint32_t find_scene(const Model& model, std::string_view name_or_index);
 std::vector<uint32_t> find_materials(const Model& model, std::string_view name_or_index);  // All of that name.
+uint32_t find_node(const Model& model, std::string_view name_or_index);
+uint32_t find_joint(const Model& model, std::string_view name_or_index);
 const PosedCamera& find_camera(const Posed& posed, std::string_view name_or_index);
 
 }  // namespace offstage::scene

@@ -1,6 +1,7 @@
 // A scene at one instant, flattened to what is drawn. This, a camera and settings are all that a frame needs.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -26,6 +27,8 @@ struct Piece {
   glm::dmat4 world_from_mesh{1};
   Bounds bounds;    // In world space; holds every vertex.
   uint32_t id = 1;  // What the id output shows.
+  // Its object, that one's mesh node, and which copy. With `primitive`, they find it in another pose.
+  std::array<uint32_t, 3> origin{};
 };
 
 // An object of several pieces whose model is at rest, so that they keep their places among each other.

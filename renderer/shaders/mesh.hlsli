@@ -60,7 +60,7 @@ struct Fragment {
   centroid float4 color : COLOR;
 #endif
 #ifdef TELLS_ID
-  // In y, the index of the instance. It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
+  // Then the instance, and the piece. It fills its register: vkd3d reads SV_IsFrontFace as false when that shares one.
   nointerpolation uint4 id : ID;
 #endif
 };
@@ -93,7 +93,7 @@ Fragment fragment_at(float3 position, Instance instance, Placement place, Vertex
   f.color = v.color;
 #endif
 #ifdef TELLS_ID
-  f.id = instance.numbers.xzxz;
+  f.id = instance.numbers.xzyy;
 #endif
   return f;
 }

@@ -6,12 +6,22 @@
 struct SplatPoint {
   float3 position;
   float3 normal;
+  float3 levels;
 };
 
-Targets pixel_main(Fragment f) {
+static const uint kOwnMaterial = 0;
+
+float4 base_color(uint material, SplatPoint p) {
+  return float4(p.levels <= 0.04045 ? p.levels / 12.92 : pow((p.levels + 0.055) / 1.055, 2.4), 1);
+}
+
+uint element_of(uint drawn) { return 0; }  // Splats move only as a whole.
+
+Targets pixel_main(Fragment f DRAWN) {
   SplatPoint p;
   p.position = world_from_view(view_point(f.pixel.xy, f.offset.z));
   p.normal = f.value.xyz;
+  p.levels = float3((f.id.yyy >> uint3(0, 10, 20)) & 1023) / 1023;
   Targets targets;
   EACH_OUTPUT(WRITE)
   if (alpha_of(f) < CUTOFF) discard;

@@ -44,7 +44,7 @@ void draw(const PassContext& context, const Style& style, std::span<const Sprite
        .inputs = {{"PLACE", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                   {"AXES", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, true},
                   {"VALUE", 0, DXGI_FORMAT_R32G32B32_FLOAT, 0, true},
-                  {"ID", 0, DXGI_FORMAT_R32_UINT, 0, true}},
+                  {"ID", 0, DXGI_FORMAT_R32G32B32_UINT, 0, true}},
        .depth = style.depth,
        .blend = style.blend});
   if (pipeline == nullptr || sprites.empty()) return;

@@ -6,7 +6,7 @@ struct Sprite {
   float4 place : PLACE;  // Its pixel, depth and opacity.
   float4 axes : AXES;
   float3 value : VALUE;
-  uint id : ID;
+  uint3 id : ID;  // Then its own colour, and its piece.
 };
 
 struct Fragment {
@@ -25,7 +25,7 @@ Fragment vertex_main(Sprite s, uint vertex : SV_VertexID) {
   f.pixel = float4((pixel / view_size * 2 - 1) * float2(1, -1), clip.z / clip.w, 1);
   f.offset = float4(offset, s.place.zw);
   f.value = float4(s.value, 0);
-  f.id = s.id;
+  f.id = s.id.xyzz;
   return f;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <glm/gtc/packing.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <optional>
 
@@ -53,6 +54,7 @@ class Projector {
       : view_(context.view.constants),
         primitive_(*batch.primitive),
         id_(batch.piece->id),
+        piece_(static_cast<uint32_t>(batch.piece - context.scene.pieces.data())),
         value_(value),
         least_opacity_(least_opacity) {
     glm::dmat4 placed = batch.piece->world_from_mesh;
@@ -85,7 +87,8 @@ class Projector {
     Sprite sprite{.centre = view_.principal + glm::vec2(at) * pixels,
                   .depth = at.z,
                   .opacity = splats.opacities[index],
-                  .id = id_};
+                  .id = id_,
+                  .piece = piece_};
     const glm::vec2 reach =
         static_cast<float>(scene::Splats::kReach) * glm::sqrt(glm::vec2(covariance.x, covariance.z));
     if (!glm::all(glm::greaterThan(sprite.centre + reach, view_.area_start) &&
@@ -95,11 +98,13 @@ class Projector {
     set_axes(sprite, covariance);
 
     const glm::vec3 sight = flat ? glm::vec3(0, 0, 1) : at;
+    const std::size_t terms = splats.harmonics.size() / splats.scales.size();
     if (value_ == Value::kColor) {
-      const std::size_t terms = splats.harmonics.size() / splats.scales.size();
       sprite.value = color_towards(std::span(splats.harmonics).subspan(index * terms, terms),
                                    glm::normalize(mesh_from_view_ * sight));
     } else {
+      const glm::vec3 mean = color_towards(std::span(splats.harmonics).subspan(index * terms, 1), sight);
+      sprite.levels = glm::packUnorm3x10_1x2({mean, 0});
       const glm::vec3 thinnest = glm::normalize(axes[scale.z <= std::min(scale.x, scale.y) ? 2
                                                      : scale.y <= scale.x                  ? 1
                                                                                            : 0]);
@@ -123,6 +128,7 @@ class Projector {
   const passes::ViewConstants& view_;
   const scene::Primitive& primitive_;
   uint32_t id_;
+  uint32_t piece_;
   Value value_;
   float least_opacity_;
   glm::dmat4 view_from_mesh_{1};

@@ -17,6 +17,8 @@ struct Sprite {
   glm::vec2 minor{0};
   glm::vec3 value{0};
   uint32_t id = 0;
+  uint32_t levels = 0;  // With a normal: its colour from no side in particular, in 10 bits each.
+  uint32_t piece = 0;
 };
 
 enum class Value : uint8_t {

@@ -36,7 +36,7 @@ bool is_chosen(const passes::PassContext& whole, double work, bool gathered) {
     return false;
   }
   if (device.shading == gpu::Shading::kVisibility) return true;
-  if (!device.adapter().software) return gathered || work >= kLeastWorkToSpread;
+  if (!device.adapter().software) return !whole.camera.is_small() && (gathered || work >= kLeastWorkToSpread);
   const double pixels = passes::pixels_of(whole.view.area());
   return pixels <= weighted_triangles(whole.draws) * work * (gathered ? kMostPixelsToGather : kMostPixelsToSpread);
 }

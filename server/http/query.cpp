@@ -1,6 +1,7 @@
 #include "server/http/query.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -64,9 +65,10 @@ Query::Query(std::string_view text) {
       return std::ranges::count(cli::split(each.names, ','), "--" + name) > 0;
     });
     if (option == known.end()) {
-      refuse(fmt::format(
-          "{:?} is not an option here: the query takes those of \"offstage render\" that name no file and no server",
-          name));
+      refuse(
+          fmt::format("{:?} is not an option here: the query takes those of \"offstage render\" that decide the "
+                      "picture and name no file",
+                      name));
     }
     within(name, [&] { take(*option, decoded(pair.substr(std::min(mark + 1, pair.size())))); });
   }
@@ -84,11 +86,15 @@ v1::RenderJob Query::job_for(std::string body, std::string_view content_type) {
     (*job.mutable_assets())[name_].set_data(std::move(body));
   }
   job = options_.changed(std::move(job));
-  for_each_name(job, [&](AssetKind, const std::string& field, const std::string& name) {
+  for_each_name(job, [&](AssetKind kind, const std::string& field, const std::string& name) {
     if (job.assets().contains(name)) return;
-    throw Error(Reason::kMissingAsset,
-                fmt::format("{} is {:?}, but the server opens no paths: send a job that has the file among its assets",
-                            field, name));
+    const std::string other = kind == AssetKind::kEnvironment
+                                  ? fmt::format(", or choose from {}", fmt::join(kBuiltInEnvironments, ", "))
+                                  : "";
+    throw Error(
+        Reason::kMissingAsset,
+        fmt::format("{} is {:?}, but the server opens no paths: send a job that has the file among its assets{}", field,
+                    name, other));
   });
 
   // With no format in the query, a job's outputs keep their own.

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "client/cli/dataset_files.h"
 #include "client/cli/frame_writer.h"
 #include "client/cli/values.h"
 #include "client/lib/json.h"
@@ -160,6 +161,9 @@ class Call {
   Response render(v1::RenderJob& job, const cli::OutputOptions& options, FilesResponse& files) {
     std::optional<cli::OutputFiles> names;
     std::optional<cli::FrameWriter> writer;
+    cli::DatasetFiles dataset([&](const std::filesystem::path& path, std::string_view bytes) {
+      files.add(to_utf8(path.generic_u8string()), bytes);
+    });
     std::optional<v1::Frame> held;  // Until the next one shows that it is whole, and whether its animation goes on.
     nlohmann::json warnings = nlohmann::json::array();
     const auto flush = [&](std::optional<uint32_t> next) {
@@ -168,6 +172,7 @@ class Call {
         if (warnings.dump(-1, ' ', true).size() < kMostWarningBytes)
           warnings.push_back(warning.substr(0, warning.find(' ', 300)));
       }
+      if (job.dataset() != v1::RenderJob::DATASET_UNSPECIFIED) return dataset.add(*held);
       writer->write(*held, next);
     };
     const auto take = [&](v1::RenderResponse& response) {
@@ -189,6 +194,7 @@ class Call {
     };
     render_job(context_, job, stream(take), [](AssetIntake&) {});
     flush(std::nullopt);
+    dataset.finish();
     Response response = files.finish();
     if (!warnings.empty()) response.headers.emplace_back("Offstage-Warnings", warnings.dump(-1, ' ', true));
     return response;

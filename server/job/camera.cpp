@@ -51,9 +51,44 @@ void read_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field
   }
 }
 
+std::optional<scene::Distortion> read_distortion(const v1::Distortion& given, const Field& at) {
+  const int count = given.coefficients_size();
+  if (count == 0 && !given.fisheye()) return std::nullopt;
+  if (count != 4 && (given.fisheye() || (count != 5 && count != 8))) {
+    (at / "coefficients")
+        .fail(fmt::format("has {} numbers, but must have {}", count,
+                          given.fisheye() ? "a fisheye's k1 to k4" : "k1, k2, p1, p2, and optionally k3, or k3 to k6"));
+  }
+  scene::Distortion out{.fisheye = given.fisheye(), .count = static_cast<uint32_t>(count)};
+  for (int i = 0; i < count; ++i) out.coefficients.at(i) = at.item("coefficients", i).number(given.coefficients(i));
+  const bool bends = out.fisheye || out.coefficients != scene::Distortion().coefficients;
+  return bends ? std::optional(out) : std::nullopt;
+}
+
+void turn_inward(scene::CameraSettings& out, const v1::Camera& camera, scene::WorldAxes axes, const Field& at) {
+  if (out.fit_box) out.fit_box = axes.size(*out.fit_box);
+  if (is_mounted(camera)) {
+    if (camera.has_orbit() || !camera.from_model().empty() || out.eye.has_value() != out.target.has_value())
+      at.fail("has a parent, so it is placed by world_from_camera, by eye and target, or not at all");
+    if (camera.up().empty()) out.up = axes.out(out.up);
+    if (!out.eye && !out.world_from_camera)
+      out.world_from_camera =
+          camera.axes() == v1::Camera::GLTF ? glm::dmat4(1) : scene::flip_camera_axes(glm::dmat4(1));
+    return;
+  }
+  if (out.world_from_camera) out.world_from_camera = axes.in(*out.world_from_camera);
+  if (out.eye) out.eye = axes.in(*out.eye);
+  if (out.target) out.target = axes.in(*out.target);
+  if (!camera.up().empty()) out.up = axes.in(out.up);
+}
+
 }  // namespace
 
-scene::CameraSettings read_camera(const v1::Camera& camera, const Field& at) {
+bool is_mounted(const v1::Camera& camera) {
+  return camera.parent().object_case() != v1::CameraParent::OBJECT_NOT_SET || !camera.parent().node().empty();
+}
+
+scene::CameraSettings read_camera(const v1::Camera& camera, scene::WorldAxes axes, const Field& at) {
   scene::CameraSettings out;
   if (camera.has_width()) out.width = side(camera.width(), at / "width");
   if (camera.has_height()) out.height = side(camera.height(), at / "height");
@@ -72,6 +107,9 @@ scene::CameraSettings read_camera(const v1::Camera& camera, const Field& at) {
   if (camera.has_aperture()) out.aperture = (at / "aperture").number(camera.aperture(), {.min = 0.01, .max = 1000});
   if (camera.has_focus()) out.focus = (at / "focus").number(camera.focus(), kPositive);
   (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);
+  out.distortion = read_distortion(camera.distortion(), at / "distortion");
+  (at / "parent.node").text(camera.parent().node());
+  turn_inward(out, camera, axes, at);
   return out;
 }
 

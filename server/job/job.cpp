@@ -4,28 +4,27 @@
 
 #include <algorithm>
 #include <cmath>
-#include <glm/matrix.hpp>
 #include <set>
 
 #include "common/cancellation.h"
 #include "proto/utf8.h"
+#include "server/job/camera.h"
 #include "server/job/keys.h"
 #include "server/job/limits.h"
 #include "server/job/materials.h"
+#include "server/job/postures.h"
 
 namespace offstage::server {
 namespace {
 
 const glm::dmat4 kUnturned(1);
 
+uint64_t nodes_of(const scene::Object& object) { return object.model->nodes.size() + object.model->joints.size(); }
+
 // 0 if it has no animation.
 double clip_duration(const scene::Object& object) {
   const std::vector<scene::Animation>& animations = object.model->animations;
   return animations.empty() ? 0 : animations[object.animation.value_or(0)].duration;
-}
-
-bool changes_scene(const v1::View& view) {
-  return view.has_time() || !view.objects().empty() || !view.lights().empty();
 }
 
 }  // namespace
@@ -36,7 +35,7 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> canc
       key_(job_key(spec, assets_.contents)),
       settings_(read_settings(spec)),
       outputs_(read_outputs(spec)),
-      wanted_(wanted_outputs(outputs_, spec.translucency())),
+      wanted_(wanted_outputs(outputs_, spec)),
       index_(spec),
       id_mode_(spec.id_mode() == v1::RenderJob::PER_NODE ? scene::IdMode::kNode : scene::IdMode::kObject),
       turntable_(spec.turntable()),
@@ -46,7 +45,9 @@ Job::Job(const v1::RenderJob& spec, JobAssets assets, std::function<bool()> canc
   if (frame_rate_ && !settings_.time) settings_.time = 0;
   read_objects(spec);
   steps_ = count_steps(spec);
+  if (spec.has_flow_to()) flow_to_ = std::make_unique<v1::View>(spec.flow_to());
   const Field root;
+  settings_.anchor = anchor_of(settings_, root);
   if (spec.all_variants()) list_variants();
   (root / "all_variants").count(uint64_t{steps_} * variants_.size(), limits().frames, "frames");
   const Workload within_limits(spec, frames_per_view(), limits());
@@ -64,8 +65,13 @@ void Job::read_objects(const v1::RenderJob& spec) {
   const Field root;
   std::vector<scene::Object> objects;
   objects.reserve(spec.objects_size());
+  uint64_t posed = 0;
   for (int i = 0; i < spec.objects_size(); ++i) {
-    objects.push_back(read_object(spec.objects(i), &assets_, root.item("objects", i)));
+    objects.push_back(read_object(spec.objects(i), &assets_, settings_.world, root.item("objects", i)));
+    if (objects.back().posture) {
+      posed += nodes_of(objects.back());
+      (root / "objects").count(posed, limits().frame_items, "nodes in models that they pose");
+    }
     if (has_unmapped_texture(objects.back())) {
       assets_.warnings.push_back(
           fmt::format("objects[{}]: a mesh has no texture coordinates, so its new texture shows as one colour", i));
@@ -128,6 +134,11 @@ uint32_t Job::count_steps(const v1::RenderJob& spec) const {
   return static_cast<uint32_t>(steps);
 }
 
+std::optional<scene::Anchor> Job::anchor_of(const Settings& settings, const Field& at) const {
+  if (!is_mounted(settings.given_camera)) return std::nullopt;
+  return find_anchor(settings.given_camera.parent(), *objects_, index_, at / "camera.parent");
+}
+
 Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   Settings settings = read_view(settings_, view, at);
   check_together(settings, outputs_, at);
@@ -138,6 +149,7 @@ Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   if (!settings.background_image.empty() && !settings.lighting.skybox) {
     settings.look.background_image = assets_.picture(settings.background_image, look / "background_image");
   }
+  if (view.camera().has_parent()) settings.anchor = anchor_of(settings, at);
   const Field camera = at / "camera";
   if (!settings.model_camera.empty()) {
     (camera / "from_model").within([&] { scene::find_camera(*start_, settings.model_camera); });
@@ -145,27 +157,37 @@ Settings Job::checked_settings(const v1::View& view, const Field& at) const {
   return settings;
 }
 
+void Job::count_changes(const v1::View& view, const Field& at) const {
+  uint64_t changed = 0;
+  for (int i = 0; i < view.objects_size(); ++i) {
+    const v1::ObjectChange& change = view.objects(i);
+    const uint64_t names = change.nodes_size() + change.joints_size();
+    for (const uint32_t object : index_.find(change, at.item("objects", i)))
+      changed += 1 + (names > 0 ? names + nodes_of((*objects_)[object]) : 0);
+    (at / "objects")
+        .count(changed, limits().frame_items,
+               "changes, counting one for each object with a label, and each node of one that is posed");
+  }
+}
+
 void Job::check(const v1::View& view, const Field& view_at) const {
   stop_if_cancelled();
   checked_settings(view, view_at);
-  uint64_t changed = 0;
-  for (int i = 0; i < view.objects_size(); ++i)
-    changed += index_.find(view.objects(i), view_at.item("objects", i)).size();
-  (view_at / "objects").count(changed, limits().frame_items, "changes, counting one for each object with a label");
+  count_changes(view, view_at);
   for (int i = 0; i < view.objects_size(); ++i) {
     const Field at = view_at.item("objects", i);
     for (const uint32_t object : index_.find(view.objects(i), at)) {
-      scene::Object trial{.model = (*objects_)[object].model};
-      apply_change(trial, view.objects(i), &assets_, at);
+      scene::Object trial{.model = (*objects_)[object].model, .own_vertices = (*objects_)[object].own_vertices};
+      apply_change(trial, view.objects(i), &assets_, settings_.world, at);
     }
   }
 }
 
-FramedView Job::framed(const v1::View& view, uint32_t index) const {
+FramedView Job::framed(const v1::View& view, uint32_t index, const v1::View* following) const {
   const Field root;
   // The default view is the job itself, so its mistakes are the job's.
   const bool plain = index == 0 && view.ByteSizeLong() == 0;
-  return {*this, view, plain ? root : root.item("views", index)};
+  return framed(view, plain ? root : root.item("views", index), following);
 }
 
 const std::string& Job::node_name(uint32_t object, uint32_t node) const {
@@ -176,8 +198,11 @@ std::shared_ptr<const scene::Posed> Job::pose(const std::vector<scene::Object>& 
                                               double elapsed, const glm::dmat4& turn) const {
   stop_if_cancelled();
   cost_.check(objects);
-  const scene::PoseOptions options{
-      .lights = settings.lights, .ids = id_mode_, .turn = turn, .model_lights = model_lights_};
+  const scene::PoseOptions options{.lights = settings.lights,
+                                   .ids = id_mode_,
+                                   .turn = turn,
+                                   .model_lights = model_lights_,
+                                   .anchor = settings.anchor};
   if (!settings.time && !loop_) return std::make_shared<const scene::Posed>(scene::pose(objects, options));
 
   std::vector<scene::Object> timed = objects;
@@ -189,98 +214,6 @@ std::shared_ptr<const scene::Posed> Job::pose(const std::vector<scene::Object>& 
     if (loop_ && duration > 0) *object.time -= duration * std::floor(*object.time / duration);
   }
   return std::make_shared<const scene::Posed>(scene::pose(timed, options));
-}
-
-FramedView::FramedView(const Job& job, const v1::View& view, const Field& at)
-    : job_(&job), settings_(job.checked_settings(view, at)), objects_(job.objects_), start_(job.start_) {
-  if (!view.objects().empty()) {
-    std::vector<scene::Object> objects = *objects_;
-    for (int i = 0; i < view.objects_size(); ++i) {
-      const Field change_at = at.item("objects", i);
-      for (const uint32_t object : job.index_.find(view.objects(i), change_at)) {
-        apply_change(objects[object], view.objects(i), &job.assets_, change_at);
-      }
-    }
-    objects_ = std::make_shared<const std::vector<scene::Object>>(std::move(objects));
-  }
-  at.within([&] {
-    if (changes_scene(view)) start_ = job.pose(*objects_, settings_, 0, kUnturned);
-    if (!settings_.model_camera.empty()) {
-      settings_.camera.file_camera = scene::find_camera(*start_, settings_.model_camera);
-      settings_.fit_job = false;
-    }
-    framing_ = fit();
-  });
-}
-
-scene::Framing FramedView::fit() const {
-  const Job& job = *job_;
-  const scene::Subject subject{
-      .poses = job.frame_rate_ ? job.steps_ : 1,
-      .pose =
-          [&](std::size_t step) {
-            const double elapsed = job.frame_rate_ ? static_cast<double>(step) / *job.frame_rate_ : 0;
-            if (!settings_.fit_job) return pose(elapsed, kUnturned)->scene;
-            return (step == 0 ? job.start_ : job.pose(*job.objects_, job.settings_, elapsed, kUnturned))->scene;
-          },
-      .turning = job.turntable_ > 0};
-  return scene::frame_camera(settings_.camera, subject);
-}
-
-std::shared_ptr<const scene::Posed> FramedView::pose(double elapsed, const glm::dmat4& turn,
-                                                     const std::string& variant) const {
-  if (variant.empty())
-    return elapsed == 0 && turn == kUnturned ? start_ : job_->pose(*objects_, settings_, elapsed, turn);
-  std::vector<scene::Object> objects = *objects_;
-  for (scene::Object& object : objects) {
-    const std::map<std::string, uint32_t>& indices = job_->variant_indices_.at(object.model.get());
-    if (indices.contains(variant)) object.variant = indices.at(variant);
-  }
-  return job_->pose(objects, settings_, elapsed, turn);
-}
-
-PlannedFrame FramedView::frame(uint32_t step) const {
-  const Job& job = *job_;
-  const uint32_t moment = step % job.steps_;
-  return frame_at(job.frame_rate_ ? moment / *job.frame_rate_ : 0,
-                  job.turntable_ > 0 ? 360.0 * moment / job.turntable_ : 0,
-                  job.variants_.empty() ? "" : job.variants_[step / job.steps_]);
-}
-
-PlannedFrame FramedView::frame_at(double elapsed, double degrees, const std::string& variant) const {
-  const glm::dmat4 turn = degrees == 0 ? kUnturned : scene::turntable(framing_.pivot, degrees);
-  PlannedFrame planned{.request = {.camera = framing_.camera,
-                                   .lighting = settings_.lighting,
-                                   .look = settings_.look,
-                                   .outputs = job_->wanted_},
-                       .posed = pose(elapsed, turn, variant),
-                       .target = framing_.target,
-                       .axes = settings_.axes,
-                       .time = settings_.time ? std::optional(*settings_.time + elapsed) : std::nullopt,
-                       .turn = degrees,
-                       .variant = variant,
-                       .far_given = settings_.camera.clip_far.has_value()};
-  if (planned.posed != job_->start_) planned.pose_bytes = job_->pose_bytes_;
-  frame::Request& request = planned.request;
-  request.scene = planned.posed->scene;
-
-  if (settings_.camera.file_camera && elapsed != 0) {
-    // A model's camera follows its animation, but does not ride the turntable.
-    scene::CameraSettings moved = settings_.camera;
-    moved.file_camera = scene::find_camera(*planned.posed, settings_.model_camera);
-    moved.file_camera->world_from_camera = glm::inverse(turn) * moved.file_camera->world_from_camera;
-    const scene::Framing framing = scene::frame_camera(moved, scene::still(request.scene));
-    request.camera = framing.camera;
-    planned.target = framing.target;
-  } else if (settings_.fit_job) {
-    scene::fit_clip_planes(request.camera, request.scene->bounds, settings_.camera.clip_near,
-                           settings_.camera.clip_far);
-  }
-  // The ground stays where it is while an animated model jumps.
-  if (job_->frame_rate_ && !request.lighting.ground_height && !framing_.bounds.empty()) {
-    request.lighting.ground_height = framing_.bounds.min.y;
-  }
-  return planned;
 }
 
 }  // namespace offstage::server

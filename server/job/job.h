@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "renderer/sensor/flow.h"
 #include "server/job/job_assets.h"
 #include "server/job/objects.h"
 #include "server/job/settings.h"
@@ -27,8 +28,9 @@ struct PlannedFrame {
   v1::Camera::Axes axes = v1::Camera::OPENCV;
   std::optional<double> time;
   double turn = 0;
-  std::string variant;     // With all_variants.
-  bool far_given = false;  // The job chose the far plane.
+  std::string variant;                 // With all_variants.
+  bool far_given = false;              // The job chose the far plane.
+  std::optional<sensor::Moment> next;  // What flow leads to.
 };
 
 class Job;
@@ -56,6 +58,8 @@ class FramedView {
   std::shared_ptr<const std::vector<scene::Object>> objects_;
   std::shared_ptr<const scene::Posed> start_;  // Unturned, at the view's time.
   scene::Framing framing_;
+  glm::dmat4 anchor_from_camera_{1};
+  std::shared_ptr<const FramedView> flow_to_;
 };
 
 class Job {
@@ -72,6 +76,9 @@ class Job {
   uint32_t frames_per_view() const { return steps_ * std::max<uint32_t>(variants_.size(), 1); }
   const std::vector<scene::Object>& objects() const { return *objects_; }
   std::optional<double> time() const { return settings_.time; }
+  scene::WorldAxes world() const { return settings_.world; }
+  const frame::Outputs& wanted() const { return wanted_; }
+  const std::vector<scene::IdEntry>& ids() const { return start_->ids; }
   const std::string& key() const { return key_; }  // See job_key().
   const JobLimits& limits() const { return assets_.limits; }
   const std::vector<OutputSpec>& outputs() const { return outputs_; }
@@ -81,7 +88,9 @@ class Job {
   void check(const v1::View& view, const Field& at) const;
 
   // Any view, the job's own or not; an empty one changes nothing. `index` is for messages. Throws if the view is wrong.
-  FramedView framed(const v1::View& view, uint32_t index = 0) const;
+  // `following` is the next view, if that is known, for flow.
+  FramedView framed(const v1::View& view, uint32_t index = 0, const v1::View* following = nullptr) const;
+  FramedView framed(const v1::View& view, const Field& at, const v1::View* following) const;
 
   // Names for the id table, as valid UTF-8. Nodes have theirs only if the job asks for ids per node.
   const std::string& label(uint32_t object) const { return (*objects_)[object].label; }
@@ -93,6 +102,8 @@ class Job {
   void stop_if_cancelled() const;
   void read_objects(const v1::RenderJob& spec);
   void list_variants();
+  std::optional<scene::Anchor> anchor_of(const Settings& settings, const Field& at) const;
+  void count_changes(const v1::View& view, const Field& at) const;
   Settings checked_settings(const v1::View& view, const Field& at) const;
   uint32_t count_steps(const v1::RenderJob& spec) const;
   std::shared_ptr<const scene::Posed> pose(const std::vector<scene::Object>& objects, const Settings& settings,
@@ -112,6 +123,7 @@ class Job {
   bool loop_;
   scene::ModelLights model_lights_;
   uint32_t steps_ = 1;
+  std::unique_ptr<const v1::View> flow_to_;
   std::vector<std::string> variants_;
   std::map<const scene::Model*, std::map<std::string, uint32_t>> variant_indices_;
   std::shared_ptr<const std::vector<scene::Object>> objects_;

@@ -17,11 +17,11 @@ uint64_t elements_of(const scene::Primitive& primitive, scene::Topology topology
   return primitive.topology == topology ? primitive.indices.size() / (3 - static_cast<std::size_t>(topology)) : 0;
 }
 
-void add_drawn(v1::ModelInfo& info, scene::Object object, std::optional<double> time) {
+void add_drawn(v1::ModelInfo& info, scene::Object object, std::optional<double> time, scene::WorldAxes world) {
   object.visible = true;
   if (!object.time) object.time = time;
   const std::shared_ptr<const scene::PosedScene> scene = scene::pose({&object, 1}).scene;
-  const scene::Bounds bounds = scene::tight_bounds(*scene);
+  const scene::Bounds bounds = world.out(scene::tight_bounds(*scene));
   for (int axis = 0; axis < 3; ++axis) {
     info.mutable_bounds()->add_min(bounds.empty() ? 0 : bounds.min[axis] + 0.0);
     info.mutable_bounds()->add_max(bounds.empty() ? 0 : bounds.max[axis] + 0.0);
@@ -49,6 +49,16 @@ void add_nodes(v1::ModelInfo& info, const scene::Model& model) {
   }
   for (uint32_t i = 0; i < model.nodes.size(); ++i) {
     for (const uint32_t child : model.nodes[i].children) info.mutable_nodes(static_cast<int>(child))->set_parent(i);
+  }
+}
+
+void add_joints(v1::ModelInfo& info, const scene::Model& model) {
+  for (const scene::Joint& joint : model.joints) {
+    if (!joint.driven()) continue;
+    v1::JointInfo& entry = *info.add_joints();
+    entry.set_name(text(joint.name));
+    entry.set_slides(joint.kind == scene::JointKind::kPrismatic);
+    for (int i = 0; joint.limits && i < 2; ++i) entry.add_limits((*joint.limits)[i]);
   }
 }
 
@@ -125,7 +135,8 @@ v1::ModelInfo describe_model(const Job& job, uint32_t object, const std::string&
   v1::ModelInfo info;
   info.set_model(name);
   info.set_object(object);
-  add_drawn(info, job.objects()[object], job.time());
+  add_drawn(info, job.objects()[object], job.time(), job.world());
+  add_joints(info, model);
   add_nodes(info, model);
   add_materials(info, model);
   add_cameras_and_lights(info, model);
@@ -164,7 +175,8 @@ std::vector<v1::ModelInfo> split_info(v1::ModelInfo info, std::size_t message_by
   };
   using Info = v1::ModelInfo;
   lists(&Info::mutable_nodes, &Info::mutable_materials, &Info::mutable_textures, &Info::mutable_animations,
-        &Info::mutable_variants, &Info::mutable_cameras, &Info::mutable_lights, &Info::mutable_warnings);
+        &Info::mutable_variants, &Info::mutable_cameras, &Info::mutable_lights, &Info::mutable_warnings,
+        &Info::mutable_joints);
   parts.front().MergeFrom(info);
   return parts;
 }

@@ -9,13 +9,15 @@
 
 #include "offstage/v1/job.pb.h"
 #include "renderer/scene/pose.h"
+#include "renderer/scene/world_axes.h"
 #include "server/job/job_assets.h"
 
 namespace offstage::server {
 
 // With null `assets`, names within the model and those of pictures are left unchecked.
-scene::Object read_object(const v1::Object& object, const JobAssets* assets, const Field& at);
-void apply_change(scene::Object& object, const v1::ObjectChange& change, const JobAssets* assets, const Field& at);
+scene::Object read_object(const v1::Object& object, const JobAssets* assets, scene::WorldAxes axes, const Field& at);
+void apply_change(scene::Object& object, const v1::ObjectChange& change, const JobAssets* assets, scene::WorldAxes axes,
+                  const Field& at);
 
 // Carries out `normalize` and `rest`. It poses each distinct model once.
 void place_objects(std::span<scene::Object> objects, const v1::RenderJob& job);

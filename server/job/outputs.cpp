@@ -16,6 +16,7 @@ using v1::Output;
 
 // The first is the default.
 std::vector<Output::Format> formats_of(const outputs::Row& row) {
+  if (row.kind.channels == 0) return {Output::NPY};
   if (row.eight_bit()) return {Output::PNG, Output::JPEG, Output::WEBP, Output::NPY};
   if (row.kind.png == nullptr) return {Output::NPY, Output::EXR};
   return {Output::NPY, Output::EXR, Output::PNG};
@@ -49,6 +50,12 @@ OutputSpec read_output(const v1::Output& output, const Field& at) {
 }
 
 std::string encode_pixels(const OutputSpec& spec, const encode::Pixels<uint8_t>& pixels) {
+  if (spec.row().kind.channels == 0) {
+    return encode::npy_header("|u1", std::array<uint64_t, 3>{pixels.height, pixels.width, pixels.channels}) +
+           std::string(pixels.values.begin(), pixels.values.end());
+  }
+  if (spec.format == Output::PNG && spec.opaque)
+    return encode::png({pixels.width, pixels.height, 3, encode::over_white(pixels.values)});
   if (spec.format == Output::JPEG) return encode::jpeg(pixels, spec.quality);
   if (spec.format == Output::WEBP) return encode::webp(pixels, spec.quality);
   return spec.format == Output::PNG ? encode::png(pixels) : encode::npy(pixels);
@@ -74,12 +81,23 @@ std::vector<OutputSpec> read_outputs(const v1::RenderJob& job) {
   (root / "outputs").count(job.outputs_size(), kMaxOutputs, "outputs");
   std::vector<OutputSpec> specs(std::max(job.outputs_size(), 1));
   for (int i = 0; i < job.outputs_size(); ++i) specs[i] = read_output(job.outputs(i), root.item("outputs", i));
+  if (job.dataset() == v1::RenderJob::DATASET_UNSPECIFIED) return specs;
+
+  const auto is = [](Output::Kind kind, std::initializer_list<Output::Format> formats) {
+    return [=](const OutputSpec& spec) { return spec.kind == kind && std::ranges::count(formats, spec.format) > 0; };
+  };
+  if (std::ranges::none_of(specs, is(Output::COLOR, {Output::PNG, Output::JPEG}))) specs.emplace_back();
+  if (job.dataset() == v1::RenderJob::BOP && std::ranges::none_of(specs, is(Output::DEPTH, {Output::PNG})))
+    specs.push_back({.kind = Output::DEPTH, .scale_given = true});
+  for (OutputSpec& spec : specs) spec.opaque = true;
   return specs;
 }
 
-outputs::Wanted wanted_outputs(std::span<const OutputSpec> specs, v1::RenderJob::Translucency translucency) {
-  outputs::Wanted wanted{.color = false};
+outputs::Wanted wanted_outputs(std::span<const OutputSpec> specs, const v1::RenderJob& job) {
+  outputs::Wanted wanted{.color = false, .z_up = job.world_up() == v1::Object::Z};
   for (const OutputSpec& spec : specs) wanted.*spec.row().wanted = true;
+  wanted.id |= wanted.amodal || job.dataset() != v1::RenderJob::DATASET_UNSPECIFIED;
+  const v1::RenderJob::Translucency translucency = job.translucency();
   if (translucency == v1::RenderJob::SOLID) wanted.translucency = scene::Translucency::kSolid;
   if (translucency == v1::RenderJob::IGNORED) wanted.translucency = scene::Translucency::kIgnored;
   return wanted;

@@ -17,12 +17,13 @@ struct OutputSpec {
   int quality = 90;
   double depth_scale = 1000;
   bool scale_given = false;
+  bool opaque = false;  // A colour PNG is then RGB, over white, as a dataset's readers expect.
 
   const outputs::Row& row() const;
 };
 
 std::vector<OutputSpec> read_outputs(const v1::RenderJob& job);
-outputs::Wanted wanted_outputs(std::span<const OutputSpec> specs, v1::RenderJob::Translucency translucency);
+outputs::Wanted wanted_outputs(std::span<const OutputSpec> specs, const v1::RenderJob& job);
 
 // Throws if an output cannot hold that id.
 void check_highest_id(std::span<const OutputSpec> specs, uint32_t id);

@@ -20,7 +20,7 @@ constexpr Interval kBrightness{.min = 0, .max = 1e12};
 void apply_camera(Settings& settings, const v1::Camera& change, const Field& at) {
   merge(settings.given_camera, change);
   const v1::Camera& camera = settings.given_camera;
-  settings.camera = read_camera(camera, at);
+  settings.camera = read_camera(camera, settings.world, at);
   settings.model_camera = camera.from_model();
   settings.axes = camera.axes() == v1::Camera::GLTF ? v1::Camera::GLTF : v1::Camera::OPENCV;
   settings.fit_job = camera.fit() == v1::Camera::JOB;
@@ -90,7 +90,7 @@ void read_cone(scene::Light& out, const v1::Light& light, const Field& at) {
   out.inner_cone = glm::radians((at / "inner_cone").number(light.inner_cone(), {.min = 0, .max = outer}));
 }
 
-scene::Light read_light(const v1::Light& light, const Field& at) {
+scene::Light read_light(const v1::Light& light, scene::WorldAxes world, const Field& at) {
   scene::Light out{.direction = {0, -1, 0}};
   (at / "type").choice(light.type(), v1::Light::Type_MAX);
   if (light.type() == v1::Light::POINT) out.kind = scene::LightKind::kPoint;
@@ -100,15 +100,15 @@ scene::Light read_light(const v1::Light& light, const Field& at) {
   if (!light.color().empty())
     out.color = (at / "color").numbers(light.color(), {3}, "red, green and blue", kBrightness);
   if (light.has_intensity()) out.intensity = (at / "intensity").number(light.intensity(), kBrightness);
-  if (!light.position().empty()) out.position = (at / "position").vector(light.position());
+  if (!light.position().empty()) out.position = world.in((at / "position").vector(light.position()));
   if (!light.direction().empty() && !light.target().empty())
     at.fail("has direction and target, but only one can aim it");
   if (!light.direction().empty()) {
     const Field field = at / "direction";
-    out.direction = field.direction(field.vector(light.direction()));
+    out.direction = field.direction(world.in(field.vector(light.direction())));
   } else if (!light.target().empty()) {
     const Field field = at / "target";
-    out.direction = field.direction(field.vector(light.target()) - out.position, "must differ from position");
+    out.direction = field.direction(world.in(field.vector(light.target())) - out.position, "must differ from position");
   } else if (directional && !light.position().empty()) {
     at.fail("has a position, but is directional: add a target for it to shine at, or make its type POINT or SPOT");
   }
@@ -134,7 +134,7 @@ void apply(Settings& settings, const Message& message, const Field& at) {
   (at / "lights").count(message.lights_size(), frame::kMaxLights, "lights");
   if (!message.lights().empty()) settings.lights.clear();
   for (int i = 0; i < message.lights_size(); ++i) {
-    const scene::Light light = read_light(message.lights(i), at.item("lights", i));
+    const scene::Light light = read_light(message.lights(i), settings.world, at.item("lights", i));
     if (light.intensity > 0) settings.lights.push_back(light);
   }
 }
@@ -142,7 +142,7 @@ void apply(Settings& settings, const Message& message, const Field& at) {
 }  // namespace
 
 Settings read_settings(const v1::RenderJob& job) {
-  Settings settings;
+  Settings settings{.world = axes_of(job)};
   apply(settings, job, Field());
   return settings;
 }

@@ -10,6 +10,7 @@
 #include "offstage/v1/job.pb.h"
 #include "renderer/frame/request.h"
 #include "renderer/scene/framing.h"
+#include "renderer/scene/world_axes.h"
 #include "server/job/field.h"
 #include "server/job/outputs.h"
 
@@ -19,6 +20,7 @@ inline constexpr const char* kStudio = "studio";
 
 // All that a view can change but the objects. It starts with the defaults of job version 1.
 struct Settings {
+  scene::WorldAxes world;
   v1::Camera given_camera;  // The next four are read from it.
   scene::CameraSettings camera;
   std::string model_camera;  // Its name or index, if the camera is a model's.
@@ -31,7 +33,10 @@ struct Settings {
   frame::Look look;  // Without its background image.
   std::string background_image;
   std::optional<double> time;
+  std::optional<scene::Anchor> anchor;  // Of a mounted camera, once the job has its models.
 };
+
+inline scene::WorldAxes axes_of(const v1::RenderJob& job) { return {job.world_up() == v1::Object::Z}; }
 
 Settings read_settings(const v1::RenderJob& job);
 Settings read_view(Settings base, const v1::View& view, const Field& at);

@@ -69,11 +69,13 @@ void validate(const v1::RenderJob& job) {
   (root / "id_mode").choice(job.id_mode(), v1::RenderJob::IdMode_MAX);
   (root / "translucency").choice(job.translucency(), v1::RenderJob::Translucency_MAX);
   (root / "model_lights").choice(job.model_lights(), v1::RenderJob::ModelLights_MAX);
+  (root / "world_up").choice(job.world_up(), v1::Object::UpAxis_MAX);
+  (root / "dataset").choice(job.dataset(), v1::RenderJob::Dataset_MAX);
   check_sequence(job, root);
   check_assets(job, root);
 
   for (int i = 0; i < job.objects_size(); ++i) {
-    read_object(job.objects(i), nullptr, root.item("objects", i));
+    read_object(job.objects(i), nullptr, axes_of(job), root.item("objects", i));
   }
 
   const std::vector<OutputSpec> outputs = read_outputs(job);
@@ -89,7 +91,7 @@ void validate(const v1::RenderJob& job) {
       const Field at = view_at.item("objects", i);
       index.find(view.objects(i), at);
       scene::Object trial;
-      apply_change(trial, view.objects(i), nullptr, at);
+      apply_change(trial, view.objects(i), nullptr, axes_of(job), at);
     }
   }
   for_each_name(job, [&](AssetKind, const std::string& field, const std::string& name) {

@@ -49,17 +49,17 @@ Workload::Workload(const v1::RenderJob& job, uint32_t frames_per_view, const Job
   if (job.views().empty()) Workload(*this).add(v1::View::default_instance());
 }
 
-void Workload::add(const v1::View& view) {
+void Workload::add(const v1::View& view, uint32_t copies) {
   const Field root;
   v1::Camera size = camera_;
   merge(size, view.camera());
   check_output_size(size, &view == &v1::View::default_instance() ? root : root.item("views", views_), limits_);
 
   const Field job = root / "the job";
-  job.count(++views_, limits_.views, "views");
+  job.count(views_ += copies, limits_.views, "views");
   job.count(views_ * frames_per_view_, limits_.frames, "frames");
   // Frames are below 2^30 and sides at most 2^14, so the sum cannot overflow.
-  pixels_ += uint64_t{size.width()} * size.height() * frames_per_view_;
+  pixels_ += uint64_t{size.width()} * size.height() * frames_per_view_ * copies;
   job.count(pixels_, limits_.pixels, "pixels or more in its frames");
 }
 
@@ -108,7 +108,7 @@ uint64_t FrameCost::check(std::span<const scene::Object> objects) const {
   const auto pose_of = [](const scene::Object& object) {
     const bool moves = !object.model->animations.empty();
     return std::tuple(object.model.get(), object.scene, object.variant, object.animation,
-                      moves ? object.time : std::nullopt);
+                      moves ? object.time : std::nullopt, object.posture.get());
   };
   std::set<decltype(pose_of(objects[0]))> poses;
   Cost sum;
@@ -121,6 +121,8 @@ uint64_t FrameCost::check(std::span<const scene::Object> objects) const {
     if (!poses.insert(pose_of(object)).second) continue;
     sum.items += cost.posed;
     sum.deformed += cost.deformed;
+    if (object.own_vertices)
+      sum.deformed += static_cast<double>(object.model->primitives.front().shape.positions.size());
   }
 
   const auto require = [](double amount, uint64_t limit, std::string_view things) {

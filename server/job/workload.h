@@ -24,8 +24,8 @@ class Workload {
   // Counts the job's own views.
   Workload(const v1::RenderJob& job, uint32_t frames_per_view, const JobLimits& limits);
 
-  // A view that came later.
-  void add(const v1::View& view);
+  // Views that came later.
+  void add(const v1::View& view, uint32_t copies = 1);
 
  private:
   JobLimits limits_;

@@ -11,9 +11,10 @@ constexpr double kPixels = 1e-4;
 constexpr double kUnitStep = 1e-9;  // For the parts of a unit vector.
 constexpr double kFovStep = 1e-7;
 
-void describe_pose(v1::Camera& out, const scene::Camera& camera, v1::Camera::Axes axes, double metres) {
-  const glm::dmat4 pose =
-      axes == v1::Camera::OPENCV ? scene::flip_camera_axes(camera.world_from_camera) : camera.world_from_camera;
+void describe_pose(v1::Camera& out, const scene::Camera& camera, const Settings& settings, double metres) {
+  const v1::Camera::Axes axes = settings.axes;
+  const glm::dmat4 pose = settings.world.out(
+      axes == v1::Camera::OPENCV ? scene::flip_camera_axes(camera.world_from_camera) : camera.world_from_camera);
   out.set_axes(axes);
   for (int row = 0; row < 4; ++row) {
     for (int column = 0; column < 4; ++column) {
@@ -22,11 +23,11 @@ void describe_pose(v1::Camera& out, const scene::Camera& camera, v1::Camera::Axe
   }
 }
 
-void describe_orbit(v1::Camera& out, const present::Orbit& orbit) {
+void describe_orbit(v1::Camera& out, const present::Orbit& orbit, scene::WorldAxes world) {
   out.mutable_orbit()->set_theta(orbit.theta);
   out.mutable_orbit()->set_phi(orbit.phi);
   out.mutable_orbit()->set_distance(orbit.distance);
-  for (int axis = 0; axis < 3; ++axis) out.add_target(orbit.target[axis]);
+  for (int axis = 0; axis < 3; ++axis) out.add_target(world.out(orbit.target)[axis]);
 }
 
 void describe_lens(v1::Camera& out, const scene::Camera& camera, const present::Orbit& orbit, bool intrinsics) {
@@ -56,15 +57,16 @@ v1::Camera job_camera(const present::Shown& shown, const Settings& settings, boo
   const glm::dvec4 level_right = present::placed(camera, exact).world_from_camera[0];
   // An orbit has no roll, and its target would also become the turntable's pivot.
   if (turns || glm::distance(level_right, camera.world_from_camera[0]) > kUnitStep) {
-    describe_pose(out, camera, settings.axes, kPixels * exact.ortho_height.value_or(exact.distance) / camera.height);
+    describe_pose(out, camera, settings, kPixels * exact.ortho_height.value_or(exact.distance) / camera.height);
     if (turns && settings.camera.target) {
-      for (int axis = 0; axis < 3; ++axis) out.add_target((*settings.camera.target)[axis]);
+      for (int axis = 0; axis < 3; ++axis) out.add_target(settings.world.out(*settings.camera.target)[axis]);
     }
   } else {
-    describe_orbit(out, orbit);
+    describe_orbit(out, orbit, settings.world);
   }
   describe_lens(out, camera, orbit, settings.camera.intrinsics.has_value());
 
+  if (settings.given_camera.has_parent()) out.mutable_parent();  // An empty one, since this camera is in the world.
   if (settings.camera.aperture) {
     out.set_aperture(*settings.camera.aperture);
     out.set_focus(camera.focus);

@@ -82,16 +82,22 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   std::optional<Request> read(std::chrono::seconds patience, std::string_view what) {
     std::unique_lock lock(mutex_);
     if (!readable_) return std::nullopt;
-    reading_ = true;
     if (!writing_) waiting_since_ = Admission::Clock::now();
-    lock.unlock();
-    this->StartRead(&incoming_);
-    lock.lock();
+    awaited_ = true;
+    start_reading(lock);
     if (!wait(lock, patience, [this] { return !reading_ || !readable_; })) {
       cancel(Error(Reason::kStalled, fmt::format("the server waited {} s for {}", patience.count(), what)));
     }
+    awaited_ = started_ = false;
     if (!readable_) return std::nullopt;
     return std::move(incoming_);
+  }
+
+  // Whether read() would then return at once.
+  bool arrives_within(std::chrono::microseconds time) {
+    std::unique_lock lock(mutex_);
+    if (readable_) start_reading(lock);
+    return changed_.wait_for(lock, time, [this] { return !reading_ || !readable_; });
   }
 
   // Wakes a read that is waiting.
@@ -138,8 +144,16 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
 
   std::optional<Admission::Clock::time_point> idle_since(bool working) const {
     const std::lock_guard lock(mutex_);
-    if (cancelled_ || !(writing_ || (reading_ && !working))) return std::nullopt;
+    if (cancelled_ || !(writing_ || (reading_ && awaited_ && !working))) return std::nullopt;
     return waiting_since_;
+  }
+
+  void start_reading(std::unique_lock<std::mutex>& lock) {
+    if (std::exchange(started_, true)) return;
+    reading_ = true;
+    lock.unlock();
+    this->StartRead(&incoming_);
+    lock.lock();
   }
 
   grpc::Status run(const std::function<void(Call&)>& body) {
@@ -215,7 +229,9 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   std::optional<Error> aborted_;
   Admission::Clock::time_point waiting_since_;
   bool readable_ = true;
+  bool started_ = false;  // A read, whose request has not been taken.
   bool reading_ = false;
+  bool awaited_ = false;
   bool writing_ = false;
   bool cancelled_ = false;
 };

@@ -26,6 +26,7 @@ void run_job(Context& context, CallRecord record, AnyCall& call, const Body& bod
 Error out_of_order(std::string_view expected, const v1::RenderRequest& request) {
   const char* got = request.has_job()     ? "a job"
                     : request.has_chunk() ? "a chunk"
+                    : request.has_batch() ? "a batch"
                     : request.has_view()  ? "a view"
                                           : "an empty message";
   return {Reason::kInvalidJob, fmt::format("the stream has {} where it needs {}", got, expected)};
@@ -75,13 +76,14 @@ void render_stream(Context& context, StreamCall& call, CallRecord& record, const
   v1::RenderRequest first = first_request(call, load.stall);
   ClientStream client = client_of(call, record, ticket);
   client.wants_progress = first.report_progress();
+  if (first.has_shared_memory()) client.shared_memory = &first.shared_memory();
   if (first.more_views()) {
-    client.next_view = [&]() -> std::optional<v1::View> {
+    client.next_request = [&] {
       std::optional<v1::RenderRequest> request = call.read(load.idle, "the next view");
-      if (!request) return std::nullopt;
-      if (!request->has_view()) throw out_of_order("a view", *request);
-      return std::move(*request->mutable_view());
+      if (request && !request->has_view() && !request->has_batch()) throw out_of_order("a view", *request);
+      return request;
     };
+    client.arrives_within = [&](std::chrono::microseconds time) { return call.arrives_within(time); };
     client.stop_reading = [&] { call.stop_reading(); };
   }
   render_job(context, *first.mutable_job(), client,

@@ -1,6 +1,7 @@
 // A job's frames: drawn on one thread, encoded on a pool and sent on another thread, all at once.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -19,8 +20,11 @@ struct ClientStream {
   std::function<bool(v1::RenderResponse)> write;  // False if the client has gone.
   std::function<bool()> cancelled;
   bool wants_progress = false;
-  // Both are empty unless more views follow the job's own. The second makes the first give nothing, even as it waits.
-  std::function<std::optional<v1::View>()> next_view;
+  const v1::SharedMemory* shared_memory = nullptr;
+  // These are empty unless more views follow the job's own. The first gives a view or a batch, at once if the second
+  // has said that it has arrived. The third makes it give nothing, even as it waits.
+  std::function<std::optional<v1::RenderRequest>()> next_request;
+  std::function<bool(std::chrono::microseconds)> arrives_within;
   std::function<void()> stop_reading;
 };
 

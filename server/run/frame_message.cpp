@@ -47,7 +47,13 @@ glm::dmat4 in_axes(const glm::dmat4& world_from_camera, v1::Camera::Axes axes) {
   return axes == v1::Camera::OPENCV ? scene::flip_camera_axes(world_from_camera) : world_from_camera;
 }
 
-void add_ids(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result) {
+// Returns its pixels.
+uint32_t add_box(google::protobuf::RepeatedField<uint32_t>& box, const encode::IdRegion& region) {
+  for (const uint32_t value : {region.x, region.y, region.width, region.height}) box.Add(value);
+  return static_cast<uint32_t>(region.pixels);
+}
+
+void add_ids(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const sensor::Developed& result) {
   const std::vector<encode::IdRegion> regions = encode::id_regions(result.pixels(result.id, outputs::kId));
   const glm::dmat4 camera_from_world = glm::inverse(in_axes(planned.request.camera.world_from_camera, planned.axes));
   for (const scene::IdEntry& id : planned.posed->ids) {
@@ -61,37 +67,14 @@ void add_ids(v1::Frame& frame, const Job& job, const PlannedFrame& planned, cons
     }
     add_rows(*entry.mutable_camera_from_object(), camera_from_world * id.world_from_local);
     const auto region = std::ranges::lower_bound(regions, id.id, {}, &encode::IdRegion::id);
-    if (region == regions.end() || region->id != id.id) continue;
-    entry.set_pixels(static_cast<uint32_t>(region->pixels));
-    for (const uint32_t value : {region->x, region->y, region->width, region->height}) entry.add_box(value);
-  }
-}
-
-void add_statistics(v1::Statistics& out, const frame::Statistics& statistics, bool native) {
-  out.set_draws(statistics.draws);
-  out.set_triangles(statistics.triangles);
-  out.set_culled(statistics.pieces_culled);
-  out.set_gpu_allocations(statistics.gpu_allocations);
-  out.set_pipelines_built(statistics.pipelines_built);
-  out.set_record_ms(statistics.record_ms);
-  out.set_direct_ms(statistics.direct_ms);
-  out.set_compute_ms(statistics.compute_ms);
-
-  v1::PassPlan& plan = *out.mutable_plan();
-  plan.set_native(native);
-  plan.set_modelled_load_bytes(statistics.plan.loaded_bytes);
-  plan.set_modelled_store_bytes(statistics.plan.stored_bytes);
-  plan.set_modelled_preserve_all_bytes(statistics.plan.preserve_all_bytes);
-  for (const plan::PassReport& report : statistics.plan.passes) {
-    v1::Pass& pass = *plan.add_passes();
-    pass.set_name(report.name);
-    pass.set_queue(report.queue);
-    for (const plan::AttachmentReport& access : report.attachments) {
-      v1::Attachment& attachment = *pass.add_attachments();
-      attachment.set_name(access.name);
-      attachment.set_begin(access.begin);
-      attachment.set_end(access.end);
-      attachment.set_preserve_source(access.preserve_source);
+    if (region != regions.end() && region->id == id.id) entry.set_pixels(add_box(*entry.mutable_box(), *region));
+    const auto whole = result.silhouettes.find(id.id);
+    if (whole != result.silhouettes.end()) {
+      entry.set_amodal_pixels(add_box(*entry.mutable_amodal_box(), whole->second));
+      entry.set_visible_share(static_cast<double>(entry.pixels()) / entry.amodal_pixels());
+    } else if (planned.request.outputs.amodal) {
+      entry.set_amodal_pixels(0);
+      entry.set_visible_share(0);
     }
   }
 }
@@ -128,23 +111,16 @@ std::optional<std::string> emptiness(const frame::Request& request, const frame:
   };
   if (!no_color || std::ranges::any_of(outputs::kRows, hit)) return std::nullopt;
 
-  const scene::Bounds& bounds = request.scene->bounds;
-  const glm::dvec4& eye = request.camera.world_from_camera[3];
+  if (request.outputs.flow && result.statistics.pieces_culled < pieces) return std::nullopt;  // It may all be still.
+
+  const scene::WorldAxes world{request.outputs.z_up};
+  const scene::Bounds bounds = world.out(request.scene->bounds);
+  const glm::dvec4 eye = world.out(request.camera.world_from_camera)[3];
   return fmt::format(
       "the picture is empty: the camera, at ({:.4g}, {:.4g}, {:.4g}), sees none of the scene, which lies between "
       "({:.4g}, {:.4g}, {:.4g}) and ({:.4g}, {:.4g}, {:.4g}); check its direction, axes and clip planes, and the "
       "models' units",
       eye.x, eye.y, eye.z, bounds.min.x, bounds.min.y, bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z);
-}
-
-// Keeps the frame's own message small, since warnings are not split into parts.
-void bound_warnings(v1::Frame& frame) {
-  const int excess = frame.warnings_size() - kMaxWarnings;
-  if (excess > 0) {
-    frame.mutable_warnings()->DeleteSubrange(kMaxWarnings, excess);
-    frame.add_warnings(fmt::format("{} more warnings are left out", excess));
-  }
-  for (std::string& warning : *frame.mutable_warnings()) warning = valid_utf8(warning, kMaxWarningBytes);
 }
 
 std::optional<std::string> unused_settings(const frame::Request& request) {
@@ -156,7 +132,70 @@ std::optional<std::string> unused_settings(const frame::Request& request) {
   return "samples, bounces, denoise and aperture do nothing at standard quality; set the quality to high";
 }
 
+v1::FrameCamera describe_camera(const PlannedFrame& planned, scene::WorldAxes world) {
+  const scene::Camera& camera = planned.request.camera;
+  v1::FrameCamera out;
+  out.set_width(camera.width);
+  out.set_height(camera.height);
+  v1::Intrinsics& intrinsics = *out.mutable_intrinsics();
+  intrinsics.set_fx(camera.focal.x);
+  intrinsics.set_fy(camera.focal.y);
+  intrinsics.set_cx(camera.principal.x);
+  intrinsics.set_cy(camera.principal.y);
+  out.set_orthographic(camera.orthographic);
+  out.set_axes(planned.axes);
+  add_rows(*out.mutable_world_from_camera(), world.out(in_axes(camera.world_from_camera, planned.axes)));
+  out.set_clip_near(camera.clip_near);
+  out.set_clip_far(camera.clip_far);
+  for (int i = 0; i < 3; ++i) out.add_target(world.out(planned.target)[i]);
+  if (const std::optional<scene::Distortion>& given = camera.distortion) {
+    out.mutable_distortion()->set_fisheye(given->fisheye);
+    out.mutable_distortion()->mutable_coefficients()->Add(given->coefficients.begin(),
+                                                          given->coefficients.begin() + given->count);
+  }
+  return out;
+}
+
 }  // namespace
+
+void add_statistics(v1::Statistics& out, const frame::Statistics& statistics, bool native) {
+  out.set_draws(statistics.draws);
+  out.set_triangles(statistics.triangles);
+  out.set_together(statistics.together);
+  out.set_culled(statistics.pieces_culled);
+  out.set_gpu_allocations(statistics.gpu_allocations);
+  out.set_pipelines_built(statistics.pipelines_built);
+  out.set_record_ms(statistics.record_ms);
+  out.set_direct_ms(statistics.direct_ms);
+  out.set_compute_ms(statistics.compute_ms);
+
+  v1::PassPlan& plan = *out.mutable_plan();
+  plan.set_native(native);
+  plan.set_modelled_load_bytes(statistics.plan.loaded_bytes);
+  plan.set_modelled_store_bytes(statistics.plan.stored_bytes);
+  plan.set_modelled_preserve_all_bytes(statistics.plan.preserve_all_bytes);
+  for (const plan::PassReport& report : statistics.plan.passes) {
+    v1::Pass& pass = *plan.add_passes();
+    pass.set_name(report.name);
+    pass.set_queue(report.queue);
+    for (const plan::AttachmentReport& access : report.attachments) {
+      v1::Attachment& attachment = *pass.add_attachments();
+      attachment.set_name(access.name);
+      attachment.set_begin(access.begin);
+      attachment.set_end(access.end);
+      attachment.set_preserve_source(access.preserve_source);
+    }
+  }
+}
+
+void bound_warnings(v1::Frame& frame) {
+  const int excess = frame.warnings_size() - kMaxWarnings;
+  if (excess > 0) {
+    frame.mutable_warnings()->DeleteSubrange(kMaxWarnings, excess);
+    frame.add_warnings(fmt::format("{} more warnings are left out", excess));
+  }
+  for (std::string& warning : *frame.mutable_warnings()) warning = valid_utf8(warning, kMaxWarningBytes);
+}
 
 v1::Adapter describe_adapter(const gpu::DeviceInfo& device, uint32_t index) {
   v1::Adapter adapter;
@@ -167,31 +206,13 @@ v1::Adapter describe_adapter(const gpu::DeviceInfo& device, uint32_t index) {
   return adapter;
 }
 
-v1::FrameCamera describe_camera(const scene::Camera& camera, const glm::dvec3& target, v1::Camera::Axes axes) {
-  v1::FrameCamera out;
-  out.set_width(camera.width);
-  out.set_height(camera.height);
-  v1::Intrinsics& intrinsics = *out.mutable_intrinsics();
-  intrinsics.set_fx(camera.focal.x);
-  intrinsics.set_fy(camera.focal.y);
-  intrinsics.set_cx(camera.principal.x);
-  intrinsics.set_cy(camera.principal.y);
-  out.set_orthographic(camera.orthographic);
-  out.set_axes(axes);
-  add_rows(*out.mutable_world_from_camera(), in_axes(camera.world_from_camera, axes));
-  out.set_clip_near(camera.clip_near);
-  out.set_clip_far(camera.clip_far);
-  for (int i = 0; i < 3; ++i) out.add_target(target[i]);
-  return out;
-}
-
-void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result,
+void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const sensor::Developed& result,
                     const gpu::DeviceInfo& device) {
   const auto start = std::chrono::steady_clock::now();
   if (planned.time) frame.set_time(*planned.time);
   frame.set_turn(planned.turn);
   frame.set_variant(planned.variant);
-  *frame.mutable_camera() = describe_camera(planned.request.camera, planned.target, planned.axes);
+  *frame.mutable_camera() = describe_camera(planned, job.world());
   *frame.mutable_adapter() = describe_adapter(device, device.adapter_index);
 
   // The frame's own warnings go before any that it came with, which may be many.
@@ -199,6 +220,8 @@ void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planne
   earlier.Swap(frame.mutable_warnings());
   if (auto warning = emptiness(planned.request, result)) frame.add_warnings(std::move(*warning));
   if (auto warning = unused_settings(planned.request)) frame.add_warnings(std::move(*warning));
+  if (planned.request.outputs.flow && !planned.next)
+    frame.add_warnings("its flow is 0, since no frame follows it: give flow_to, a turntable or a frame rate");
   add_outputs(frame, job.outputs(), result, planned.far_given);
   if (planned.request.outputs.id) add_ids(frame, job, planned, result);
   frame.mutable_warnings()->MergeFrom(earlier);

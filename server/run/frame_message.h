@@ -6,18 +6,19 @@
 #include <vector>
 
 #include "offstage/v1/service.pb.h"
-#include "renderer/frame/result.h"
 #include "renderer/gpu/options.h"
+#include "renderer/sensor/capture.h"
 #include "server/job/job.h"
 #include "server/job/limits.h"
 
 namespace offstage::server {
 
 v1::Adapter describe_adapter(const gpu::DeviceInfo& device, uint32_t index);
-v1::FrameCamera describe_camera(const scene::Camera& camera, const glm::dvec3& target, v1::Camera::Axes axes);
+void add_statistics(v1::Statistics& out, const frame::Statistics& statistics, bool native);
+void bound_warnings(v1::Frame& frame);  // Keeps the frame's own message small, since warnings are not split into parts.
 
 // Adds the encoded outputs, camera, id table, adapter, statistics and warnings.
-void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const frame::Result& result,
+void complete_frame(v1::Frame& frame, const Job& job, const PlannedFrame& planned, const sensor::Developed& result,
                     const gpu::DeviceInfo& device);
 
 // The frame and its parts, each with at most `message_bytes` of outputs and ids. A frame that fits is not copied.

@@ -19,13 +19,24 @@ bool FrameQueue::wait_for_room(uint64_t bytes) {
   return true;
 }
 
+bool FrameQueue::has_spare(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const uint64_t needed = bytes_ + bytes;
+  return needed <= max_bytes_ && (needed <= lease_.bytes() || lease_.add_if_spare(needed - lease_.bytes()));
+}
+
+bool FrameQueue::empty() {
+  const std::lock_guard lock(mutex_);
+  return items_.empty();
+}
+
 bool FrameQueue::wait_until_sent() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return abandoned_ || items_.empty(); });
   return !abandoned_;
 }
 
-void FrameQueue::push(std::future<Responses> frame, uint64_t bytes) {
+void FrameQueue::push(std::future<Drawn> frame, uint64_t bytes) {
   const std::lock_guard lock(mutex_);
   items_.push_back({std::move(frame), bytes});
   bytes_ += bytes;
@@ -47,8 +58,8 @@ void FrameQueue::close(std::exception_ptr failure) {
   changed_.notify_all();
 }
 
-std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()>& cancelled,
-                                                      const std::function<void(double)>& progress) {
+std::optional<FrameQueue::Drawn> FrameQueue::next(const std::function<bool()>& cancelled,
+                                                  const std::function<void(double)>& progress) {
   std::unique_lock lock(mutex_);
   if (std::exchange(sending_, false)) {
     bytes_ -= items_.front().bytes;
@@ -69,7 +80,7 @@ std::optional<FrameQueue::Responses> FrameQueue::next(const std::function<bool()
     return std::nullopt;
   }
   sending_ = true;
-  std::future<Responses> frame = std::move(items_.front().frame);
+  std::future<Drawn> frame = std::move(items_.front().frame);
   lock.unlock();
   while (frame.wait_for(kCancellationCheck) != std::future_status::ready) {
     if (cancelled()) throw cancellation();

@@ -20,27 +20,33 @@ namespace offstage::server {
 // memory that the server can spare.
 class FrameQueue {
  public:
-  using Responses = std::vector<v1::RenderResponse>;
+  // Those that were drawn together, as far as the first that failed.
+  struct Drawn {
+    std::vector<v1::Frame> frames;
+    std::exception_ptr failure;
+  };
 
   FrameQueue(const Ticket& ticket, std::size_t max_frames, uint64_t max_bytes)
       : max_frames_(max_frames), max_bytes_(max_bytes), lease_(ticket) {}
 
   // For the thread that draws. The waits return false once the queue is abandoned, and the first may throw kQueueFull.
   bool wait_for_room(uint64_t bytes);
+  bool has_spare(uint64_t bytes);  // After that: whether there is this much room instead.
+  bool empty();
   bool wait_until_sent();
-  void push(std::future<Responses> frame, uint64_t bytes);
+  void push(std::future<Drawn> frame, uint64_t bytes);
   void report(double share);  // Of the frame that is being drawn. It is dropped while earlier ones wait.
   void close(std::exception_ptr failure = nullptr);
 
   // For the thread that sends. next() waits for the next frame, and frees the room of the one before. It gives nothing
   // at the end, and throws a failure in its turn, after the frames that came before it, or kCancelled soon after
   // `cancelled` returns true. While it waits for the thread that draws, it gives that one's reports to `progress`.
-  std::optional<Responses> next(const std::function<bool()>& cancelled, const std::function<void(double)>& progress);
+  std::optional<Drawn> next(const std::function<bool()>& cancelled, const std::function<void(double)>& progress);
   void abandon();
 
  private:
   struct Item {
-    std::future<Responses> frame;
+    std::future<Drawn> frame;
     uint64_t bytes = 0;
   };
 

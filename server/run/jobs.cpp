@@ -38,6 +38,7 @@ v1::RenderJob models_of(v1::RenderJob& spec) {
   models.set_version(spec.version());
   models.mutable_camera()->set_width(1);  // The default may be beyond the server's limit.
   models.mutable_camera()->set_height(1);
+  models.set_world_up(spec.world_up());
   models.set_placeholder_textures(spec.placeholder_textures());
   if (spec.has_time()) models.set_time(spec.time());
   models.mutable_assets()->swap(*spec.mutable_assets());
@@ -45,6 +46,7 @@ v1::RenderJob models_of(v1::RenderJob& spec) {
   for (v1::Object& object : *models.mutable_objects()) {
     object.clear_material();
     object.clear_materials();
+    if (object.has_mesh()) object.mutable_mesh()->clear_picture();
   }
   return models;
 }
@@ -68,7 +70,7 @@ void count_job(Context& context, CallRecord& record, const std::function<void()>
 }
 
 void render_job(Context& context, v1::RenderJob& spec, const ClientStream& client, const ReceiveFiles& receive_files) {
-  with_job(context, spec, client.next_view ? AssetIntake::Scope::kMoreViews : AssetIntake::Scope::kJob, client,
+  with_job(context, spec, client.next_request ? AssetIntake::Scope::kMoreViews : AssetIntake::Scope::kJob, client,
            receive_files, [&](const std::shared_ptr<const Job>& job) { render_batch(context, spec, job, client); });
 }
 

@@ -1,7 +1,6 @@
-"""Renders views of objects scattered on a floor, with their boxes in COCO's format."""
+"""Renders views of objects scattered on a floor, with their boxes and masks in COCO's format."""
 
 import argparse
-import json
 import math
 import random
 from collections.abc import Iterator
@@ -50,47 +49,19 @@ def main() -> None:
         for _ in range(2)
     ]
     objects += [{"model": model, "label": model.stem} for model in args.models]
-    floor = {"shape": "plane", "size": 50, "label": "floor", "material": {"base_color": (0.3, 0.3, 0.3)}}
-    categories = {label: number for number, label in enumerate(sorted({item["label"] for item in objects}), 1)}
-
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
+    floor = {"shape": "plane", "size": 50, "material": {"base_color": (0.3, 0.3, 0.3)}}
     with offstage.Client(args.server) if args.server else offstage.Client.local() as client:
-        for frame in client.frames(
-            [*objects, floor],
+        count = client.write_dataset(
+            [*objects, floor],  # It has no label, so it is not annotated.
+            args.output,
+            "coco",
             size=(width, height),
             camera={"intrinsics": (width, width, (width - 1) / 2, (height - 1) / 2), "target": (0, 0, 0)},
             look={"background": "#C8D2DC"},
             outputs=["color", "id.png"],
             views=random_views(objects, args.views, args.seed),
-        ):
-            name = f"images/{frame.view_name}.png"
-            frame.save(args.output / name)
-            frame.save(args.output / f"ids/{frame.view_name}.png", "id")
-            images.append({"id": frame.index + 1, "file_name": name, "width": width, "height": height})
-            for entry in frame.ids[: len(objects)]:
-                if entry.box:
-                    annotations.append(
-                        {
-                            "id": len(annotations) + 1,
-                            "image_id": frame.index + 1,
-                            "category_id": categories[entry.label],
-                            "bbox": entry.box,
-                            "area": entry.pixels,
-                            "iscrowd": 0,
-                            "instance_id": entry.id,  # Its value in the picture under ids/.
-                        }
-                    )
-
-    coco = {
-        "info": {"description": "Rendered by Offstage"},
-        "images": images,
-        "annotations": annotations,
-        "categories": [{"id": number, "name": label} for label, number in categories.items()],
-    }
-    args.output.mkdir(parents=True, exist_ok=True)
-    (args.output / "annotations.json").write_text(json.dumps(coco), encoding="utf-8")
-    print(f"{len(images)} images and {len(annotations)} boxes are in {args.output}")
+        )
+    print(f"{count} images and their annotations are in {args.output}")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ class Mirror {
     std::weak_ptr<const void> owner;
   };
 
+  // What update() takes.
+  struct Content {
+    std::span<const std::byte> front;
+    std::span<const Fixed> fixed;
+  };
+
   explicit Mirror(Device& device) : device_(device), list_(device, device.direct_queue()) {}
 
   // The buffer then starts with `front`, and `fixed` follow it in order. Work that is submitted later, to either

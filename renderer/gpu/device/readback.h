@@ -13,6 +13,9 @@ class Readback {
  public:
   // The texture is in COPY_SOURCE. With an area, only that is copied.
   void record(CommandList& list, const Texture& texture, const std::optional<Rect>& area = std::nullopt);
+  // The same through somebody else's buffer, which has room for the whole texture at `offset`.
+  void record(CommandList& list, const Texture& texture, const Rect& area, const std::shared_ptr<const Buffer>& buffer,
+              uint64_t offset);
 
   // The whole texture's rows without their padding, and `outside` over and over around the area. Wait for the list.
   template <typename Channel>
@@ -48,7 +51,9 @@ class Readback {
   std::shared_ptr<const std::byte> mapped() const;
 
   Device* device_ = nullptr;
-  std::unique_ptr<Buffer> buffer_;
+  std::shared_ptr<const Buffer> own_;
+  std::shared_ptr<const Buffer> buffer_;
+  uint64_t offset_ = 0;
   Rect area_;
   Footprint whole_;
   Footprint rows_;  // Of the area.

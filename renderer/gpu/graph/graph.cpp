@@ -22,6 +22,13 @@ void FrameContext::retire() {
   for (CommandList* list : active_) list->retire();
 }
 
+void FrameContext::restart(ResourcePool& pool) {
+  retire();
+  active_.clear();
+  shared_.clear();
+  pool.rewind();
+}
+
 CommandList& FrameContext::next_list(plan::Queue kind) {
   Queue& queue = kind == plan::Queue::kDirect ? device_.direct_queue() : device_.compute_queue();
   std::deque<CommandList>& lists = lists_[static_cast<std::size_t>(kind)];
@@ -72,6 +79,12 @@ BufferId Graph::create_buffer(const std::string& name, uint64_t bytes) {
   return id;
 }
 
+double Graph::seconds() const {
+  double sum = 0;
+  for (const plan::Pass& pass : passes_) sum += pass.seconds;
+  return sum;
+}
+
 uint64_t Graph::bytes(const plan::Plan& plan) const {
   std::vector<uint64_t> sums(plan.parts());
   for (plan::ResourceId id = 0; id < resources_.size(); ++id) {
@@ -102,9 +115,7 @@ std::vector<TextureId> Graph::all_mips(TextureId id) const {
 
 SyncPoint Graph::run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, std::size_t part,
                      MissingPipelines* missing) {
-  context.retire();
-  context.active_.clear();
-  context.shared_.clear();
+  context.restart(pool);
   const std::span<const plan::Batch> batches = std::ranges::equal_range(plan.batches, part, {}, &plan::Batch::part);
   try {
     allocate(plan, part, context, pool);

@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "renderer/gpu/device/command_list.h"
@@ -29,6 +30,7 @@ class FrameContext {
 
  private:
   friend class Graph;
+  void restart(ResourcePool& pool);
   CommandList& next_list(plan::Queue queue);
 
   Device& device_;
@@ -73,6 +75,7 @@ class Graph {
   }
   plan::Report describe(const plan::Plan& plan) const { return plan::describe(plan, resources_, passes_); }
 
+  double seconds() const;                        // The sum of its passes' estimates.
   uint64_t bytes(const plan::Plan& plan) const;  // The most that it uses at once.
 
   // Records and submits one part, and returns the end of its last batch. Parts go in order, each as often as the
@@ -81,6 +84,19 @@ class Graph {
   // no pipeline is built: if any is noted there, nothing was submitted.
   SyncPoint run(const plan::Plan& plan, FrameContext& context, ResourcePool& pool, std::size_t part = 0,
                 MissingPipelines* missing = nullptr);
+
+  // A graph whose plan is one part that runs once, and what it drew.
+  struct Member {
+    Graph& graph;
+    const plan::Plan& plan;
+    uint32_t draws = 0;
+    uint64_t triangles = 0;
+  };
+
+  // As run(), for several at once. Their first passes all come between the same barriers, then their second, and so on,
+  // so that small ones fill a GPU together.
+  static SyncPoint run_together(std::span<Member> members, FrameContext& context, ResourcePool& pool,
+                                MissingPipelines& missing);
 
  private:
   struct Entry {
@@ -102,6 +118,7 @@ class Graph {
   void record(const plan::Batch& batch, CommandList& list) const;
   void record(const plan::Step& step, CommandList& list) const;
   void record(const std::vector<plan::Barrier>& barriers, CommandList& list) const;
+  static void record_stage(std::span<Member> members, std::size_t stage, CommandList& list);
   RenderPass render_pass(const plan::Step& step) const;
 
   std::vector<Entry> entries_;

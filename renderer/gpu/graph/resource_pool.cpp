@@ -12,42 +12,51 @@ constexpr uint64_t kIdleBytes = 256 << 20;
 
 }  // namespace
 
+const std::shared_ptr<const Resource>& ResourcePool::take(
+    Kind kind, const std::function<std::shared_ptr<const Resource>()>& make) {
+  Shelf& shelf = shelves_[std::move(kind)];
+  while (shelf.searched < shelf.entries.size() && shelf.entries[shelf.searched].resource.use_count() > 1)
+    ++shelf.searched;
+  if (shelf.searched == shelf.entries.size()) shelf.entries.push_back({make()});
+  return shelf.entries[shelf.searched].resource;
+}
+
 std::shared_ptr<const Texture> ResourcePool::acquire(const std::string& name, const TextureDesc& desc,
                                                      D3D12_RESOURCE_STATES state, plan::Queue queue) {
-  for (const Entry& entry : entries_) {
-    if (entry.texture && !entry.held() && entry.texture->desc() == desc && entry.name == name &&
-        (desc.shared || entry.queue == queue))
-      return entry.texture;
-  }
-  return entries_
-      .emplace_back(
-          Entry{.name = name, .queue = queue, .texture = std::make_shared<Texture>(device_, name, desc, state)})
-      .texture;
+  return std::static_pointer_cast<const Texture>(
+      take({name, desc, desc.shared ? plan::Queue::kDirect : queue, texture_bytes(desc)},
+           [&] { return std::make_shared<Texture>(device_, name, desc, state); }));
 }
 
 std::shared_ptr<const Buffer> ResourcePool::acquire(const std::string& name, uint64_t bytes) {
-  for (const Entry& entry : entries_) {
-    if (entry.buffer && !entry.held() && entry.buffer->size() == bytes && entry.name == name) return entry.buffer;
-  }
-  auto buffer = std::make_shared<Buffer>(device_, name, bytes, D3D12_HEAP_TYPE_DEFAULT, true);
-  return entries_.emplace_back(Entry{.name = name, .buffer = std::move(buffer)}).buffer;
+  return std::static_pointer_cast<const Buffer>(take({.name = name, .desc = {.width = 0}, .bytes = bytes}, [&] {
+    return std::make_shared<Buffer>(device_, name, bytes, D3D12_HEAP_TYPE_DEFAULT, true);
+  }));
 }
 
 void ResourcePool::age() {
   ++clock_;
-  for (Entry& entry : entries_) {
-    if (entry.held()) entry.last_held = clock_;
+  std::vector<std::pair<Entry*, uint64_t>> idle;
+  for (auto& [kind, shelf] : shelves_) {
+    for (Entry& entry : shelf.entries) {
+      if (entry.resource.use_count() > 1) entry.last_held = clock_;
+      if (entry.last_held != clock_) idle.emplace_back(&entry, kind.bytes);
+    }
   }
-  std::ranges::stable_sort(entries_, std::greater(), &Entry::last_held);
+  std::ranges::stable_sort(idle, std::greater(), [](const auto& each) { return each.first->last_held; });
   uint64_t idle_bytes = 0;
-  const auto first_freed = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    if (entry.last_held != clock_)
-      idle_bytes += entry.texture ? texture_bytes(entry.texture->desc()) : entry.buffer->size();
-    return clock_ - entry.last_held > kIdleSubmissions || idle_bytes > kIdleBytes;
-  });
-  entries_.erase(first_freed, entries_.end());
+  for (const auto& [entry, bytes] : idle) {
+    idle_bytes += bytes;
+    if (clock_ - entry->last_held > kIdleSubmissions || idle_bytes > kIdleBytes) entry->resource.reset();
+  }
+  for (auto& [kind, shelf] : shelves_) std::erase_if(shelf.entries, [](const Entry& entry) { return !entry.resource; });
+  std::erase_if(shelves_, [](const auto& each) { return each.second.entries.empty(); });
 }
 
-void ResourcePool::clear() { entries_.clear(); }
+void ResourcePool::rewind() {
+  for (auto& [kind, shelf] : shelves_) shelf.searched = 0;
+}
+
+void ResourcePool::clear() { shelves_.clear(); }
 
 }  // namespace offstage::gpu

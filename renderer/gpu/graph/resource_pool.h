@@ -1,6 +1,8 @@
 // Textures and buffers that last part of a frame, kept so that a warm frame creates none.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -24,22 +26,34 @@ class ResourcePool {
   // if they are large.
   void age();
 
+  // Before a submission takes any: it looks again at those that were held.
+  void rewind();
+
   // After a frame that failed part way, when they may be in any state.
   void clear();
 
  private:
-  struct Entry {
+  struct Kind {
     std::string name;
+    TextureDesc desc;                          // Of a texture.
     plan::Queue queue = plan::Queue::kDirect;  // It is handed on while still in use, which is safe only within one.
-    std::shared_ptr<const Texture> texture;    // One of these two.
-    std::shared_ptr<const Buffer> buffer;
-    uint64_t last_held = 0;
+    uint64_t bytes = 0;
 
-    bool held() const { return texture.use_count() > 1 || buffer.use_count() > 1; }
+    auto operator<=>(const Kind&) const = default;
+  };
+  struct Entry {
+    std::shared_ptr<const Resource> resource;
+    uint64_t last_held = 0;
+  };
+  struct Shelf {
+    std::vector<Entry> entries;
+    std::size_t searched = 0;  // Since the last submission.
   };
 
+  const std::shared_ptr<const Resource>& take(Kind kind, const std::function<std::shared_ptr<const Resource>()>& make);
+
   Device& device_;
-  std::vector<Entry> entries_;
+  std::map<Kind, Shelf> shelves_;
   uint64_t clock_ = 0;
 };
 

@@ -211,6 +211,7 @@ void Polygons::add_cloud(Context& context, uint32_t first, uint32_t end, uint32_
 }
 
 void add_polygons(Context& context, Polygons polygons, scene::Model& model) {
+  model.states_axes = false;
   drop_unusable_faces(context, polygons);
   add_smooth_normals(polygons);
   const std::vector<bool> one_sided = find_backed_faces(polygons);

@@ -85,7 +85,8 @@ std::optional<scene::Model> read_splats(Context& context, PlyFile& file) {
                      .primitives = {{.topology = scene::Topology::kPoints}},
                      .meshes = {{{0}}},
                      .nodes = {{.mesh = 0}},
-                     .scenes = {{.roots = {0}}}};
+                     .scenes = {{.roots = {0}}},
+                     .states_axes = false};
   scene::Primitive& points = model.primitives.front();
   scene::Splats& splats = points.splats;
   uint64_t unusable = 0;

@@ -1,4 +1,4 @@
-// The Unified Robot Description Format. Each link is a node, with one mesh for all its visuals, and its joint at 0.
+// The Unified Robot Description Format. Each link is a node, with one mesh for all its visuals.
 #include <fmt/format.h>
 
 #include <glm/gtc/matrix_transform.hpp>
@@ -12,6 +12,7 @@
 #include "renderer/import/json.h"
 #include "renderer/import/mesh_files/surfaces.h"
 #include "renderer/import/text.h"
+#include "renderer/import/xml/urdf_joints.h"
 #include "renderer/import/xml/urdf_meshes.h"
 #include "renderer/import/xml/xml.h"
 
@@ -53,6 +54,7 @@ class RobotReader {
       if (!children_.contains(name_of(link))) place(link, std::nullopt, glm::dmat4(1), 0);
     }
     if (model_.nodes.size() < links_.size()) fail("its joints form a loop");
+    model_.joints = urdf::read_joints(context_, robot_, nodes_);
     model_.upright = scene::kYUpFromZUp;
     if (model_.meshes.empty()) fail("no link has a visual");
     finish_model(model_);
@@ -93,6 +95,7 @@ class RobotReader {
     const uint32_t node =
         add_node(context_, model_, parent,
                  {.name = std::string(name_of(link)), .matrix = origin, .mesh = std::move(mesh).finish(model_)});
+    nodes_[name_of(link)] = node;
     const auto [first, end] = joints_.equal_range(name_of(link));
     for (auto joint = first; joint != end; ++joint) {
       place(links_.at(xml::attribute(joint->second.child("child"), "link")), node, origin_of(joint->second), depth + 1);
@@ -149,6 +152,7 @@ class RobotReader {
   TexturePool pool_{context_, model_};
   urdf::MeshFiles files_{context_, model_};
   std::map<std::string_view, xml_node> links_;
+  std::map<std::string_view, uint32_t> nodes_;        // Of the links.
   std::multimap<std::string_view, xml_node> joints_;  // By their parents.
   std::set<std::string_view> children_;
   std::map<std::string_view, xml_node> definitions_;

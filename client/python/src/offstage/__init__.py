@@ -5,7 +5,8 @@ frame = offstage.render("chair.glb")
 frame.save("chair.png")
 """
 
-from offstage._client import Client, frames, inspect, preview, render
+from offstage._batch import Batch
+from offstage._client import Client, frames, inspect, preview, render, session, write_dataset
 from offstage._frame import Frame, FrameCamera, IdEntry
 from offstage._inspect import same_scale
 from offstage._job import JobOptions, Source, ViewOptions, load_job
@@ -45,6 +46,7 @@ from offstage.v1.job_pb2 import (
     Light,
     Look,
     Material,
+    Mesh,
     Object,
     ObjectChange,
     Orbit,
@@ -57,6 +59,7 @@ from offstage.v1.job_pb2 import (
 __all__ = [
     "AdapterNotFoundError",
     "AssetError",
+    "Batch",
     "Camera",
     "CancelledError",
     "Client",
@@ -79,6 +82,7 @@ __all__ = [
     "LocalServer",
     "Look",
     "Material",
+    "Mesh",
     "MissingAssetError",
     "NoDisplayError",
     "Object",
@@ -109,4 +113,6 @@ __all__ = [
     "render",
     "same_scale",
     "save_video",
+    "session",
+    "write_dataset",
 ]

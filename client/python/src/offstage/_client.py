@@ -15,6 +15,7 @@ from offstage._assets import Uploads
 from offstage._call import ask
 from offstage._connection import Connection, Settings, stays_on_this_machine
 from offstage._credentials import bearer_token, tls_credentials
+from offstage._dataset import write_frames
 from offstage._fields import as_text
 from offstage._frame import Frame
 from offstage._inspect import inspect_job
@@ -160,12 +161,22 @@ class Client:
         A list of views is checked before anything is drawn. An iterator is read only a little ahead of the frames that
         have been taken, so it may be endless.
         """
-        views = options.get("views")
-        if views is None or isinstance(views, Sized | View):
-            job, uploads = self._prepare(source, options)
-            return FrameStream(RunningJob(self._connection, job, uploads, False, timeout, on_progress), job, None)
-        job, uploads = self._prepare(source, {**options, "views": []})
-        return FrameStream(RunningJob(self._connection, job, uploads, True, timeout, on_progress), job, iter(views))
+        return self._start(source, options, timeout, on_progress)[0]
+
+    def write_dataset(
+        self,
+        source: Source,
+        folder: StrPath,
+        /,
+        dataset: str = "coco",
+        *,
+        timeout: float | None = None,
+        **options: Unpack[JobOptions],
+    ) -> int:
+        """Renders a job into the layout "coco" or "bop", with its annotations. Returns the number of frames."""
+        stream, uploads = self._start(source, {**options, "dataset": dataset}, timeout, None)
+        with stream:
+            return write_frames(stream, Path(folder), uploads.paths())
 
     def session(
         self,
@@ -199,6 +210,16 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _start(
+        self, source: Source, options: Fields, timeout: float | None, on_progress: OnProgress
+    ) -> tuple[FrameStream, Uploads]:
+        views = options.get("views")
+        later = None if views is None or isinstance(views, Sized | View) else iter(views)
+        job, uploads = self._prepare(source, options if later is None else {**options, "views": []})
+        return FrameStream(
+            RunningJob(self._connection, job, uploads, later is not None, timeout, on_progress), job, later
+        ), uploads
 
     def _prepare(self, source: Source, options: Fields) -> tuple[RenderJob, Uploads]:
         job = make_job(source, options)
@@ -244,6 +265,26 @@ def frames(
 ) -> FrameStream:
     """Client.frames(), on the server that render() uses."""
     return _shared_client().frames(source, timeout=timeout, on_progress=on_progress, **options)
+
+
+def session(
+    source: Source, /, *, timeout: float | None = None, on_progress: OnProgress = None, **options: Unpack[JobOptions]
+) -> Session:
+    """Client.session(), on the server that render() uses."""
+    return _shared_client().session(source, timeout=timeout, on_progress=on_progress, **options)
+
+
+def write_dataset(
+    source: Source,
+    folder: StrPath,
+    /,
+    dataset: str = "coco",
+    *,
+    timeout: float | None = None,
+    **options: Unpack[JobOptions],
+) -> int:
+    """Client.write_dataset(), on the server that render() uses."""
+    return _shared_client().write_dataset(source, folder, dataset, timeout=timeout, **options)
 
 
 def preview(

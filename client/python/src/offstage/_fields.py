@@ -15,14 +15,30 @@ import numpy as np
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
+from offstage._mesh import ROW_LENGTHS, set_array, set_texels
 from offstage.errors import InvalidJobError
-from offstage.v1.job_pb2 import Asset, Environment, File, FrameRange, Intrinsics, Object, Orbit, Output, Transform
+from offstage.v1.job_pb2 import (
+    Asset,
+    CameraParent,
+    Distortion,
+    Environment,
+    File,
+    FrameRange,
+    Intrinsics,
+    Mesh,
+    Object,
+    Orbit,
+    Output,
+    Transform,
+)
 
 _FLOATS = (FieldDescriptor.TYPE_DOUBLE, FieldDescriptor.TYPE_FLOAT)
 
 
 def fill(message: Message, value: object, at: str = "") -> None:
     """Changes `message` field by field. A list that is given replaces the message's, and None changes nothing."""
+    if isinstance(value, Mesh) and isinstance(message, Mesh):
+        return message.CopyFrom(value)
     descriptor: Any = message.DESCRIPTOR
     chosen: dict[str, str] = {}
     for key, item in _as_mapping(message, value, at).items():
@@ -65,6 +81,10 @@ def _as_mapping(message: Message, value: Any, at: str) -> Mapping[Any, Any]:
         if len(matrix := _numbers(value, at)) != 16:
             _fail(at, value, "a 4x4 matrix, or a mapping such as {'translation': [0, 1, 0]}")
         return {"matrix": matrix}
+    if isinstance(message, CameraParent) and isinstance(value, str):
+        return {"node": value}
+    if isinstance(message, Distortion):
+        return {"coefficients": value, "fisheye": False}
     if isinstance(message, Orbit):
         if len(orbit := _numbers(value, at)) not in (2, 3):
             _fail(at, value, "theta, phi and optionally distance")
@@ -81,14 +101,23 @@ def _as_mapping(message: Message, value: Any, at: str) -> Mapping[Any, Any]:
 
 def _set(message: Message, field: Any, value: Any, at: str) -> None:
     current: Any = getattr(message, field.name)
-    if isinstance(current, Message):
+    if isinstance(message, Mesh) and field.name in ROW_LENGTHS:
+        set_array(message, field.name, value, at)
+    elif isinstance(message, Mesh) and field.name == "texture" and not isinstance(value, str | os.PathLike):
+        set_texels(message, value, at)
+    elif isinstance(current, Message):
         current.SetInParent()
         fill(current, value, at)
     elif isinstance(current, MutableMapping):
         if not isinstance(value, Mapping):
             _fail(at, value, "a mapping")
         for key, item in value.items():
-            fill(current[as_text(key, at)], item, f"{at}[{key!r}]")
+            if field.message_type.fields_by_name["value"].message_type:
+                fill(current[as_text(key, at)], item, f"{at}[{key!r}]")
+            elif len(numbers := _numbers(item, f"{at}[{key!r}]")) == 1:
+                current[as_text(key, at)] = numbers[0]
+            else:
+                _fail(f"{at}[{key!r}]", item, "a number")
     elif isinstance(current, MutableSequence):
         message.ClearField(field.name)
         _extend(getattr(message, field.name), field, value, at)

@@ -1,9 +1,9 @@
 """A rendered frame, as arrays or as files."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +50,9 @@ class FrameCamera:
     clip_near: float
     clip_far: float
     target: NDArray[np.float64]
+    distortion: NDArray[np.float64]
+    """OpenCV's coefficients. There are none without distortion."""
+    fisheye: bool
 
     @property
     def camera_from_world(self) -> NDArray[np.float64]:
@@ -70,12 +73,16 @@ class IdEntry:
     box: tuple[int, int, int, int] | None
     """As in COCO: x, y, width and height. None if no pixel shows it."""
     camera_from_object: NDArray[np.float64]
+    amodal_pixels: int | None
+    """With the amodal output: those that it would have alone, the box around them, and the share that shows."""
+    amodal_box: tuple[int, int, int, int] | None
+    visible_share: float | None
 
 
 class Frame:
     """One frame's outputs, each decoded when it is first used. A notebook shows it as a picture."""
 
-    def __init__(self, message: frame_pb2.Frame, files: list[bytes]) -> None:
+    def __init__(self, message: frame_pb2.Frame, files: list[bytes | bytearray]) -> None:
         self.message = message
         """All that the server said about the frame, without the outputs' data."""
         self.files = files
@@ -128,6 +135,26 @@ class Frame:
         """(height, width): the ids that `ids` lists, and 0 where nothing is hit."""
         return self.array("id")
 
+    @cached_property
+    def albedo(self) -> NDArray[np.float32]:
+        """(height, width, 3): the linear base colour."""
+        return self.array("albedo")
+
+    @cached_property
+    def position(self) -> NDArray[np.float32]:
+        """(height, width, 3): metres in the world, and 0 where nothing is hit."""
+        return self.array("position")
+
+    @cached_property
+    def flow(self) -> NDArray[np.float32]:
+        """(height, width, 2): x and y, in pixels, to where each point will be."""
+        return self.array("flow")
+
+    @cached_property
+    def amodal(self) -> NDArray[np.bool_]:
+        """(height, width, len(ids)): where each would show if it were alone."""
+        return self.array("amodal")
+
     @property
     def png(self) -> bytes:
         """The colour output as a PNG file."""
@@ -135,8 +162,9 @@ class Frame:
 
     @cached_property
     def ids(self) -> list[IdEntry]:
-        """Every object or node, seen or not. It needs the id output."""
-        self._outputs("id")
+        """Every object or node, seen or not. It needs the id or the amodal output."""
+        if not self.message.ids:
+            self._outputs("id")
         return [
             IdEntry(
                 id=entry.id,
@@ -145,8 +173,11 @@ class Frame:
                 node=entry.node if entry.HasField("node") else None,
                 node_name=entry.node_name,
                 pixels=entry.pixels,
-                box=(entry.box[0], entry.box[1], entry.box[2], entry.box[3]) if entry.box else None,
+                box=_box(entry.box),
                 camera_from_object=np.array(entry.camera_from_object).reshape(4, 4),
+                amodal_pixels=entry.amodal_pixels if entry.HasField("amodal_pixels") else None,
+                amodal_box=_box(entry.amodal_box),
+                visible_share=entry.visible_share if entry.HasField("visible_share") else None,
             )
             for entry in self.message.ids
         ]
@@ -165,6 +196,8 @@ class Frame:
             clip_near=camera.clip_near,
             clip_far=camera.clip_far,
             target=np.array(camera.target),
+            distortion=np.array(camera.distortion.coefficients),
+            fisheye=camera.distortion.fisheye,
         )
 
     @property
@@ -179,7 +212,7 @@ class Frame:
         kind, format = kind.lower(), format.lower()
         outputs = self._outputs(kind)
         if format in outputs:
-            return self.files[outputs[format]]
+            return bytes(self.files[outputs[format]])
         file = io.BytesIO()
         if format == "npy":
             np.save(file, self.array(kind))
@@ -224,15 +257,32 @@ class Frame:
         format = next((format for format in ("npy", "png", "webp", "jpeg") if format in outputs), None)
         if format is None:
             raise InvalidJobError(f'the frame has {kind} only as EXR: add "{kind}" to the job\'s outputs for an array')
-        file = io.BytesIO(self.files[outputs[format]])
+        file = self.files[outputs[format]]
         if format == "npy":
-            return np.asarray(np.load(file))
-        picture = _open_picture(file, format)
+            return _array_in(file).view(bool) if kind == "amodal" else _array_in(file)
+        picture = _open_picture(io.BytesIO(file), format)
         if kind == "color":
             return np.array(picture.convert("RGBA"))
         stored = np.array(picture)
         convert = _FROM_PICTURE.get(kind)
         return convert(stored, self.message.outputs[outputs[format]]) if convert else stored
+
+
+def _box(box: Sequence[int]) -> tuple[int, int, int, int] | None:
+    return (box[0], box[1], box[2], box[3]) if box else None
+
+
+@lru_cache
+def _layout(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header))
+    return shape, dtype
+
+
+def _array_in(npy: bytes | bytearray) -> NDArray[Any]:
+    """It shares a bytearray's memory, where np.load() would copy it twice."""
+    start = 10 + int.from_bytes(npy[8:10], "little")
+    shape, dtype = _layout(bytes(npy[8:start]))
+    return np.frombuffer(npy if isinstance(npy, bytearray) else bytearray(npy), dtype, offset=start).reshape(shape)
 
 
 def _names(output: frame_pb2.OutputData) -> tuple[str, str]:

@@ -38,6 +38,7 @@ class _SceneOptions(TypedDict, total=False):
     lights: Sequence[Light | Fields]
     look: Look | Fields
     time: float | None
+    flow_to: View | Fields
 
 
 class ViewOptions(_SceneOptions, total=False):
@@ -66,6 +67,7 @@ class JobOptions(_SceneOptions, total=False):
     translucency: str | int
     frames: int | range | slice | Sequence[int | range | slice | FrameRange | Fields]
     placeholder_textures: bool
+    world_up: str | int
     all_variants: bool
     model_lights: str | int
     pictures: Sequence[StrPath]
@@ -122,7 +124,7 @@ def make_job(source: Source, options: Fields) -> RenderJob:
     if isinstance(source, RenderJob):
         job.CopyFrom(source)
     elif isinstance(source, Mapping):
-        fill(job, source)
+        fill(job, {"objects": source} if source.keys() & {"mesh", "shape", "model"} else source)
     elif isinstance(source, bytes | bytearray | memoryview):
         fill(job, {"objects": "model", "assets": {"model": source}})
     elif isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json":
@@ -146,6 +148,9 @@ def make_job(source: Source, options: Fields) -> RenderJob:
 
 def make_view(value: View | Fields, at: str, changes: Fields | None = None) -> View:
     view = View()
-    fill(view, value, at)
+    if isinstance(value, View):
+        view.CopyFrom(value)
+    else:
+        fill(view, value, at)
     fill(view, changes or {}, at)
     return view

@@ -13,6 +13,7 @@ _TEXTURES = ("base_color_texture", "metallic_roughness_texture", "emissive_textu
 def named_fields(job: RenderJob) -> Iterator[tuple[Message, str]]:
     """Each is a message and one of its fields. Empty names and built-in environments are skipped."""
     yield from ((item, "model") for item in job.objects if item.model)
+    yield from ((item.mesh, "texture") for item in job.objects if item.mesh.texture)
     scenes: list[RenderJob | View] = [job, *job.views]
     for scene in scenes:
         for item in scene.objects:

@@ -1,21 +1,24 @@
 """A job, over as many RenderStream calls as it takes."""
 
+import contextlib
 import os
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from offstage._assets import Uploads
+from offstage._batch import Batch
 from offstage._call import Call
-from offstage._connection import Connection, Failure
+from offstage._connection import Connection, Failure, stays_on_this_machine
 from offstage._fork import check_owner
 from offstage._frame import Frame
 from offstage._job import Fields, make_view
 from offstage._retry import Retry
+from offstage._shared_memory import MemoryOffer
 from offstage.errors import CancelledError, InternalError, OffstageError, UnavailableError, error_for, warn
-from offstage.v1.job_pb2 import RenderJob, View
-from offstage.v1.service_pb2 import JobStarted, RenderRequest, RenderResponse
+from offstage.v1.job_pb2 import Output, RenderJob, View
+from offstage.v1.service_pb2 import JobStarted, RenderRequest, RenderResponse, ViewBatch
 
 _METHOD = "/offstage.v1.RenderService/RenderStream"
 _NO_END = 1 << 64
@@ -32,6 +35,10 @@ def _with_warnings(frame: Frame | None) -> Frame | None:
     for warning in frame.warnings if frame else ():
         warn(warning)
     return frame
+
+
+def _has_arrays(job: RenderJob) -> bool:
+    return any(each.format == Output.NPY or (not each.format and each.kind > Output.COLOR) for each in job.outputs)
 
 
 class _CallEnded(Exception):
@@ -68,8 +75,14 @@ class RunningJob:
         self._views_ended = not more_views
         self._cancelled = False
         self._owner = os.getpid()
+        self._shares = stays_on_this_machine(connection.address) and (more_views or _has_arrays(job))
+        self._offer: MemoryOffer | None = None
         self._needs_call = True
         self._ensure_call()
+
+    @property
+    def job(self) -> RenderJob:
+        return self._request.job
 
     def check_process(self) -> None:
         check_owner(self._owner)
@@ -88,6 +101,7 @@ class RunningJob:
     def cancel(self) -> None:
         self._cancelled = True
         self._call.cancel()
+        self._offer = None
 
     def next_frame(self) -> Frame | None:
         try:
@@ -98,13 +112,40 @@ class RunningJob:
         return _with_warnings(frame)
 
     def frame_of(self, view: View) -> Frame | None:
-        """For a job with one view under way at a time. One that fails is forgotten, and the next starts a new call."""
+        with self._alone():
+            self.send_view(view)
+            frame = self._await_frame()
+        return _with_warnings(frame)
+
+    def arrays_of(self, batch: ViewBatch) -> Batch:
+        """After a failure that may pass, it is sent again whole."""
+        arrays, warnings = Batch(), []
+        with self._alone():
+            while True:
+                self._call.send([RenderRequest(batch=batch)])
+                while stack := self._receive_frame():
+                    arrays.fill(stack, batch.count)
+                    warnings += stack.warnings
+                    if stack.index + stack.message.stacked == batch.count:
+                        break
+                if stack:
+                    break
+                self._recover(accepted=True)
+                self._needs_call = True
+                self._ensure_call()
+            self._retry.reset()
+        for warning in warnings:
+            warn(warning)
+        return arrays
+
+    @contextlib.contextmanager
+    def _alone(self) -> Iterator[None]:
+        """For a job with one request at a time. One that fails is forgotten, and the next starts a new call."""
         self.check_process()
         self._check_wanted()
         try:
             self._ensure_call()
-            self.send_view(view)
-            frame = self._await_frame()
+            yield
         except OffstageError:
             self._call.cancel()
             self.views -= len(self._kept)
@@ -115,7 +156,6 @@ class RunningJob:
         except BaseException:
             self.cancel()
             raise
-        return _with_warnings(frame)
 
     def _ensure_call(self) -> None:
         while self._needs_call and not self._call_server():
@@ -126,6 +166,7 @@ class RunningJob:
         accepted = True
         while not (frame := self._read_frame() if accepted else None):
             if not self._recover(accepted):
+                self._offer = None
                 return None
             accepted = self._call_server()
         return frame
@@ -137,6 +178,9 @@ class RunningJob:
         headers = (("x-request-id", self._request_id),)
         self._call = call = Call(self._connection, _METHOD, RenderResponse, self._retry.time_left(), headers)
         self._check_wanted()
+        if self._shares:
+            self._offer = offer = MemoryOffer()
+            self._request.shared_memory.CopyFrom(offer.message)
         call.send([self._request])
         try:
             missing = self._read("missing").missing
@@ -175,10 +219,14 @@ class RunningJob:
                 raise
         raise _CallEnded
 
-    def _read_frame(self) -> Frame | None:
+    def _receive_frame(self) -> Frame | None:
         """None if the call ends first. A frame that is cut short is dropped."""
+        offer = self._offer
         try:
             message = self._read("frame").frame
+            shared = {
+                i: offer.take(each) for i, each in enumerate(message.outputs) if offer and each.HasField("shared_at")
+            }
             pieces = [[output.data] for output in message.outputs]
             for output in message.outputs:
                 output.ClearField("data")
@@ -188,17 +236,24 @@ class RunningJob:
                 message.ids.extend(part.ids)
         except _CallEnded:
             return None
-        message.index += self._left_out * self.started.frames_per_view
-        message.view_index += self._left_out
-        if message.index != self._first_missing():
-            raise InternalError(f"the server sent frame {message.index} out of turn")
+        if not message.stacked:
+            message.index += self._left_out * self.started.frames_per_view
+            message.view_index += self._left_out
+        files = [shared.get(i) or b"".join(file) for i, file in enumerate(pieces)]
+        # A cleared field's memory stays with its message, so the frame gets a new one.
+        return Frame(type(message).FromString(message.SerializeToString()), files)
+
+    def _read_frame(self) -> Frame | None:
+        if not (frame := self._receive_frame()):
+            return None
+        if frame.index != self._first_missing():
+            raise InternalError(f"the server sent frame {frame.index} out of turn")
         first, end = self._missing.popleft()
         if first + 1 < end:
             self._missing.appendleft((first + 1, end))
         self._forget_views()
         self._retry.reset()
-        # A cleared field's memory stays with its message, so the frame gets a new one.
-        return Frame(type(message).FromString(message.SerializeToString()), [b"".join(file) for file in pieces])
+        return frame
 
     def _recover(self, accepted: bool) -> bool:
         """When a call is over. Waits until it is time for another; or returns False, if the job is done; or raises."""

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from numpy.typing import ArrayLike
+
+from offstage._batch import Batch, Joints, make_batch
 from offstage._frame import Frame
 from offstage._job import Fields, ViewOptions, make_view
 from offstage._running_job import RunningJob, selected_spans
@@ -109,6 +112,26 @@ class Session:
         if frame is None:
             raise CancelledError("the session has ended")
         return frame
+
+    def render_batch(
+        self,
+        cameras: ArrayLike | None = None,
+        transforms: ArrayLike | None = None,
+        joints: Joints | None = None,
+        *,
+        objects: Sequence[int | str] | None = None,
+        robot: int | str | None = None,
+        view: View | Fields | None = None,
+    ) -> Batch:
+        """Renders N views, each with the pixels that render() would give it, and stacks each output.
+
+        `cameras` is (N, 4, 4): world from camera, in the `axes` of the session's camera, or else OpenCV's.
+        `transforms` is (N, objects, 4, 4): world from object, for all, or for those whose indices or labels are given.
+        `joints` is (N, joints), in the order that inspect() lists them, for one robot after another or for `robot`; or
+        a mapping from names to N positions. `view` is what they all have in common.
+        """
+        common = make_view(view or {}, "view")
+        return self._render.arrays_of(make_batch(self._render.job, common, cameras, transforms, joints, objects, robot))
 
     def close(self) -> None:
         self._render.cancel()

@@ -25,7 +25,7 @@ def _arguments(format: str, rate: float, transparent: bool) -> list[str]:
     filters = "" if has_alpha else "split[a][b];[a]lutrgb=255:255:255:255[white];[white][b]overlay=format=rgb,"
     codec = _CODECS[format]
     if format == "gif":
-        filters += f"fps={_FASTEST_GIF}," if rate > _FASTEST_GIF else ""
+        filters = (f"fps={_FASTEST_GIF}," if rate > _FASTEST_GIF else "") + filters
         filters += "split[c][d];[c]palettegen[palette];[d][palette]paletteuse=dither=bayer:bayer_scale=4"
     else:
         if format == "mp4":
