@@ -1,4 +1,5 @@
 // The C++ client resumes views that follow a job. tests/python has whole batches, through the command.
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -91,6 +92,38 @@ TEST_F(Resume, ASimulatorGoesOnAfterItsCallHasEnded) {
   EXPECT_GE(retries, 1);
   frames.end_views();
   EXPECT_FALSE(frames.next());
+}
+
+TEST_F(Resume, ABatchHasThePixelsOfItsViewsAndGoesOnAfterItsCallHasEnded) {
+  v1::RenderJob job = box_job();
+  job.add_outputs()->set_kind(v1::Output::DEPTH);
+  FrameStream frames = client.render(job, {.interactive = true});
+  const auto values_of = [](const v1::Frame& frame) {
+    const std::string& npy = frame.outputs().rbegin()->data();
+    return npy.substr(npy.find('\n') + 1);
+  };
+  v1::ViewBatch batch;
+  batch.set_count(5);
+  std::string alone;
+  for (uint32_t i = 0; i < batch.count(); ++i) {
+    const std::array<double, 16> stretch{1.0 + i, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    batch.mutable_transforms()->append(reinterpret_cast<const char*>(stretch.data()), sizeof stretch);
+    v1::View view;
+    view.add_objects()->set_index(0);
+    view.mutable_objects(0)->mutable_transform()->mutable_matrix()->Add(stretch.begin(), stretch.end());
+    frames.send(view);
+    EXPECT_THAT(error_of([&] { frames.render_batch(batch); }), HasSubstr("have been taken"));
+    alone += values_of(frames.next().value());
+  }
+  for (const bool ended : {false, true}) {
+    while (ended && client.info().counters().active_jobs() > 0) std::this_thread::sleep_for(50ms);
+    std::string together;
+    for (const v1::Frame& stack : frames.render_batch(batch)) together += values_of(stack);
+    EXPECT_TRUE(together == alone);
+  }
+  EXPECT_GE(retries, 1);
+  frames.send({});
+  EXPECT_EQ(frames.next().value().index(), 5U);
 }
 
 TEST_F(Resume, CancellingEndsTheRetries) {

@@ -182,3 +182,8 @@ def test_the_documented_commands(server, tmp_path):
     assert pixels(tmp_path / "sofa.png").shape == (256, 256, 4)
     assert pixels(tmp_path / "ball.jpg")[128, 128, 0] > 150
     assert json.loads(ran.stdout)["triangles"] > 0
+
+
+def test_a_dataset_comes_as_a_zip(server):
+    with zipfile.ZipFile(io.BytesIO(post(server, "dataset=coco").data)) as archive:
+        assert archive.namelist() == ["images/000000.png", "annotations.json"]

@@ -75,3 +75,9 @@ def test_lists_beyond_one_message_arrive_whole(client, run, tmp_path):
     model = write_pair(tmp_path / "a.gltf", add_nodes)
     for info in (client.inspect(model), *lines(run("info", "--json", model))):
         assert [node["name"] for node in info["nodes"][2:]] == names
+
+
+def test_a_folder_with_no_models_does_not_stop_the_others(run, tmp_path):
+    (tmp_path / "empty").mkdir()
+    for command in (["info", "--json"], ["render", "-o", "out/", "--size=8x8"]):
+        assert [line["ok"] for line in lines(run(*command, "empty", SOFA, status=1))] == [False, True]

@@ -103,3 +103,10 @@ def test_mistakes_are_named(client, tmp_path):
         client.render([{"model": model, "material": {"base_color_texture": write(tmp_path / "bad.png", "no")}}])
     with pytest.warns(offstage.OffstageWarning, match="coordinates"):
         client.render([{"model": TABLE, "material": {"base_color_texture": tmp_path / "blue.png"}}], size=8)
+
+
+def test_each_variant_has_a_golden_of_its_own(run, tmp_path):
+    write(tmp_path / "g/a.json", json.dumps({"objects": [{"model": str(SOFA)}], "camera": FRONT, "all_variants": True}))
+    run("check", "g", "--update")
+    run("check", "g")
+    assert len(list(tmp_path.glob("g/a-*.png"))) == 3

@@ -78,3 +78,8 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(client, run, tmp_path, m
             offstage.save_video(client.frames(SOFA, size=32, turntable=3), old)
     assert old.read_text() == "old"
     assert set(os.listdir(old.parent)) <= {"a.mp4", ".offstage-journal"}
+
+
+def test_a_fast_gif_keeps_its_length_and_says_what_it_lost(run, tmp_path):
+    assert "left out" in run("render", SOFA, "-o", "a.gif", "--turntable=12", "--fps=60", "--size=16x16").stderr
+    assert probe(tmp_path / "a.gif")["nb_read_frames"] == "10"

@@ -1,0 +1,5 @@
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "python"))
+from fixtures import client, headless, run  # noqa: F401
