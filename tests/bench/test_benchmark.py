@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from benchmark import cameras, glb, pictures, report, worker
-from benchmark.figures import Rate, Result, Run, Start, summarise
+from benchmark.figures import BATCH, SINGLE, Rate, Result, Run, Start, summarise
 from benchmark.renderers import open_renderer
 from benchmark.renderers.peers import overlapped
 from benchmark.targets import judge
@@ -40,40 +40,45 @@ def test_figures_are_medians_of_rounds_and_percentiles_of_frames():
 
 def test_each_mode_is_judged_against_its_own_fastest_peer_and_its_adapters_target():
     turntable = {
-        "offstage": Result({"png": rate(40, 0.82), "pixels": rate(45)}, peak_megabytes=300),
-        "offstage-default": Result({"png": rate(900), "pixels": rate(900)}),
-        "f3d": Result({"png": rate(10), "pixels": rate(11)}, peak_megabytes=600),
-        "pyrender": Result({"png": rate(8), "pixels": rate(30)}, peak_megabytes=100),
+        "offstage": Result({"png": rate(28), "pixels": rate(900)}),
+        "offstage-default": Result({"png": rate(25), "pixels": rate(45)}),
+        "f3d": Result({"png": rate(10), "pixels": rate(11)}),
+        "pyrender": Result({"png": rate(8), "pixels": rate(30)}),
     }
-    start = {"offstage": Result(start=Start(2, [2], 1)), "f3d": Result(start=Start(6, [6], 9))}
+    start = {"offstage-default": Result(start=Start(2, [2], 1)), "f3d": Result(start=Start(6, [6], 9))}
     assert verdicts(run_of(True, turntable=turntable, start=start)) == {
-        "turntable, png": ("f3d", 3, 4, True),
+        "turntable, png": ("f3d", 2, 2.5, True),
         "turntable, pixels": ("pyrender", 2, 1.5, False),
-        "turntable, png, share of the GPU's rate": ("", 0.85, 0.82, False),
-        "turntable, less peak memory": ("f3d", 1, 2, True),
-        "start to first PNG": ("f3d", 5, 3, False),
+        "turntable, png, no occlusion": ("f3d", 3, 2.8, False),
+        "start to first PNG": ("f3d", 2, 3, True),
     }
-    hardware = verdicts(run_of(False, turntable=turntable, start=start))
-    assert hardware["turntable, png"] == ("f3d", 10, 4, False)
-    assert hardware["turntable, png, frames"] == ("", 400, 40, False)
-    assert hardware["turntable, png, share of the GPU's rate"] == ("", 0.8, 0.82, True)
-    assert hardware["start to first PNG"] == ("f3d", 2, 3, True)
+    assert verdicts(run_of(False, turntable=turntable)) == {
+        "turntable, png, frames": ("", 2000, 25, False),
+        "turntable, pixels": ("pyrender", 15, 1.5, False),
+        "turntable, pixels, frames": ("", 1000, 45, False),
+    }
 
 
-def test_the_scene_with_default_settings_has_a_rate_to_reach_on_hardware():
-    scene = {"offstage": Result({"png": rate(300)}), "offstage-default": Result({"png": rate(150)})}
-    assert verdicts(run_of(False, scene=scene)) == {"scene, png, default settings": ("", 200, 150, False)}
-    assert verdicts(run_of(True, scene=scene)) == {}
+def test_one_view_of_a_robot_is_judged_against_pybullet_and_a_batch_against_the_fastest():
+    robots = {
+        "offstage-default": Result({SINGLE: rate(30), BATCH: rate(60)}),
+        "pybullet": Result({SINGLE: rate(20), BATCH: rate(20)}),
+        "mujoco": Result({SINGLE: rate(40), BATCH: rate(40)}),
+    }
+    assert verdicts(run_of(True, robots=robots)) == {
+        "robots, one at a time": ("pybullet", 1, 1.5, True),
+        "robots, batches": ("mujoco", 2, 1.5, False),
+    }
 
 
 def test_a_tie_is_not_ahead_and_no_peer_means_no_verdict():
     run = run_of(
         True,
-        scene={"offstage": Result({"png": rate(5)}), "f3d": Result({"png": rate(5)})},
-        thumbnails={"offstage": Result({"png": rate(5)})},
+        robots={"offstage-default": Result({SINGLE: rate(5)}), "pybullet": Result({SINGLE: rate(5)})},
+        thumbnails={"offstage-default": Result({"png": rate(5)})},
     )
-    assert verdicts(run) == {"scene, png": ("f3d", 1, 1, False)}
-    assert "| scene, png | f3d     | 1.00x  | 1.00x    | MISSED |" in report.as_markdown(run)
+    assert verdicts(run) == {"robots, one at a time": ("pybullet", 1, 1, False)}
+    assert "| robots, one at a time | pybullet | 1.00x  | 1.00x    | MISSED |" in report.as_markdown(run)
     assert json.loads(report.as_json(run))["targets"][0]["met"] is False
 
 

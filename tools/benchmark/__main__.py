@@ -1,4 +1,4 @@
-"""Measures Offstage against F3D and pyrender, in turn, on one adapter.
+"""Measures Offstage against F3D, pyrender, PyBullet and MuJoCo, in turn, on one adapter.
 
 Models come from the folder in OFFSTAGE_CORPUS, and are otherwise generated. A missed target is no error.
 """
@@ -14,7 +14,7 @@ from benchmark import report
 from benchmark.figures import MODES, WORKLOADS, Run
 from benchmark.measure import Benchmark, Options
 from benchmark.models import Models
-from benchmark.task import RENDERERS, BenchmarkError
+from benchmark.task import RENDERERS, ROBOT_PEERS, BenchmarkError
 
 
 def some_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
@@ -39,7 +39,7 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("tools/bench", description=__doc__)
     add = parser.add_argument
-    for name, choices in (("workloads", WORKLOADS), ("renderers", RENDERERS), ("modes", MODES)):
+    for name, choices in (("workloads", WORKLOADS), ("renderers", RENDERERS + ROBOT_PEERS), ("modes", MODES)):
         add(f"--{name}", type=some_of(choices), default=list(choices), help=f"some of {','.join(choices)} (all)")
     add("--rounds", type=positive(int), default=3, help="of each figure, whose median is reported (%(default)s)")
     add("--seconds", type=positive(float), default=1.5, help="of a round, which has 2 frames or more (%(default)s)")

@@ -5,11 +5,13 @@ from statistics import median
 
 import numpy as np
 
-from benchmark.task import Identity, Timing
+from benchmark.task import BenchmarkError, Identity, Timing
 
 PNG, PIXELS = "png", "pixels"
 MODES = (PNG, PIXELS)
-START, TURNTABLE, THUMBNAILS, SCENE, DATASET = WORKLOADS = ("start", "turntable", "thumbnails", "scene", "dataset")
+SINGLE, BATCH = "one at a time", "batches"
+WORKLOADS = ("start", "turntable", "thumbnails", "scene", "dataset", "robots")
+START, TURNTABLE, THUMBNAILS, SCENE, DATASET, ROBOTS = WORKLOADS
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,15 @@ class Run:
     @property
     def software(self) -> bool:
         return all(identity.software for identity in self.identities.values())
+
+    def identify(self, name: str, identity: Identity) -> None:
+        for other, known in self.identities.items():
+            if not identity.shares_adapter_with(known):
+                raise BenchmarkError(
+                    f'{name} is on "{identity.adapter}" and {other} on "{known.adapter}": '
+                    "choose one adapter with --adapter and --egl-device"
+                )
+        self.identities[name] = identity
 
 
 def gpu_ms(stages: dict[str, float], software: bool) -> float:

@@ -4,7 +4,7 @@ import colorsys
 import math
 from typing import Any
 
-import cv2  # type: ignore[import-not-found]
+import cv2
 import numpy as np
 import trimesh  # type: ignore[import-not-found]
 from PIL import Image

@@ -1,6 +1,7 @@
 """Runs the workloads. Renderers take turns within each round, so a change in the machine's load reaches them all."""
 
 import math
+import os
 import sys
 import tempfile
 import time
@@ -12,11 +13,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from benchmark import cameras, glb, pictures
-from benchmark.figures import DATASET, PNG, SCENE, START, THUMBNAILS, Result, Run, Start, summarise
+import offstage
+
+from benchmark import cameras, glb, pictures, robots
+from benchmark.figures import DATASET, PNG, ROBOTS, SCENE, START, THUMBNAILS, Result, Run, Start, summarise
 from benchmark.models import Models, world_points
 from benchmark.process import Process
-from benchmark.task import Batch, BenchmarkError, Setup, Shot, Timing
+from benchmark.task import RENDERERS, Batch, Setup, Shot, Timing
 
 LEAST_FRAMES = 2
 
@@ -47,9 +50,11 @@ class Benchmark:
         self._run = run
 
     def measure(self, workload: str) -> None:
+        if workload == ROBOTS:
+            return self._robots()
         folder = self._options.out / workload
         folder.mkdir(parents=True, exist_ok=True)
-        results = {name: Result() for name in self._options.renderers}
+        results = {name: Result() for name in self._options.renderers if name in RENDERERS}
         for name in results:
             for stale in (folder / name).glob("[0-9][0-9]-*.png"):
                 stale.unlink()
@@ -83,7 +88,7 @@ class Benchmark:
                         process.run(Batch(shots, True, self._options.out / START / name))
                         samples[name].append((time.perf_counter() - began, process.usage.cpu_seconds()))
                         result.peak_megabytes = max(result.peak_megabytes, process.usage.peak_bytes() / 1e6)
-                        self._identify(name, process)
+                        self._run.identify(name, process.identity())
         for name, result in results.items():
             seconds, cpu_seconds = zip(*samples[name], strict=True)
             result.start = Start(median(seconds), list(seconds), median(cpu_seconds))
@@ -169,7 +174,7 @@ class Benchmark:
                 processes[name] = stack.enter_context(self._start(workload, setup, caches))
                 processes[name].run(Batch(shots, True, self._options.out / workload / name), timed=False)
                 result.warm_up_seconds = time.perf_counter() - began
-                self._identify(name, processes[name])
+                self._run.identify(name, processes[name].identity())
             yield processes
 
     def _filled_caches(self, workload: str, setup: Setup, shot: Shot) -> Path:
@@ -190,15 +195,16 @@ class Benchmark:
     def _start(self, workload: str, setup: Setup, caches: Path) -> Process:
         return Process(setup, caches, self._options.egl_device, self._options.out / workload / f"{setup.renderer}.log")
 
-    def _identify(self, name: str, process: Process) -> None:
-        identity = process.identity()
-        for other, known in self._run.identities.items():
-            if not identity.shares_adapter_with(known):
-                raise BenchmarkError(
-                    f'{name} is on "{identity.adapter}" and {other} on "{known.adapter}": '
-                    "choose one adapter with --adapter and --egl-device"
-                )
-        self._run.identities[name] = identity
+    def _robots(self) -> None:
+        options = self._options
+        options.out.mkdir(parents=True, exist_ok=True)
+        os.environ["MUJOCO_EGL_DEVICE_ID"] = str(options.egl_device)
+        if options.adapter == "software":
+            os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
+        with offstage.Client.local(adapter=options.adapter, arguments=options.server_arguments) as client:
+            self._run.results[ROBOTS] = robots.measure(
+                options.renderers, client, options.rounds, options.seconds, options.out / "robots.png", self._run
+            )
 
 
 def progress(workload: str, renderer: str, step: str) -> None:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from benchmark.figures import DATASET, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
+from benchmark.figures import DATASET, ROBOTS, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
 from benchmark.targets import Verdict, judge
 
 TITLES = {
@@ -12,6 +12,7 @@ TITLES = {
     THUMBNAILS: "Thumbnails of distinct models, 256x256",
     SCENE: "A million triangles in 2,000 objects, 1024x1024",
     DATASET: "Colour, depth and ids, 640x480",
+    ROBOTS: "An arm and 16 objects, colour and depth, 128x128",
 }
 
 

@@ -3,21 +3,41 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from benchmark.figures import DATASET, MODES, PIXELS, PNG, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
-from benchmark.task import F3D, OFFSTAGE, OFFSTAGE_DEFAULT, PEERS
+from benchmark.figures import (
+    BATCH,
+    DATASET,
+    PIXELS,
+    PNG,
+    ROBOTS,
+    SCENE,
+    SINGLE,
+    START,
+    THUMBNAILS,
+    TURNTABLE,
+    Result,
+    Run,
+)
+from benchmark.task import F3D, OFFSTAGE, OFFSTAGE_DEFAULT, PEERS, PYBULLET, ROBOT_PEERS
 
-# What each must reach on a software adapter, and on an H100 or H200.
-RATE_RATIOS = {
-    (TURNTABLE, PNG): (3, 10),
-    (TURNTABLE, PIXELS): (2, 2),
-    (THUMBNAILS, PNG): (3, 5),
-    (THUMBNAILS, PIXELS): (2, 2),
-    **{(workload, mode): (1, 1) for workload in (SCENE, DATASET) for mode in MODES},
+# What the default settings must reach against the fastest peer: on a software adapter, and on an H100 or H200.
+RATE_RATIOS: dict[tuple[str, str], tuple[float | None, float | None]] = {
+    (TURNTABLE, PNG): (2, None),
+    (TURNTABLE, PIXELS): (2, 15),
+    (THUMBNAILS, PNG): (3, 8),
+    (SCENE, PNG): (4, None),
+    (DATASET, PNG): (3, None),
+    (ROBOTS, SINGLE): (1, None),  # Against PyBullet alone.
+    (ROBOTS, BATCH): (2, None),
 }
-START_RATIO = (5, 2)
-GPU_SHARE = (0.85, 0.8)
-HARDWARE_TURNTABLE_RATE = 400
-HARDWARE_SCENE_RATE = 200  # With default settings.
+HARDWARE_RATES = {
+    (TURNTABLE, PNG): 2000,
+    (TURNTABLE, PIXELS): 1000,
+    (SCENE, PNG): 400,
+    (DATASET, PNG): 3000,
+    (ROBOTS, BATCH): 20_000,
+}
+RATIO_WITHOUT_OCCLUSION = 3  # Of the turntable as PNG, on a software adapter.
+START_RATIO = 2
 
 
 @dataclass(frozen=True)
@@ -36,48 +56,47 @@ class Verdict:
 
 
 def judge(run: Run) -> list[Verdict]:
-    column = 0 if run.software else 1
     return [
         verdict
         for workload, results in run.results.items()
-        if OFFSTAGE in results
-        for verdicts in (against_fastest_peer, alone, against_f3d)
-        for verdict in verdicts(workload, results, column)
+        for verdicts in (rates, start_and_memory)
+        for verdict in verdicts(workload, results, run.software)
     ]
 
 
-def against_fastest_peer(workload: str, results: dict[str, Result], column: int) -> Iterator[Verdict]:
-    for mode, ours in results[OFFSTAGE].rates.items():
-        if peers := {name: results[name].rates[mode] for name in PEERS if name in results}:
-            name, fastest = max(peers.items(), key=lambda peer: peer[1].per_second)
-            wanted = RATE_RATIOS[workload, mode][column]
-            by_cpu_time = fastest.cpu_ms / ours.cpu_ms if ours.cpu_ms else None
-            yield Verdict(f"{workload}, {mode}", "x", wanted, ours.per_second / fastest.per_second, name, by_cpu_time)
+def against_fastest(target: str, wanted: float, ours: Result, peers: dict[str, Result], mode: str) -> Iterator[Verdict]:
+    if peers and mode in ours.rates:
+        name = max(peers, key=lambda peer: peers[peer].rates[mode].per_second)
+        own, fastest = ours.rates[mode], peers[name].rates[mode]
+        by_cpu_time = fastest.cpu_ms / own.cpu_ms if own.cpu_ms else None
+        yield Verdict(target, "x", wanted, own.per_second / fastest.per_second, name, by_cpu_time)
 
 
-def alone(workload: str, results: dict[str, Result], column: int) -> Iterator[Verdict]:
-    if workload == TURNTABLE and (rate := results[OFFSTAGE].rates.get(PNG)):
-        if column:
-            yield Verdict("turntable, png, frames", "/s", HARDWARE_TURNTABLE_RATE, rate.per_second)
-        yield Verdict("turntable, png, share of the GPU's rate", "%", GPU_SHARE[column], rate.gpu_share or 0)
-    if (
-        workload == SCENE
-        and column
-        and OFFSTAGE_DEFAULT in results
-        and (rate := results[OFFSTAGE_DEFAULT].rates.get(PNG))
-    ):
-        yield Verdict("scene, png, default settings", "/s", HARDWARE_SCENE_RATE, rate.per_second)
-
-
-def against_f3d(workload: str, results: dict[str, Result], column: int) -> Iterator[Verdict]:
-    if F3D not in results:
-        return
-    ours, theirs = results[OFFSTAGE], results[F3D]
-    if workload == START and ours.start and theirs.start:
-        ratio, by_cpu_time = (
-            theirs.start.seconds / ours.start.seconds,
-            theirs.start.cpu_seconds / ours.start.cpu_seconds,
+def rates(workload: str, results: dict[str, Result], software: bool) -> Iterator[Verdict]:
+    peers = {name: results[name] for name in PEERS + ROBOT_PEERS if name in results}
+    ours = results.get(OFFSTAGE_DEFAULT, Result())
+    for mode, rate in ours.rates.items():
+        if wanted := RATE_RATIOS.get((workload, mode), (None, None))[0 if software else 1]:
+            rivals = {name: peer for name, peer in peers.items() if mode != SINGLE or name == PYBULLET}
+            yield from against_fastest(f"{workload}, {mode}", wanted, ours, rivals, mode)
+        if not software and (workload, mode) in HARDWARE_RATES:
+            yield Verdict(f"{workload}, {mode}, frames", "/s", HARDWARE_RATES[workload, mode], rate.per_second)
+    if software and workload == TURNTABLE and OFFSTAGE in results:
+        yield from against_fastest(
+            "turntable, png, no occlusion", RATIO_WITHOUT_OCCLUSION, results[OFFSTAGE], peers, PNG
         )
-        yield Verdict("start to first PNG", "x", START_RATIO[column], ratio, F3D, by_cpu_time)
-    if workload == TURNTABLE:
-        yield Verdict("turntable, less peak memory", "x", 1, theirs.peak_megabytes / ours.peak_megabytes, F3D)
+
+
+def start_and_memory(workload: str, results: dict[str, Result], software: bool) -> Iterator[Verdict]:
+    if not (ours := results.get(OFFSTAGE_DEFAULT)):
+        return
+    starts = {name: start for name in PEERS if name in results and (start := results[name].start)}
+    if workload == START and ours.start and starts:
+        name = min(starts, key=lambda peer: starts[peer].seconds)
+        ratio, by_cpu_time = (
+            starts[name].seconds / ours.start.seconds,
+            starts[name].cpu_seconds / ours.start.cpu_seconds,
+        )
+        yield Verdict("start to first PNG", "x", START_RATIO, ratio, name, by_cpu_time)
+    if workload == THUMBNAILS and software and F3D in results:
+        yield Verdict("thumbnails, less peak memory", "x", 1, results[F3D].peak_megabytes / ours.peak_megabytes, F3D)

@@ -10,6 +10,9 @@ OFFSTAGE = "offstage"  # With ambient occlusion off, as the peers have it.
 OFFSTAGE_DEFAULT = "offstage-default"
 F3D = "f3d"
 PYRENDER = "pyrender"
+PYBULLET = "pybullet"
+MUJOCO = "mujoco"
+ROBOT_PEERS = (PYBULLET, MUJOCO)
 RENDERERS = (OFFSTAGE, OFFSTAGE_DEFAULT, F3D, PYRENDER)
 PEERS = (F3D, PYRENDER)
 

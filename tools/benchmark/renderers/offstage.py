@@ -48,6 +48,6 @@ class Offstage:
         for frame in self._client.frames(job):
             stages = {stage: getattr(frame.statistics, f"{stage}_ms") for stage in STAGES}
             if png:
-                yield Frame(pngs=dict(zip(self._kinds, frame.files, strict=True)), stages=stages)
+                yield Frame(pngs=dict(zip(self._kinds, map(bytes, frame.files), strict=True)), stages=stages)
             else:
                 yield Frame({kind: getattr(frame, kind) for kind in self._kinds}, stages=stages)

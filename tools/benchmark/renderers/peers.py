@@ -41,7 +41,7 @@ def overlapped(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
 
 def encode(arrays: Arrays) -> Frame:
     """OpenCV's fastest setting that still compresses. It releases Python's lock, so rendering goes on meanwhile."""
-    import cv2  # type: ignore[import-not-found]
+    import cv2
 
     fastest = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP]
     pngs = {}

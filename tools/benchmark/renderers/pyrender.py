@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import OpenGL  # type: ignore[import-not-found]
+import OpenGL
 import trimesh  # type: ignore[import-not-found]
 
 from benchmark.cameras import world_from_camera
