@@ -122,6 +122,8 @@ block()
   # WINE_UNIX_LIB makes COM methods use the System V calling convention, as DirectX-Headers does on Linux.
   target_compile_definitions(vkd3d PRIVATE _GNU_SOURCE WINE_UNIX_LIB WINE_NO_NAMELESS_EXTENSION LIBVKD3D_SOURCE
     LIBVKD3D_SHADER_SOURCE)
+  # Even when tracing is off, each call would format its arguments under one lock.
+  target_compile_definitions(vkd3d PRIVATE VKD3D_NO_TRACE_MESSAGES)
   target_include_directories(vkd3d PRIVATE "${out}" "${tree}/include" "${tree}/include/private" "${tree}/libs/vkd3d"
     "${tree}/libs/vkd3d-shader" "${wine_include}" ${Vulkan_INCLUDE_DIRS})
   target_include_directories(vkd3d SYSTEM INTERFACE "${tree}/include")

@@ -3,11 +3,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 
 #include "server/app/process.h"
 
@@ -38,9 +40,11 @@ void prepare_process() {
   // Each frame allocates and frees a few megabytes. Left to itself, the allocator returns them to the system, and the
   // next frame takes a fault for every page. Textures are larger, and would leave holes, so they are still returned.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  // Each arena keeps that much, and there would be eight for each core: memory would creep up as heavy jobs visit them.
-  mallopt(M_ARENA_MAX, 2);
+  // Each arena keeps a reserve, and there would be eight for each core: memory would creep up as heavy jobs visit them.
+  // With fewer than one a core, threads that prepare small views spend most of their time waiting for its lock.
+  const int arenas = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 32U));
+  mallopt(M_ARENA_MAX, arenas);
+  mallopt(M_TRIM_THRESHOLD, std::max(128 / arenas, 24) << 20);
 }
 
 void wait_for_stop(bool watch_stdin) {
