@@ -35,6 +35,16 @@ TEST(Urdf, AMeshIsScaledAndTakesTheVisualsMaterialUnlessItHasOne) {
   EXPECT_THAT(colors_of(own), Each(Near(glm::vec3(0.8, 0.4, 0.2))));
 }
 
+TEST(Urdf, BlendersNameForNoMaterialIsNone) {
+  for (const std::string name : {"None", "Steel"}) {
+    const scene::Model model =
+        load("a.urdf", {{"a.urdf", with_mesh(R"(filename="a.obj")")},
+                        {"a.obj", "mtllib a.mtl\nusemtl " + name + "\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"},
+                        {"a.mtl", "newmtl " + name + "\nNs 0\nKd 1 1 1\n"}});
+    EXPECT_THAT(colors_of(model), Each(Near(name == "None" ? glm::vec3(linear(255, 127.5, 0)) : glm::vec3(1))));
+  }
+}
+
 TEST(Urdf, APackagesFileIsTheOneWhosePathEndsMostLikeIt) {
   const Folder folder{{"src/crane/urdf/a.urdf", with_mesh(R"(filename="package://crane/visual/a.stl")")},
                       {"src/crane/visual/a.stl", kBinaryStl},

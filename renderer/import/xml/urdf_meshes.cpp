@@ -77,8 +77,11 @@ void MeshFiles::add(const std::string& name, const glm::dmat4& link_from_mesh, s
   const File& file = files_.at(name);
   for (const scene::ModelPart& part : scene::pose_model(file.model, {.scene = file.model.default_scene}).parts) {
     const scene::Primitive& primitive = file.model.primitives[part.primitive];
-    const bool plain = part.material->base_color == plain_material().base_color &&
-                       part.material->roughness == plain_material().roughness;
+    // Blender calls the lack of a material "None".
+    const bool plain = (part.material->base_color == plain_material().base_color &&
+                        part.material->roughness == plain_material().roughness) ||
+                       (file.model.material_name(primitive.material) == "None" &&
+                        std::ranges::none_of(part.material->textures, &scene::TextureRef::present));
     copy_part(primitive, part.deformed.get(), link_from_mesh * file.mesh_from_model * part.model_from_mesh,
               plain && material ? *material : file.first_material + primitive.material, link);
   }
