@@ -269,13 +269,8 @@ std::size_t Drawer::draw_some(Shootings shootings) {
   for (const frame::Request& request : first.capture.requests()) requests.push_back(&request);
 
   std::size_t taken = 1;
-  client_.record.metrics().timed(Phase::kSubmit, [&] {
-    if (!first.goes_with_others()) {
-      while (first.results.size() < requests.size())
-        std::ranges::move(submit(std::span(requests).subspan(first.results.size()), shootings.first(1)),
-                          std::back_inserter(first.results));
-      return true;
-    }
+  const Clock::time_point start = Clock::now();
+  if (first.goes_with_others()) {
     for (const auto& next : shootings.subspan(1)) {
       if (!next->goes_with_others() || !queue_.has_spare(bytes += next->bytes())) break;
       requests.push_back(next->capture.requests().data());
@@ -283,8 +278,13 @@ std::size_t Drawer::draw_some(Shootings shootings) {
     std::vector<std::future<frame::Result>> results = submit(requests, shootings.first(requests.size()));
     taken = results.size();
     for (std::size_t i = 0; i < taken; ++i) shootings[i]->results.push_back(std::move(results[i]));
-    return true;
-  });
+  } else {
+    while (first.results.size() < requests.size())
+      std::ranges::move(submit(std::span(requests).subspan(first.results.size()), shootings.first(1)),
+                        std::back_inserter(first.results));
+  }
+  const Clock::duration each = (Clock::now() - start) / static_cast<int>(taken);
+  for (std::size_t i = 0; i < taken; ++i) client_.record.metrics().observe(Phase::kSubmit, each);
 
   Encoding encoding{device_, job_, dataset_, client_.ticket.work(), abandoned_, !std::exchange(started_, true)};
   if (encoding.first) first.head.mutable_warnings()->Add(job_->warnings().begin(), job_->warnings().end());
