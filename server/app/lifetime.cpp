@@ -16,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kDelivery = 500ms;  // For the last statuses to reach their clients.
+constexpr auto kParting = 100ms;   // For a private server's client to hang up first, or its gRPC prints a complaint.
 constexpr auto kTeardown = 2s;     // For that and all else, such as finishing a write to the disk cache.
 
 void set_ready(const Servers& servers, bool ready) {
@@ -47,7 +48,7 @@ int drain(const Servers& servers, Context& context) {
     std::this_thread::sleep_for(kTeardown);
     exit_at_once(status);
   }).detach();
-  const auto deadline = std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : 0ms);
+  const auto deadline = std::chrono::system_clock::now() + (limit > 0s || failed ? kDelivery : kParting);
   for (const auto& server : servers) server->Shutdown(deadline);
   if (!context.gpu().idle()) exit_at_once(status);
   return status;
