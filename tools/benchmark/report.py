@@ -36,7 +36,19 @@ def spread(values: list[float]) -> str:
     return f"{number(min(values))} to {number(max(values))}"
 
 
+def robots_text(results: dict[str, Result]) -> str:
+    """Its renderers share a process, and only whole rounds are timed."""
+    rows = [
+        [name, mode, number(rate.per_second), spread(rate.rounds), str(rate.frames), amount(result.outline_match, "%")]
+        for name, result in results.items()
+        for mode, rate in result.rates.items()
+    ]
+    return f"## {TITLES[ROBOTS]}\n\n" + table(["Renderer", "Mode", "Views/s", "Range", "Views", "Depth match"], rows)
+
+
 def workload_text(workload: str, results: dict[str, Result]) -> str:
+    if workload == ROBOTS:
+        return robots_text(results)
     starts, rates, stages, wholes = [], [], [], []
     stage_names: list[str] = []
     for name, result in results.items():

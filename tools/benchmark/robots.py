@@ -1,6 +1,7 @@
 """The robots workload: an arm and 16 objects in new poses for each view, to NumPy arrays of colour and depth.
 
-Each renderer has its default settings. The arm is the KUKA iiwa that comes with PyBullet.
+Each renderer has its default settings. The arm is the KUKA iiwa that comes with PyBullet. The balls are a file, since
+each renderer's own sphere has another number of triangles.
 """
 
 import math
@@ -13,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import offstage
+import trimesh  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -66,12 +68,10 @@ def color_of(index: int) -> tuple[float, ...]:
     return (0.2 + 0.6 * (index % 2), 0.2 + 0.3 * (index % 3), 0.2 + 0.15 * (index % 5), 1)
 
 
-def open_offstage(arm: Path, client: offstage.Client) -> Opened:
+def open_offstage(arm: Path, ball: Path, client: offstage.Client) -> Opened:
     scene: list[Any] = [{"model": arm}, {"shape": "plane", "size": 4}]
-    scene += [
-        {"shape": ("box", "sphere")[i % 2], "size": SIDE, "material": {"base_color": color_of(i)}}
-        for i in range(OBJECTS)
-    ]
+    shapes: list[dict[str, Any]] = [{"shape": "box", "size": SIDE}, {"model": ball}]
+    scene += [{**shapes[i % 2], "material": {"base_color": color_of(i)}} for i in range(OBJECTS)]
     session = client.session(
         scene, world_up="z", size=SIZE, camera={"fov": FOV, "axes": "gltf"}, outputs=["color", "depth"]
     )
@@ -91,7 +91,7 @@ def open_offstage(arm: Path, client: offstage.Client) -> Opened:
     }
 
 
-def open_pybullet(arm: Path) -> Opened:
+def open_pybullet(arm: Path, ball: Path) -> Opened:
     import pybullet as p  # type: ignore[import-not-found]
 
     p.connect(p.DIRECT)
@@ -99,7 +99,7 @@ def open_pybullet(arm: Path) -> Opened:
     p.createMultiBody(0, -1, p.createVisualShape(p.GEOM_BOX, halfExtents=(2, 2, 0.001)), (0, 0, -0.001))
     shapes = [
         {"shapeType": p.GEOM_BOX, "halfExtents": [SIDE / 2] * 3},
-        {"shapeType": p.GEOM_SPHERE, "radius": SIDE / 2},
+        {"shapeType": p.GEOM_MESH, "fileName": str(ball)},
     ]
     bodies = [
         p.createMultiBody(0, -1, p.createVisualShape(**shapes[i % 2], rgbaColor=color_of(i))) for i in range(OBJECTS)
@@ -121,7 +121,7 @@ def open_pybullet(arm: Path) -> Opened:
     return None, dict.fromkeys((SINGLE, BATCH), one_by_one(view))
 
 
-def open_mujoco(arm: Path) -> Opened:
+def open_mujoco(arm: Path, ball: Path) -> Opened:
     os.environ["MUJOCO_GL"] = "egl"
     import mujoco  # type: ignore[import-untyped]
 
@@ -129,9 +129,13 @@ def open_mujoco(arm: Path) -> Opened:
 
     spec = mujoco.MjSpec.from_file(str(arm))
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[2, 2, 0.1])
+    spec.add_mesh(name="ball", file=str(ball))
+    shapes = [
+        {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": [SIDE / 2] * 3},
+        {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": "ball"},
+    ]
     for i in range(OBJECTS):
-        kind = (mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_SPHERE)[i % 2]
-        spec.worldbody.add_body(mocap=True).add_geom(type=kind, size=[SIDE / 2] * 3, rgba=color_of(i))
+        spec.worldbody.add_body(mocap=True).add_geom(**shapes[i % 2], rgba=color_of(i))
     spec.worldbody.add_camera(fovy=FOV)
     model = spec.compile()
     data, renderer = mujoco.MjData(model), mujoco.Renderer(model, SIZE, SIZE)
@@ -186,14 +190,16 @@ def measure(
     import pybullet_data  # type: ignore[import-not-found]
 
     arm = Path(pybullet_data.getDataPath(), "kuka_iiwa/model.urdf")
-    openers: dict[str, Callable[[Path], Opened]] = {
-        OFFSTAGE_DEFAULT: lambda arm: open_offstage(arm, client),
+    ball = sheet.with_name("ball.obj")
+    trimesh.creation.icosphere(3, SIDE / 2).export(ball, include_normals=True)
+    openers: dict[str, Callable[[Path, Path], Opened]] = {
+        OFFSTAGE_DEFAULT: lambda arm, ball: open_offstage(arm, ball, client),
         PYBULLET: open_pybullet,
         MUJOCO: open_mujoco,
     }
     renderers = {}
     for name in (name for name in openers if name in names):
-        identity, renderers[name] = openers[name](arm)
+        identity, renderers[name] = openers[name](arm, ball)
         if identity:  # PyBullet's renderer needs no adapter.
             run.identify(name, identity)
     if not renderers:
@@ -209,6 +215,7 @@ def measure(
     timings: dict[tuple[str, str], list[Timing]] = {key: [] for key in counts}
     for number in range(rounds):
         for (name, mode), count in counts.items():
+            renderers[name][mode](random_poses(count // 2, 0))  # A server frees what has lain unused meanwhile.
             timings[name, mode].append(timed(renderers[name][mode], random_poses(count, number + 1)))
     for (name, mode), taken in timings.items():
         results[name].rates[mode] = summarise(taken, run.software)
