@@ -173,6 +173,7 @@ std::vector<uint32_t> silhouette(const scene::Object& object, const glm::dvec3& 
                                                 .target = glm::dvec3(0),
                                                 .fov = 0.8 * 180 / std::numbers::pi});
   request.outputs = {.color = false, .id = true, .translucency = frame::Translucency::kSolid};
+  request.look.point_size = 1;
   return render(request).id;
 }
 

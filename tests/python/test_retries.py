@@ -110,7 +110,8 @@ def test_chosen_frames_resume_too_and_a_frame_cut_between_its_parts_is_asked_for
 
     large = {"camera": {"width": 1200, "height": 1000}, "turntable": 2}
     with Relay(servers[:1], [("down", 4_500_000)]) as relay:
-        assert render(relay.address, **large) == depths(client.frames(model, **{**TURNTABLE, **large}))
+        afar = relay.address.replace("127.0.0.1", "[::ffff:127.0.0.1]")  # So spelled, it is offered no shared memory.
+        assert render(afar, **large) == depths(client.frames(model, **{**TURNTABLE, **large}))
         assert relay.connections == 2
 
 

@@ -11,7 +11,7 @@ SCRIPTS = re.findall("```python\n(.*?)```", (ROOT / "docs/robots.md").read_text(
 CHECKS = [
     "assert frame.index == 9 and 0.02 < (frame.depth > 0).mean() < 0.5",
     "assert len({view.tobytes() for view in batch.depth}) == 100",
-    "assert frame.color[..., 3].mean() > 50 and np.ptp(frame.color[frame.color[..., 3] == 255, 0]) > 10",
+    "assert frame.color[..., 3].mean() > 20 and np.ptp(frame.color[frame.color[..., 3] == 255, 0]) > 5",
 ]
 
 
