@@ -141,12 +141,15 @@ def test_what_bop_cannot_hold_is_refused(client, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_a_dataset_never_replaces_its_own_input(client, run, written):
-    model = written("bop", "-q") / "models/obj_000001.ply"
-    before = model.read_bytes()
-    assert (
-        "is an input" in run("render", model, "-o", "a", "--dataset=bop", "--size=16x16", "--units=mm", status=1).stderr
-    )
-    with pytest.raises(offstage.FileAccessError, match="is an input"):
-        client.write_dataset([{"model": model, "units": "millimeters"}], model.parents[1], "bop", size=16)
-    assert model.read_bytes() == before
+@pytest.mark.parametrize("layout", ["coco", "bop"])
+def test_a_dataset_is_never_written_over(client, run, written, layout):
+    folder = written(layout, "-q")
+
+    def files():
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    before = files()
+    assert "already there" in run("render", ARM, "-o", "a", f"--dataset={layout}", "--size=16x16", status=1).stderr
+    with pytest.raises(offstage.FileAccessError, match="already there"):
+        client.write_dataset(ARM, folder, layout, size=16)
+    assert files() == before

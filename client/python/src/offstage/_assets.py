@@ -80,9 +80,6 @@ class Uploads:
                     raise FileAccessError(f'there is no "{name}"; the built-in environments are {", ".join(BUILT_IN)}')
                 job.assets[name].sha256 = self._add_file(Path(name).absolute(), "").sha256
 
-    def paths(self) -> list[Path]:
-        return [source for source, _ in self._sources.values() if isinstance(source, Path)]
-
     def chunks(self, hashes: Iterable[str]) -> Iterator[FileChunk]:
         for sha256 in hashes:
             if sha256 not in self._sources:

@@ -58,9 +58,10 @@ def make_batch(
     objects: Sequence[int | str] | None,
     robot: int | str | None,
 ) -> ViewBatch:
-    batch = ViewBatch(
-        view=view, objects=[_index_of(job, which, "objects") for which in (() if objects is None else objects)]
-    )
+    listed = [objects] if isinstance(objects, str) else () if objects is None else objects
+    batch = ViewBatch(view=view, objects=[_index_of(job, which, "objects") for which in listed])
+    if len(set(batch.objects)) < len(batch.objects):
+        raise InvalidJobError("objects names one object twice")
     if robot is not None:
         batch.robot = _index_of(job, robot, "robot")
     arrays, counts = {}, {}
@@ -77,7 +78,8 @@ def make_batch(
         joints = np.column_stack([*columns.values()]) if len(set(counts.values())) == 1 else None
     if joints is not None:
         arrays["joints"] = _array("joints", joints, 2, "(views, joints)")
-    counts |= {name.replace("world_from_camera", "cameras"): len(array) for name, array in arrays.items()}
+    names = {"world_from_camera": "cameras", "joints": next(iter(counts), "joints")}
+    counts |= {names.get(name, name): len(array) for name, array in arrays.items()}
     if len(set(counts.values())) != 1:
         lengths = ", ".join(f"{name} has {count}" for name, count in counts.items()) or "there are none"
         raise InvalidJobError(f"a batch needs cameras, transforms or joints, for one number of views, but {lengths}")

@@ -161,7 +161,7 @@ class Client:
         A list of views is checked before anything is drawn. An iterator is read only a little ahead of the frames that
         have been taken, so it may be endless.
         """
-        return self._start(source, options, timeout, on_progress)[0]
+        return self._start(source, options, timeout, on_progress)
 
     def write_dataset(
         self,
@@ -174,9 +174,8 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> int:
         """Renders a job into the layout "coco" or "bop", with its annotations. Returns the number of frames."""
-        stream, uploads = self._start(source, {**options, "dataset": dataset}, timeout, None)
-        with stream:
-            return write_frames(stream, Path(folder), uploads.paths())
+        with self._start(source, {**options, "dataset": dataset}, timeout, None) as stream:
+            return write_frames(stream, Path(folder))
 
     def session(
         self,
@@ -211,15 +210,12 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start(
-        self, source: Source, options: Fields, timeout: float | None, on_progress: OnProgress
-    ) -> tuple[FrameStream, Uploads]:
+    def _start(self, source: Source, options: Fields, timeout: float | None, on_progress: OnProgress) -> FrameStream:
         views = options.get("views")
         later = None if views is None or isinstance(views, Sized | View) else iter(views)
         job, uploads = self._prepare(source, options if later is None else {**options, "views": []})
-        return FrameStream(
-            RunningJob(self._connection, job, uploads, later is not None, timeout, on_progress), job, later
-        ), uploads
+        running = RunningJob(self._connection, job, uploads, later is not None, timeout, on_progress)
+        return FrameStream(running, job, later)
 
     def _prepare(self, source: Source, options: Fields) -> tuple[RenderJob, Uploads]:
         job = make_job(source, options)

@@ -268,7 +268,7 @@ class RunningJob:
             if self._complete():
                 return False
         elif self._left_out and failure.reported:
-            note = f"numbered without the {self._left_out} views done before the job resumed"
+            note = f"views are counted anew since the last failure, after {self._left_out} earlier ones"
             raise error_for(error.reason, f"{error} ({note})")
         if failure.reported and isinstance(error, UnavailableError):
             # A server that is stopping keeps its connections open, and would give the same answer until it had gone.
