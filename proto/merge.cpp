@@ -13,6 +13,11 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
 void make_way(v1::Camera& base, const v1::Camera& change) {
+  if (change.has_parent() && is_mounted(change) != is_mounted(base)) {  // They were in other axes.
+    clear_placement(base);
+    base.clear_target();
+    base.clear_up();
+  }
   if (!placements(change).empty()) {
     const v1::Orbit orbit = base.orbit();
     clear_placement(base);
@@ -54,6 +59,10 @@ std::vector<std::string_view> placements(const v1::Camera& camera) {
   if (!camera.world_from_camera().empty()) given.emplace_back("world_from_camera");
   if (!camera.from_model().empty()) given.emplace_back("from_model");
   return given;
+}
+
+bool is_mounted(const v1::Camera& camera) {
+  return camera.parent().object_case() != v1::CameraParent::OBJECT_NOT_SET || !camera.parent().node().empty();
 }
 
 void clear_placement(v1::Camera& camera) {

@@ -237,7 +237,7 @@ Edits camera_edits() {
       {"--camera-up", "X,Y,Z", "With --eye: up in the picture (0,1,0)",
        [](Job& job, Text text) { assign(camera(job).mutable_up(), parse_point(text)); }},
       {"--fov", "DEG", "Vertical field of view (30)",
-       [](Job& job, Text text) { camera(job).set_fov(below(text, parse_positive(text), 180)); }, kLens},
+       [](Job& job, Text text) { camera(job).set_fov(parse_positive(text)); }, kLens},
       {"--ortho", "HEIGHT", "Orthographic, this many metres high; 0 fits the model",
        [](Job& job, Text text) { camera(job).set_ortho_height(parse_number(text, 0)); }, kLens},
       {"--intrinsics", "FX,FY,CX,CY", "OpenCV's, in pixels", set_intrinsics, kLens},
@@ -412,6 +412,10 @@ v1::RenderJob JobOptions::job_for(const std::filesystem::path& input) const { re
 
 v1::RenderJob JobOptions::changed(Job job) const {
   for (const auto& [edit, text] : given_) edit.apply(job, text);
+  for (const auto& [edit, text] : given_) {
+    if (std::string_view(edit.names) == "--fov" && job.camera().fov() >= 180 && !job.camera().distortion().fisheye())
+      refuse_value(text, "a --fov below 180, or else --fisheye");
+  }
   return job;
 }
 

@@ -14,7 +14,12 @@ constexpr double kLargestLevel = 65535;
 
 Png png(const Planes& planes, const PngOptions& options) {
   encode::Png16 file = encode::depth_png(planes.pixels(planes.depth, kDepth), options.depth_scale);
-  if (file.overflowed == 0) return {std::move(file.bytes)};
+  if (file.overflowed == 0) {
+    const auto behind = std::ranges::count_if(planes.depth, [](float depth) { return depth < 0; });
+    if (behind == 0) return {std::move(file.bytes)};
+    return {std::move(file.bytes),
+            fmt::format("{} pixels have a negative depth, and are 0 in the depth PNG: use NPY or EXR", behind)};
+  }
 
   const double deepest = std::ranges::max(planes.depth);
   const std::string problem =

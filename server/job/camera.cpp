@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "proto/merge.h"
 #include "renderer/frame/request.h"
 
@@ -38,19 +40,6 @@ void read_placement(scene::CameraSettings& out, const v1::Camera& camera, const 
   if (orbit.has_distance()) out.distance = (orbit_at / "distance").number(orbit.distance(), kNotNegative);
 }
 
-void read_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
-  if (camera.has_fov()) {
-    out.fov = (at / "fov").number(camera.fov(), {.min = 0, .max = 180, .open_min = true, .open_max = true});
-  } else if (camera.has_ortho_height()) {
-    out.ortho_height = (at / "ortho_height").number(camera.ortho_height(), kNotNegative);
-  } else if (camera.has_intrinsics()) {
-    const v1::Intrinsics& given = camera.intrinsics();
-    const Field in = at / "intrinsics";
-    out.intrinsics = {.focal = {(in / "fx").number(given.fx(), kPositive), (in / "fy").number(given.fy(), kPositive)},
-                      .principal = {(in / "cx").number(given.cx()), (in / "cy").number(given.cy())}};
-  }
-}
-
 std::optional<scene::Distortion> read_distortion(const v1::Distortion& given, const Field& at) {
   const int count = given.coefficients_size();
   if (count == 0 && !given.fisheye()) return std::nullopt;
@@ -63,6 +52,33 @@ std::optional<scene::Distortion> read_distortion(const v1::Distortion& given, co
   for (int i = 0; i < count; ++i) out.coefficients.at(i) = at.item("coefficients", i).number(given.coefficients(i));
   const bool bends = out.fisheye || out.coefficients != scene::Distortion().coefficients;
   return bends ? std::optional(out) : std::nullopt;
+}
+
+// Of the pinhole with that fisheye's focal length.
+double pinhole_fov(const scene::Distortion& fisheye, double fov, const Field& at) {
+  const double angle = glm::radians(at.number(fov, {.min = 0, .max = 356, .open_min = true})) / 2;
+  const double s = angle * angle;
+  const auto& k = fisheye.coefficients;
+  const double radius = angle * (1 + s * (k[0] + s * (k[1] + s * (k[2] + s * k[3]))));
+  if (radius <= 0) at.fail(fmt::format("is {}, but the fisheye's polynomial turns back before that", fov));
+  return glm::degrees(2 * std::atan(radius));
+}
+
+void read_lens(scene::CameraSettings& out, const v1::Camera& camera, const Field& at) {
+  out.distortion = read_distortion(camera.distortion(), at / "distortion");
+  const bool by_default = camera.lens_case() == v1::Camera::LENS_NOT_SET && camera.from_model().empty();
+  if (out.distortion && out.distortion->fisheye && (camera.has_fov() || by_default)) {
+    out.fov = pinhole_fov(*out.distortion, by_default ? scene::kDefaultFov : camera.fov(), at / "fov");
+  } else if (camera.has_fov()) {
+    out.fov = (at / "fov").number(camera.fov(), {.min = 0, .max = 180, .open_min = true, .open_max = true});
+  } else if (camera.has_ortho_height()) {
+    out.ortho_height = (at / "ortho_height").number(camera.ortho_height(), kNotNegative);
+  } else if (camera.has_intrinsics()) {
+    const v1::Intrinsics& given = camera.intrinsics();
+    const Field in = at / "intrinsics";
+    out.intrinsics = {.focal = {(in / "fx").number(given.fx(), kPositive), (in / "fy").number(given.fy(), kPositive)},
+                      .principal = {(in / "cx").number(given.cx()), (in / "cy").number(given.cy())}};
+  }
 }
 
 void turn_inward(scene::CameraSettings& out, const v1::Camera& camera, scene::WorldAxes axes, const Field& at) {
@@ -84,10 +100,6 @@ void turn_inward(scene::CameraSettings& out, const v1::Camera& camera, scene::Wo
 
 }  // namespace
 
-bool is_mounted(const v1::Camera& camera) {
-  return camera.parent().object_case() != v1::CameraParent::OBJECT_NOT_SET || !camera.parent().node().empty();
-}
-
 scene::CameraSettings read_camera(const v1::Camera& camera, scene::WorldAxes axes, const Field& at) {
   scene::CameraSettings out;
   if (camera.has_width()) out.width = side(camera.width(), at / "width");
@@ -107,7 +119,6 @@ scene::CameraSettings read_camera(const v1::Camera& camera, scene::WorldAxes axe
   if (camera.has_aperture()) out.aperture = (at / "aperture").number(camera.aperture(), {.min = 0.01, .max = 1000});
   if (camera.has_focus()) out.focus = (at / "focus").number(camera.focus(), kPositive);
   (at / "fit").choice(camera.fit(), v1::Camera::Fit_MAX);
-  out.distortion = read_distortion(camera.distortion(), at / "distortion");
   (at / "parent.node").text(camera.parent().node());
   turn_inward(out, camera, axes, at);
   return out;

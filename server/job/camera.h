@@ -9,8 +9,6 @@
 namespace offstage::server {
 
 // `camera` has had any view's merged into it. A model's camera is left for the caller to find.
-bool is_mounted(const v1::Camera& camera);
-
 // In the renderer's world or, if it is mounted, in its parent's axes.
 scene::CameraSettings read_camera(const v1::Camera& camera, scene::WorldAxes axes, const Field& at);
 

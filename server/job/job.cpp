@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/cancellation.h"
+#include "proto/merge.h"
 #include "proto/utf8.h"
 #include "server/job/camera.h"
 #include "server/job/keys.h"

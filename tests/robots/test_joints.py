@@ -156,3 +156,10 @@ def test_the_mujoco_examples_depth_is_the_simulators(client):
             assert np.mean(np.abs(frame.depth - theirs) < 0.001) > 0.998
             depths.append(frame.depth)
     assert np.mean(np.abs(depths[0] - depths[-1]) > 0.01) > 0.02
+
+
+def test_a_view_that_mounts_the_camera_drops_its_place_in_the_world(client):
+    parent, options = {"parent": {"node": "wrist_camera"}, "fov": 120}, {"size": 16, "outputs": "depth"}
+    with client.session(ARM, camera={"eye": (1, 1, 1), "target": (0, 0.3, 0)}, **options) as session:
+        pose = session.render(camera=parent).camera.world_from_camera
+    assert np.allclose(pose, client.render(ARM, camera=parent, **options).camera.world_from_camera)

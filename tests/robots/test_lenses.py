@@ -102,3 +102,14 @@ def test_the_command_and_mistakes(client, run, tmp_path):
             client.render(BOX, camera=camera)
     with pytest.raises(offstage.LimitExceededError, match="4096"):
         client.render(BOX, size=5000, camera={"distortion": (1, 0, 0, 0)})
+
+
+@pytest.mark.parametrize("coefficients", [(0, 0, 0, 0), (0.05, -0.01, 0, 0)])
+def test_a_fisheyes_fov_is_its_true_angle_and_depth_behind_it_is_not_lost_in_silence(client, coefficients):
+    room = [{"shape": "sphere", "size": 4, "material": {"double_sided": True}}]
+    camera = {"axes": "opencv", "world_from_camera": np.eye(4), "fov": 200}
+    camera["distortion"] = {"coefficients": coefficients, "fisheye": True}
+    with pytest.warns(offstage.OffstageWarning, match="negative depth"):
+        frame = client.render(room, size=(9, 201), camera=camera, outputs=["position", "depth.png"])
+    _, y, z = frame.position[0, 4]
+    assert np.degrees(np.arctan2(-y, z)) == pytest.approx(99.5, abs=0.2)  # Half a pixel within the edge.
