@@ -51,7 +51,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   const char* list = std::getenv("PATH");
   std::istringstream folders(list != nullptr ? list : "");
   for (std::string folder; std::getline(folders, folder, ChildTies::kPathSeparator);) {
-    const std::filesystem::path program = path_from_utf8(folder) / (name + ChildTies::kProgramEnding);
+    std::filesystem::path program = path_from_utf8(folder) / (name + ChildTies::kProgramEnding);
     std::error_code ignored;
     if (!folder.empty() && std::filesystem::is_regular_file(program, ignored)) return program;
   }
@@ -75,8 +75,10 @@ ChildProcess::~ChildProcess() {
 bool ChildProcess::write(std::string_view bytes) try {
   constexpr std::size_t kMostAtOnce = 1 << 20;
   ChildTies::survive_closed_pipes();
-  while (!bytes.empty())
-    bytes.remove_prefix(state_->input.write(bytes.data(), static_cast<int>(std::min(bytes.size(), kMostAtOnce))));
+  while (!bytes.empty()) {
+    const std::string_view part = bytes.substr(0, kMostAtOnce);
+    bytes.remove_prefix(state_->input.write(part.data(), static_cast<int>(part.size())));
+  }
   return true;
 } catch (const std::system_error&) {
   return false;

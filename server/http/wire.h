@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 
 #include "common/cancellation.h"
 
@@ -59,7 +60,7 @@ class Wire {
   // Closing a socket that has unread bytes would reset it, and the caller might lose the answer.
   void linger(Clock::time_point deadline) {
     Code ignored;
-    socket_.shutdown(asio::socket_base::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(asio::socket_base::shutdown_send, ignored);
     if (!watching_) watch();
     for (io_.restart(); !ended_ && !interrupted_ && Clock::now() < deadline;) io_.run_one_for(kCancellationCheck);
   }
@@ -90,7 +91,7 @@ class Wire {
       if (io_.run_one_for(kCancellationCheck) > 0 || (!interrupted_.exchange(false) && Clock::now() < deadline))
         continue;
       Code ignored;
-      socket_.cancel(ignored);
+      std::ignore = socket_.cancel(ignored);
     }
     if (!result->first) return result->second;
     if (Clock::now() >= deadline) throw Error(Reason::kStalled, "the server waited too long for the caller");

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <glm/trigonometric.hpp>
 
 #include "proto/merge.h"
 #include "renderer/frame/request.h"

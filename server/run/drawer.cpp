@@ -272,7 +272,8 @@ std::size_t Drawer::draw_some(Shootings shootings) {
   const Clock::time_point start = Clock::now();
   if (first.goes_with_others()) {
     for (const auto& next : shootings.subspan(1)) {
-      if (!next->goes_with_others() || !queue_.has_spare(bytes += next->bytes())) break;
+      bytes += next->bytes();
+      if (!next->goes_with_others() || !queue_.has_spare(bytes)) break;
       requests.push_back(next->capture.requests().data());
     }
     std::vector<std::future<frame::Result>> results = submit(requests, shootings.first(requests.size()));

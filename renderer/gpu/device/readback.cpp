@@ -28,8 +28,9 @@ void Readback::record(CommandList& list, const Texture& texture, const Rect& are
 
 std::shared_ptr<const std::byte> Readback::mapped() const {
   if (check::Checker* checker = device_->checker()) checker->require_idle(*buffer_->tracked(), "read");
-  const std::shared_ptr<const std::byte> start = buffer_->read(offset_ + rows_.size());
-  return {start, start.get() + offset_};
+  std::shared_ptr<const std::byte> start = buffer_->read(offset_ + rows_.size());
+  const std::byte* const own = start.get() + offset_;
+  return {std::move(start), own};
 }
 
 }  // namespace offstage::gpu

@@ -35,7 +35,7 @@ UsdShadeShader shader_behind(const UsdShadeShader& shader, const char* name) {
 }
 
 template <typename Value>
-Value input(const UsdShadeShader& shader, const char* name, Value otherwise) {
+Value input(const UsdShadeShader& shader, const char* name, const Value& otherwise) {
   const auto value = pxr::VtValue::Cast<Value>(value_of<pxr::VtValue>(source_of(shader, name)));
   return value.template GetWithDefault<Value>(otherwise);
 }

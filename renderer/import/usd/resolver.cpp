@@ -7,6 +7,7 @@
 #include <pxr/usd/ar/resolver.h>
 
 #include <memory>
+#include <span>
 
 #include "common/files.h"
 #include "renderer/import/formats.h"
@@ -37,7 +38,7 @@ class Resolver final : public pxr::ArDefaultResolver {
     if (in_sight == nullptr) return ArDefaultResolver::_OpenAsset(path);
     const std::optional<std::string_view> bytes = in_sight->find(path);
     if (!bytes) return nullptr;
-    const std::string_view content = bytes->starts_with("\xEF\xBB\xBF#usda") ? bytes->substr(3) : *bytes;
+    const std::span<const char> content = bytes->starts_with("\xEF\xBB\xBF#usda") ? bytes->substr(3) : *bytes;
     return pxr::ArInMemoryAsset::FromBuffer(std::shared_ptr<const char>(content.data(), [](const char*) {}),
                                             content.size());
   }

@@ -40,7 +40,7 @@ def render_alone(address: str, turns: Sequence[Turn]) -> Pictures:
     client, channel = connect(address)
     with channel:
         jobs = dict.fromkeys(turn.job for turn in turns if not turn.job.refusal)
-        return {job: [tuple(frame.files) for frame in start(client, job)] for job in jobs}
+        return {job: [tuple(map(bytes, frame.files)) for frame in start(client, job)] for job in jobs}
 
 
 @dataclass
@@ -57,7 +57,7 @@ def play(client: offstage.Client, channel: grpc.Channel, turn: Turn) -> tuple[li
     try:
         with start(client, turn.job, turn.timeout) as frames:
             for frame in itertools.islice(frames, turn.patience):
-                seen.append(tuple(frame.files))
+                seen.append(tuple(map(bytes, frame.files)))
             if turn.hang_up:
                 channel.close()
     except (offstage.OffstageError, offstage.OffstageWarning) as error:
