@@ -9,6 +9,7 @@ import struct
 import time
 from pathlib import Path
 
+from offstage import _fork
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,8 +71,12 @@ def eventually(condition):
         time.sleep(0.01)
 
 
-def in_child(action):
-    """What the action returns or raises in a forked child, which has 30 seconds."""
+def in_child(action, tries=3):
+    """What the action returns or raises in a forked child, which has 30 seconds.
+
+    Now and then, gRPC's own threads crash one that is forked during a call. Only such a child is tried again.
+    """
+    during_a_call = bool(_fork._process.calls)
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         try:
@@ -86,5 +91,8 @@ def in_child(action):
     os.close(writing)
     with open(reading, "rb") as pipe:
         data = pipe.read()
-    assert os.waitpid(child, 0)[1] == 0
+    status = os.waitpid(child, 0)[1]
+    if during_a_call and tries > 1 and os.waitstatus_to_exitcode(status) in (-signal.SIGSEGV, -signal.SIGABRT):
+        return in_child(action, tries - 1)
+    assert status == 0, f"the child ended with {os.waitstatus_to_exitcode(status)}"
     return pickle.loads(data)

@@ -199,7 +199,7 @@ def test_a_session_outlives_its_server(client, model):
         with Server(listen=first.address):
             frames += [session.render(view) for view in views[2:]]
             assert far.info().counters.frames == 2
-            with pytest.raises(offstage.InvalidJobError, match=r"views\[2\].*fov.*without the 2 views"):
+            with pytest.raises(offstage.InvalidJobError, match=r"views\[2\].*fov.*after 2 earlier ones"):
                 session.render(camera={"fov": 500})
     assert depths(frames) == depths(client.frames(model, views=views, **options))
 
