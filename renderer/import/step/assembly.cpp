@@ -24,6 +24,7 @@
 #include <algorithm>
 #include <map>
 
+#include "renderer/import/building/color_materials.h"
 #include "renderer/import/building/mesh_builder.h"
 #include "renderer/import/building/nodes.h"
 #include "renderer/import/geometry.h"
@@ -68,12 +69,7 @@ class Converter {
     Quantity_ColorRGBA color;
     if (!colors_->GetColor(label, XCAFDoc_ColorSurf, color) && !colors_->GetColor(label, XCAFDoc_ColorGen, color))
       return std::nullopt;
-    scene::Material material = plain_material();
-    material.base_color = {color.GetRGB().Red(), color.GetRGB().Green(), color.GetRGB().Blue(), color.Alpha()};
-    const glm::vec4& key = material.base_color;
-    const auto [known, added] = materials_.try_emplace({key.r, key.g, key.b, key.a});
-    if (added) known->second = add_material(context_, model_, material);
-    return known->second;
+    return materials_.of({color.GetRGB().Red(), color.GetRGB().Green(), color.GetRGB().Blue(), color.Alpha()});
   }
 
   glm::dmat4 matrix_of(const TopLoc_Location& location) const {
@@ -185,7 +181,7 @@ class Converter {
   Handle(XCAFDoc_ColorTool) colors_;
   double scale_;
   scene::Model model_;
-  std::map<std::array<float, 4>, uint32_t> materials_;
+  ColorMaterials materials_{context_, model_};
   std::map<std::pair<std::string, uint32_t>, std::optional<uint32_t>> meshes_;
 };
 

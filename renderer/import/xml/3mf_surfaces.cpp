@@ -129,12 +129,4 @@ std::optional<uint32_t> Surfaces::paint(uint32_t group, std::array<uint32_t, 3> 
   return values.uvs.empty() ? material_of(glm::vec4(1)) : values.material;
 }
 
-uint32_t Surfaces::material_of(const glm::vec4& color) {
-  const auto [known, added] = materials_.try_emplace({color.r, color.g, color.b, color.a});
-  if (!added) return known->second;
-  scene::Material material = plain_material();
-  material.base_color = color;
-  return known->second = add_material(context_, model_, material);
-}
-
 }  // namespace offstage::import::three_mf

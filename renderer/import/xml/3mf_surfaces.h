@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "renderer/import/building/color_materials.h"
 #include "renderer/import/building/mesh_builder.h"
 #include "renderer/import/building/texture_pool.h"
 #include "renderer/import/xml/xml.h"
@@ -23,7 +24,7 @@ class Surfaces {
   // Gives the corners the values at these places in a group, and returns their material. Nothing for no such group.
   std::optional<uint32_t> paint(uint32_t group, std::array<uint32_t, 3> places, std::span<Corner, 3> corners);
 
-  uint32_t material_of(const glm::vec4& color);
+  uint32_t material_of(const glm::vec4& color) { return materials_.of(color); }
 
  private:
   struct Group {
@@ -43,7 +44,7 @@ class Surfaces {
   TexturePool& pool_;
   scene::Model& model_;
   std::map<uint32_t, Group> groups_;
-  std::map<std::array<float, 4>, uint32_t> materials_;
+  ColorMaterials materials_{context_, model_};
 };
 
 }  // namespace offstage::import::three_mf

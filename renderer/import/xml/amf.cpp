@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/error.h"
+#include "renderer/import/building/color_materials.h"
 #include "renderer/import/building/mesh_builder.h"
 #include "renderer/import/building/nodes.h"
 #include "renderer/import/formats.h"
@@ -70,18 +71,10 @@ class AmfReader {
     return glm::vec4(glm::vec3(vertex_color(levels)), levels.a > 0 ? levels.a : 1);
   }
 
-  uint32_t material_of(const glm::vec4& color) {
-    const auto [known, added] = materials_.try_emplace({color.r, color.g, color.b, color.a});
-    scene::Material material = plain_material();
-    material.base_color = color;
-    if (added) known->second = add_material(context_, model_, material);
-    return known->second;
-  }
-
   // A triangle's colour comes before its vertices', then its volume's, its object's and its material's.
   void add_volume(xml_node volume, const glm::vec4& color, std::span<const std::optional<glm::vec4>> vertex_colors,
                   MeshBuilder& builder) {
-    const uint32_t plain = material_of(color);
+    const uint32_t plain = materials_.of(color);
     for (const xml_node triangle : volume.children("triangle")) {
       const std::optional<glm::vec4> own = color_of(triangle);
       std::array<Corner, 3> corners;
@@ -93,7 +86,7 @@ class AmfReader {
         painted = painted || paint;
       }
       for (Corner& corner : corners) corner.color = painted ? corner.color : glm::vec4(1);
-      builder.add_face(painted ? material_of({1, 1, 1, color.a}) : plain, corners);
+      builder.add_face(painted ? materials_.of({1, 1, 1, color.a}) : plain, corners);
     }
   }
 
@@ -140,7 +133,7 @@ class AmfReader {
   scene::Model model_;
   std::map<std::string_view, xml_node> parts_;
   std::map<std::string_view, std::optional<glm::vec4>> colors_;  // Of the file's materials.
-  std::map<std::array<float, 4>, uint32_t> materials_;
+  ColorMaterials materials_{context_, model_};
   std::map<xml_node, std::optional<uint32_t>> meshes_;
 };
 
