@@ -87,7 +87,7 @@ float3 to_srgb(float3 color) {
   float2 uv = 0.5 + (thread.xy + tile_origin + 0.5 - picture_size / 2) * background_step;
   float4 image = background_image.SampleLevel(smooth_filter, uv, 0);
   float3 level = lerp(to_srgb(background), image.rgb, image.a);
-  behind.rgb = level <= 0.04045 ? level / 12.92 : pow((max(level, 0) + 0.055) / 1.055, 2.4);
+  behind.rgb = from_srgb(level);
 #endif
 #ifdef GLOW
   // Over nothing, the glow is the most transparent layer that has its colour.

@@ -10,3 +10,5 @@ float luminance(float3 color) { return dot(color, float3(0.2126, 0.7152, 0.0722)
 
 // A vector of no length stays so, where normalize() would give NaN.
 float3 unit(float3 v) { return v * rsqrt(max(dot(v, v), 1e-36)); }
+
+float3 from_srgb(float3 level) { return level <= 0.04045 ? level / 12.92 : pow((max(level, 0) + 0.055) / 1.055, 2.4); }

@@ -11,7 +11,6 @@ ColorTargets pixel_main(ScreenPoint p, uint which : SV_SampleIndex) {
 ColorTargets pixel_main(ScreenPoint p) {
 #endif
   float4 sum = LOAD(levels, int2(p.position.xy), which);
-  float3 level = saturate(sum.rgb / max(sum.a, 1e-6));
-  float3 color = level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
+  float3 color = from_srgb(saturate(sum.rgb / max(sum.a, 1e-6)));
   return color_targets(color * sum.a, sum.a, 1);
 }

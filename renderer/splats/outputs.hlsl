@@ -11,9 +11,7 @@ struct SplatPoint {
 
 static const uint kOwnMaterial = 0;
 
-float4 base_color(uint material, SplatPoint p) {
-  return float4(p.levels <= 0.04045 ? p.levels / 12.92 : pow((p.levels + 0.055) / 1.055, 2.4), 1);
-}
+float4 base_color(uint material, SplatPoint p) { return float4(from_srgb(p.levels), 1); }
 
 uint element_of(uint drawn) { return 0; }  // Splats move only as a whole.
 
