@@ -16,15 +16,15 @@ Lens::Lens(const scene::Camera& camera) : camera_(camera) {
   const int steps = camera.distortion->fisheye ? 8100 : 4050;  // To 178 or 89 degrees.
   radii_.push_back(0);
   for (int i = 1; i <= steps; ++i) {
-    const double radius = radius_at(i * kStep);
+    const double radius = radius_at(*camera.distortion, i * kStep);
     if (!(radius > radii_.back()) || !std::isfinite(radius)) break;
     radii_.push_back(radius);
     widest_ = i * kStep;
   }
 }
 
-double Lens::radius_at(double angle) const {
-  const auto& [fisheye, count, k] = camera_.distortion.value();
+double radius_at(const scene::Distortion& distortion, double angle) {
+  const auto& [fisheye, count, k] = distortion;
   const double r = fisheye ? angle : std::tan(angle);
   const double s = r * r;
   if (fisheye) return r * (1 + s * (k[0] + s * (k[1] + s * (k[2] + s * k[3]))));
@@ -48,7 +48,8 @@ std::optional<glm::dvec2> Lens::pixel_of(const glm::dvec3& point) const {
   const double angle = std::atan2(off_axis, point.z);
   if (angle > widest_) return std::nullopt;
   if (off_axis == 0) return camera_.principal;
-  return camera_.principal + camera_.focal * (across * (radius_at(angle) / off_axis) + tangential(across / point.z));
+  return camera_.principal +
+         camera_.focal * (across * (radius_at(*camera_.distortion, angle) / off_axis) + tangential(across / point.z));
 }
 
 std::optional<glm::dvec3> Lens::ray_of(const glm::dvec2& pixel) const {

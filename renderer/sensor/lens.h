@@ -8,6 +8,9 @@
 
 namespace offstage::sensor {
 
+// In focal lengths, for a ray so far from the axis.
+double radius_at(const scene::Distortion& distortion, double angle);
+
 class Lens {
  public:
   explicit Lens(const scene::Camera& camera);
@@ -18,7 +21,6 @@ class Lens {
   std::optional<glm::dvec3> ray_of(const glm::dvec2& pixel) const;
 
  private:
-  double radius_at(double angle) const;  // In focal lengths, for a ray so far from the axis.
   glm::dvec2 tangential(const glm::dvec2& point) const;
 
   scene::Camera camera_;

@@ -3,19 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
+#include "renderer/import/named_files.h"
+
 namespace offstage::server {
-namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(),
-                         [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  return text;
-}
-
-}  // namespace
 
 std::shared_ptr<const Dataset> Dataset::of(const v1::RenderJob& spec, std::shared_ptr<const Job> job) {
   if (spec.dataset() == v1::RenderJob::COCO) return make_coco(spec, std::move(job));
@@ -38,9 +30,10 @@ std::string Dataset::name_outputs(v1::Frame& frame, const std::string& folder, c
   for (v1::OutputData& output : *frame.mutable_outputs()) {
     const bool jpeg = output.format() == v1::Output::JPEG;
     const bool is_picture = output.kind() == v1::Output::COLOR && (jpeg || output.format() == v1::Output::PNG);
-    const std::string kind = output.kind() == v1::Output::ID ? "ids" : lower_case(v1::Output::Kind_Name(output.kind()));
+    const std::string kind =
+        output.kind() == v1::Output::ID ? "ids" : import::folded_name(v1::Output::Kind_Name(output.kind()));
     output.set_path(fmt::format("{}{}/{:06}.{}", folder, is_picture ? pictures : kind, frame.index(),
-                                jpeg ? "jpg" : lower_case(v1::Output::Format_Name(output.format()))));
+                                jpeg ? "jpg" : import::folded_name(v1::Output::Format_Name(output.format()))));
     if (is_picture && picture.empty()) picture = output.path().substr(folder.size());
   }
   return picture;

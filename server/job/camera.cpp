@@ -8,6 +8,7 @@
 
 #include "proto/merge.h"
 #include "renderer/frame/request.h"
+#include "renderer/sensor/lens.h"
 
 namespace offstage::server {
 namespace {
@@ -58,9 +59,7 @@ std::optional<scene::Distortion> read_distortion(const v1::Distortion& given, co
 // Of the pinhole with that fisheye's focal length.
 double pinhole_fov(const scene::Distortion& fisheye, double fov, const Field& at) {
   const double angle = glm::radians(at.number(fov, {.min = 0, .max = 356, .open_min = true})) / 2;
-  const double s = angle * angle;
-  const auto& k = fisheye.coefficients;
-  const double radius = angle * (1 + s * (k[0] + s * (k[1] + s * (k[2] + s * k[3]))));
+  const double radius = sensor::radius_at(fisheye, angle);
   if (radius <= 0) at.fail(fmt::format("is {}, but the fisheye's polynomial turns back before that", fov));
   return glm::degrees(2 * std::atan(radius));
 }
