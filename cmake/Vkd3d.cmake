@@ -78,9 +78,30 @@ block()
     allocation->older = allocator->newest[reg_idx % 1024];
     allocation->reach = max(last_read, allocation->older ? allocator->allocations[allocation->older - 1].reach : 0);
     allocator->newest[reg_idx % 1024] = allocator->count;"
+    # The passes that fold constants would otherwise walk mostly dead code, over and over.
+    "void hlsl_run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body)\n{"
+    "void remove_dead_code(struct hlsl_ctx *ctx, struct hlsl_block *body);
+
+static void run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body, bool whole)\n{"
+    "    hlsl_transform_ir(ctx, split_matrix_copies, body, NULL);"
+    "    hlsl_transform_ir(ctx, split_matrix_copies, body, NULL);\n    if (whole)\n        remove_dead_code(ctx, body);"
+    "remove_trivial_conditional_branches, body, NULL);\n    } while (progress);\n}"
+    "remove_trivial_conditional_branches, body, NULL);
+        if (whole)
+            remove_dead_code(ctx, body);
+    } while (progress);
+}
+
+void hlsl_run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body)
+{
+    run_const_passes(ctx, body, false);
+}"
+    "    transform_unroll_loops(ctx, body);\n    hlsl_run_const_passes(ctx, body);"
+    "    transform_unroll_loops(ctx, body);\n    run_const_passes(ctx, body, true);"
     # A branch or a loop that wrote a struct's matrix or array left its old value in use.
     "depth + 1, hlsl_ir_constant(path_node)" "depth + 1, comp_start + hlsl_ir_constant(path_node)"
     "depth + 1, i * subtype_comp_count" "depth + 1, comp_start + i * subtype_comp_count")
+  list(APPEND sources "${PROJECT_SOURCE_DIR}/cmake/vkd3d_dead_code.c")
 
   # What Wine's own build would provide.
   set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_BOOL_COMPARE_AND_SWAP ATOMIC_EXCHANGE_N DLFCN_H
