@@ -78,11 +78,22 @@ block()
     allocation->older = allocator->newest[reg_idx % 1024];
     allocation->reach = max(last_read, allocation->older ? allocator->allocations[allocation->older - 1].reach : 0);
     allocator->newest[reg_idx % 1024] = allocator->count;"
+    "#include \"hlsl.h\"" "#include \"passes.h\""
+    # Swizzles are folded into operands, as swizzles.c says.
+    "    temp_count = allocate_temp_registers(ctx, func);"
+    "    hlsl_transform_ir(ctx, outlive_swizzles, &func->body, NULL);\n    temp_count = allocate_temp_registers(ctx, func);"
+    "        allocate_instr_temp_register(ctx, instr, allocator);\n\n        switch"
+    "        if (ctx->profile->major_version >= 4 && instr->type == HLSL_IR_SWIZZLE)
+            instr->reg = under_swizzles(instr)->reg;
+        allocate_instr_temp_register(ctx, instr, allocator);\n\n        switch"
+    "generate_vsir_get_src_swizzle(instr->reg.writemask, map_writemask);"
+    "vsir_swizzle_from_hlsl(hlsl_map_swizzle(hlsl_version_ge(ctx, 4, 0)
+                ? swizzle_in_register(instr) : hlsl_swizzle_from_writemask(instr->reg.writemask), map_writemask));"
+    "generate_vsir_instr_swizzle(ctx, program, hlsl_ir_swizzle(instr));
+                replace_instr_with_last_vsir_instr(ctx, program, instr);" ""
     # The passes that fold constants would otherwise walk mostly dead code, over and over.
     "void hlsl_run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body)\n{"
-    "void remove_dead_code(struct hlsl_ctx *ctx, struct hlsl_block *body);
-
-static void run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body, bool whole)\n{"
+    "static void run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body, bool whole)\n{"
     "    hlsl_transform_ir(ctx, split_matrix_copies, body, NULL);"
     "    hlsl_transform_ir(ctx, split_matrix_copies, body, NULL);\n    if (whole)\n        remove_dead_code(ctx, body);"
     "remove_trivial_conditional_branches, body, NULL);\n    } while (progress);\n}"
@@ -101,7 +112,24 @@ void hlsl_run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body)
     # A branch or a loop that wrote a struct's matrix or array left its old value in use.
     "depth + 1, hlsl_ir_constant(path_node)" "depth + 1, comp_start + hlsl_ir_constant(path_node)"
     "depth + 1, i * subtype_comp_count" "depth + 1, comp_start + i * subtype_comp_count")
-  list(APPEND sources "${PROJECT_SOURCE_DIR}/cmake/vkd3d_dead_code.c")
+  offstage_patch_vkd3d(vkd3d-shader/tpf.c
+    "#include \"hlsl.h\"" "#include \"passes.h\""
+    "hlsl_map_swizzle(hlsl_swizzle_from_writemask(writemask), map_writemask);
+        src->swizzle = swizzle_from_sm4(hlsl_swizzle);
+    }
+}
+
+static unsigned int sm4_get_index_addressing_from_reg"
+    "hlsl_map_swizzle(swizzle_in_register(instr), map_writemask);
+        src->swizzle = swizzle_from_sm4(hlsl_swizzle);
+    }
+}
+
+static unsigned int sm4_get_index_addressing_from_reg"
+    "hlsl_swizzle_from_writemask(idx_writemask)" "swizzle_in_register(deref->rel_offset.node)"
+    "write_sm4_swizzle(tpf, hlsl_ir_swizzle(instr));" "")
+  set(own "${PROJECT_SOURCE_DIR}/cmake/vkd3d")
+  list(APPEND sources "${own}/dead_code.c" "${own}/swizzles.c")
 
   # What Wine's own build would provide.
   set(features BUILTIN_CLZ BUILTIN_POPCOUNT SYNC_ADD_AND_FETCH SYNC_BOOL_COMPARE_AND_SWAP ATOMIC_EXCHANGE_N DLFCN_H
@@ -145,7 +173,7 @@ void hlsl_run_const_passes(struct hlsl_ctx *ctx, struct hlsl_block *body)
     LIBVKD3D_SHADER_SOURCE)
   # Even when tracing is off, each call would format its arguments under one lock.
   target_compile_definitions(vkd3d PRIVATE VKD3D_NO_TRACE_MESSAGES)
-  target_include_directories(vkd3d PRIVATE "${out}" "${tree}/include" "${tree}/include/private" "${tree}/libs/vkd3d"
+  target_include_directories(vkd3d PRIVATE "${out}" "${own}" "${tree}/include" "${tree}/include/private" "${tree}/libs/vkd3d"
     "${tree}/libs/vkd3d-shader" "${wine_include}" ${Vulkan_INCLUDE_DIRS})
   target_include_directories(vkd3d SYSTEM INTERFACE "${tree}/include")
   # Its own calls must not bind to a second Direct3D 12 runtime loaded beside it.

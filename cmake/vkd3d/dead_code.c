@@ -1,9 +1,7 @@
-// A pass for vkd3d's HLSL compiler, which Vkd3d.cmake builds into it.
-//
 // vkd3d inlines every call, and copies a struct field by field at each. It drops a store only if no part of its variable
 // is read again, only after all its other passes, and one link of a chain on each walk. This drops every store that no
 // load can see, and whatever fed it, in one walk from the last instruction to the first.
-#include "hlsl.h"
+#include "passes.h"
 
 // Time runs with the walk, so backwards through the program.
 struct walk {
@@ -132,7 +130,6 @@ static void walk_block(struct walk* walk, struct hlsl_block* block, bool removes
   }
 }
 
-// The block is a whole program, with its calls inlined.
 void remove_dead_code(struct hlsl_ctx* ctx, struct hlsl_block* body) {
   struct walk walk = {.ctx = ctx};
   rb_init(&walk.variables, compare_variable);
