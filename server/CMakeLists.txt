@@ -1,7 +1,7 @@
 # Jobs, assets and frame messages: everything that needs no GPU.
 offstage_library(jobs
   SOURCES
-    assets/asset_cache.cpp assets/environment_disk.cpp assets/importers.cpp assets/intake.cpp
+    assets/asset_cache.cpp assets/disk_cache.cpp assets/importers.cpp assets/intake.cpp
     dataset/bop.cpp dataset/coco.cpp dataset/dataset.cpp dataset/rigid_model.cpp
     job/camera.cpp job/field.cpp job/framed_view.cpp job/job.cpp job/job_assets.cpp job/keys.cpp job/limit_settings.cpp
     job/materials.cpp job/meshes.cpp job/model_info.cpp job/objects.cpp job/outputs.cpp job/postures.cpp job/settings.cpp

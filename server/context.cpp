@@ -1,5 +1,6 @@
 #include "server/context.h"
 
+#include "proto/sha256.h"
 #include "server/assets/importers.h"
 
 namespace offstage::server {
@@ -10,8 +11,18 @@ unsigned encoder_share(const Options& options) {
   return std::thread::hardware_concurrency() + options.renderer.frames_in_flight;
 }
 
+std::string stored_shader(const DiskCache& disk, const std::string& description,
+                          const std::function<std::string()>& compile) {
+  const std::string hash = sha256(description);
+  if (std::optional<std::string> kept = disk.load_shader(hash)) return *std::move(kept);
+  const std::string bytecode = compile();
+  disk.store_shader(hash, bytecode);
+  return bytecode;
+}
+
 frame::RendererOptions connected(frame::RendererOptions options, AssetStore& assets) {
   options.residency.decode = std::bind_front(make_texture, std::ref(assets));
+  options.device.shader_store = std::bind_front(stored_shader, std::cref(assets.disk));
   options.residency.memory = &assets.memory;
   return options;
 }

@@ -24,6 +24,10 @@ enum class RenderPasses : uint8_t { kAuto, kNative, kLowered };
 // Opaque triangles are shaded as they are drawn, or once it is known which show. The default picks for each frame.
 enum class Shading : uint8_t { kAuto, kForward, kVisibility };
 
+// Gives a shader's bytecode: what it has kept for that description, or else what `compile` makes.
+using ShaderStore =
+    std::function<std::string(const std::string& description, const std::function<std::string()>& compile)>;
+
 struct DeviceOptions {
   std::string adapter = "auto";  // "auto", "software", "hardware" or an index.
   RenderPasses render_passes = RenderPasses::kAuto;
@@ -35,6 +39,7 @@ struct DeviceOptions {
   // How long a queue may stand still before the device counts as hung. Zero suits the adapter.
   std::chrono::milliseconds patience{0};
   uint32_t max_pipelines = 1024;
+  ShaderStore shader_store;  // May be empty.
 };
 
 struct AdapterInfo {

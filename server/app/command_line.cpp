@@ -56,7 +56,8 @@ std::variant<CommandLine, int> parse_command_line(int argc, char** argv) {
       ->check(CLI::IsMember({"auto", "visibility", "forward"}));
   app.add_option("--d3d12-library", library, "Another runtime that exports D3D12CreateDevice")->type_name("FILE");
   app.add_flag("--checked", device.checked, "Enforce Direct3D 12's rules, and poison discarded attachments");
-  app.add_option("--cache-dir", cache_folder, "Where prefiltered environments are kept")->type_name("DIR");
+  app.add_option("--cache-dir", cache_folder, "Where compiled shaders and prefiltered environments are kept")
+      ->type_name("DIR");
   app.add_flag("--no-disk-cache", no_disk_cache, "Keep nothing on disk");
   app.add_option("--limit", limits, "One that \"offstage info\" lists, such as upload_bytes=2GiB; repeatable")
       ->type_name("NAME=VALUE")

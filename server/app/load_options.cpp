@@ -65,7 +65,7 @@ void add_load_options(CLI::App& app, Options& options) {
   size("--cache-size", options.cache.memory,
        "Memory for assets that no call is using; by default at most an eighth of all");
   size("--gpu-cache-size", options.renderer.residency.budget, "GPU memory for assets between frames; likewise");
-  size("--disk-cache-size", options.cache.disk, "Disk space for prefiltered environments");
+  size("--disk-cache-size", options.cache.disk, "Disk space for shaders and environments");
   count("--max-pipelines", device.max_pipelines, "Compiled pipeline states that are kept");
   count("--max-jobs", load.max_jobs, "Jobs and previews at once; more get QUEUE_FULL");
   count("--max-imports", load.max_imports, "Models and environments that are decoded at once", kMaxImports);

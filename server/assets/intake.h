@@ -14,7 +14,7 @@
 
 #include "common/memory_gate.h"
 #include "server/assets/asset_cache.h"
-#include "server/assets/environment_disk.h"
+#include "server/assets/disk_cache.h"
 #include "server/job/job_assets.h"
 #include "server/job/limit_settings.h"
 #include "server/load/admission.h"
@@ -41,7 +41,7 @@ struct AssetStore {
   struct Budgets {
     uint64_t memory = uint64_t{2} << 30;
     uint64_t once_used = UINT64_MAX;
-    uint64_t disk = EnvironmentDisk::kDefaultBudget;
+    uint64_t disk = DiskCache::kDefaultBudget;
   };
 
   AssetStore(MemoryGate& gate, const Budgets& budgets, const std::filesystem::path& cache_folder,
@@ -55,7 +55,7 @@ struct AssetStore {
   LimitSettings limits;
   sandbox::Decoder decoder{limits.decoder};
   AssetCounters counters;
-  EnvironmentDisk disk;
+  DiskCache disk;
   AssetCache cache;  // Last: its threads use the rest.
 };
 

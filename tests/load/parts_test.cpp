@@ -9,7 +9,7 @@
 #include "common/files.h"
 #include "renderer/frame/scheduler.h"
 #include "server/assets/asset_cache.h"
-#include "server/assets/environment_disk.h"
+#include "server/assets/disk_cache.h"
 #include "server/job/keys.h"
 #include "server/load/admission.h"
 #include "server/load/fair_pool.h"
@@ -365,7 +365,7 @@ class DiskCache : public testing::Test {
 };
 
 TEST_F(DiskCache, StaysWithinItsBudget) {
-  const server::EnvironmentDisk disk(root, 2 * bytes.size());
+  const server::DiskCache disk(root, 2 * bytes.size());
   disk.store("a", environment);
   disk.store("b", environment);
   age(entry("a"), 2);
@@ -376,12 +376,12 @@ TEST_F(DiskCache, StaysWithinItsBudget) {
   EXPECT_FALSE(disk.load("b"));
   EXPECT_TRUE(disk.load("c"));
 
-  server::EnvironmentDisk(root, 1000).store("d", environment);
+  server::DiskCache(root, 1000).store("d", environment);
   EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(DiskCache, ADamagedEntryIsNotUsedAndIsReplaced) {
-  const server::EnvironmentDisk disk(root);
+  const server::DiskCache disk(root);
   std::string flipped = bytes;
   flipped[bytes.size() / 2] ^= 1;
   for (const std::string& damaged : {flipped, bytes.substr(0, bytes.size() / 2), std::string()}) {
@@ -392,13 +392,29 @@ TEST_F(DiskCache, ADamagedEntryIsNotUsedAndIsReplaced) {
   }
 }
 
+TEST_F(DiskCache, ShadersShareTheBudgetAndADamagedOneIsNotUsed) {
+  const server::DiskCache disk(root, bytes.size() + 50);
+  disk.store("a", environment);
+  disk.store_shader("a", "bytecode");
+  EXPECT_FALSE(disk.load("a"));
+  EXPECT_EQ(disk.load_shader("a"), "bytecode");
+  EXPECT_FALSE(disk.load_shader("b"));
+
+  const fs::path file = fs::directory_iterator(root / "shaders")->path();
+  const std::string whole = read_file(file);
+  for (const std::string& damaged : {whole + "!", whole.substr(0, whole.size() - 1), std::string()}) {
+    write_file(file, damaged);
+    EXPECT_FALSE(disk.load_shader("a"));
+  }
+}
+
 #ifndef _WIN32
 // A limit on the size of files fails a write part way, as a full disk does.
 TEST_F(DiskCache, AFullDiskLeavesNothingBehind) {
   rlimit usual{};
   ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
   const rlimit low{.rlim_cur = bytes.size() / 2, .rlim_max = usual.rlim_max};
-  const server::EnvironmentDisk disk(root);
+  const server::DiskCache disk(root);
   std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &low), 0);
   EXPECT_NO_THROW(disk.store("a", environment));
@@ -416,7 +432,7 @@ TEST_F(DiskCache, WhatAKilledServerLeftIsRemovedButNotWhatAnotherIsWriting) {
   write_file(left, "part");
   write_file(in_progress, "part");
   age(left, 1);
-  server::EnvironmentDisk(root).store("a", environment);
+  server::DiskCache(root).store("a", environment);
   EXPECT_FALSE(fs::exists(left));
   EXPECT_TRUE(fs::exists(in_progress));
 }

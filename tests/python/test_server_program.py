@@ -142,6 +142,23 @@ def test_pixels_and_environments_survive_a_restart_and_a_damaged_cache(tmp_path)
     assert render() == (picture, 1, 0)
 
 
+def test_a_restart_compiles_only_the_shaders_that_are_damaged(tmp_path):
+    def render():
+        with offstage.Client.local(adapter=ADAPTER, arguments=["--cache-dir", tmp_path]) as client:
+            picture = client.render({"shape": "box"}, size=32).png
+        return picture, {file: file.stat().st_ino for file in tmp_path.glob("shaders/*")}
+
+    picture, first = render()
+    damaged = next(iter(first))
+    whole = damaged.read_bytes()
+    damaged.write_bytes(whole[:-4] + b"oops")
+    again, second = render()
+    assert again == picture
+    assert len(first) == len(second) > 2
+    assert [file for file in first if first[file] != second[file]] == [damaged]  # A write makes a new file.
+    assert damaged.read_bytes() == whole
+
+
 def test_with_no_cache_a_call_keeps_its_assets_until_it_ends():
     model = SQUARE_OBJ.encode()
     with offstage.Client.local(adapter=ADAPTER, arguments=["--cache-size=0"]) as client:

@@ -164,7 +164,9 @@ std::string PipelineCache::bytecode(const Program& program, const char* entry, c
   if (const auto found = bytecode_.find(key); found != bytecode_.end()) return found->second;
   lock.unlock();
   const std::string source = fmt::format("{}#line 1\n{}", program.defines, program.shader.source);
-  const std::string code = mend_bytecode(compile_hlsl(std::string(program.shader.name), source, entry, profile));
+  const auto compile = [&] { return compile_hlsl(std::string(program.shader.name), source, entry, profile); };
+  const std::string code = mend_bytecode(
+      store_ ? store_(fmt::format("{}\n{}\n{}", device_.info().runtime, entry, source), compile) : compile());
   lock.lock();
   return bytecode_[key] = code;
 }

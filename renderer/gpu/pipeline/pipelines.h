@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "renderer/d3d12.h"
@@ -106,7 +107,8 @@ D3D12_RASTERIZER_DESC rasterizer_desc(const PipelineDesc& desc);
 class PipelineCache {
  public:
   // Beyond `limit` pipelines, those used longest ago are dropped, unless somebody holds them.
-  PipelineCache(Device& device, uint32_t limit) : device_(device), limit_(limit) {}
+  PipelineCache(Device& device, uint32_t limit, ShaderStore store = {})
+      : device_(device), limit_(limit), store_(std::move(store)) {}
 
   std::shared_ptr<const Pipeline> find(const PipelineDesc& desc);  // Null unless it is built.
   std::shared_ptr<const Pipeline> build(const PipelineDesc& desc);
@@ -130,6 +132,7 @@ class PipelineCache {
 
   Device& device_;
   uint32_t limit_;
+  ShaderStore store_;
   std::mutex mutex_;
   uint64_t clock_ = 0;
   std::atomic<uint32_t> size_ = 0;
