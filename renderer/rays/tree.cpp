@@ -9,7 +9,7 @@ namespace offstage::rays {
 namespace {
 
 constexpr std::size_t kWidth = 4;
-constexpr std::size_t kBins = 12;
+constexpr int kBins = 12;
 constexpr std::size_t kLeastForAThread = 2048;
 
 // A node's first row has its low corner, and in w how far on its first child is. The second has the size of a step and
@@ -37,38 +37,61 @@ Box bound_children(Item& node, std::span<const Box> children) {
   return whole;
 }
 
-struct Reference {
-  Box box;
-  uint32_t index = 0;
+// The builder's box. With a fourth number, which is no part of it, a compiler makes each loop one instruction.
+using Four = std::array<float, 4>;
+struct alignas(16) WideBox {
+  Four low{HUGE_VALF, HUGE_VALF, HUGE_VALF, HUGE_VALF};
+  Four high{-HUGE_VALF, -HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
 
-  float middle(int axis) const { return (box.low[axis] / 2) + (box.high[axis] / 2); }
+  void add(WideBox other) {
+    for (std::size_t i = 0; i < 4; ++i) other.low[i] = other.low[i] < low[i] ? other.low[i] : low[i];
+    for (std::size_t i = 0; i < 4; ++i) other.high[i] = other.high[i] > high[i] ? other.high[i] : high[i];
+    *this = other;
+  }
+
+  Four middle() const {
+    Four place{};
+    for (std::size_t i = 0; i < 4; ++i) place[i] = (low[i] / 2) + (high[i] / 2);
+    return place;
+  }
+
+  Box narrow() const { return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}}; }
+  double area() const { return narrow().area(); }
 };
+
+// A leaf's box has its index there, as the bits of an ordinary float.
+using Reference = WideBox;
+constexpr uint32_t kFirstIndexBits = 0x10000000;
+
+Reference reference_to(const Box& box, uint32_t index) {
+  const auto number = std::bit_cast<float>(kFirstIndexBits + index);
+  return {{box.low.x, box.low.y, box.low.z, number}, {box.high.x, box.high.y, box.high.z, number}};
+}
+
+uint32_t index_of(const Reference& leaf) { return std::bit_cast<uint32_t>(leaf.low[3]) - kFirstIndexBits; }
 
 struct Group {
   std::span<Reference> all;
-  Box box;
+  WideBox box;
 };
 
 Group group_of(std::span<Reference> all) {
-  Group group{all};
-  for (const Reference& each : all) group.box.add(each.box);
-  return group;
+  WideBox box;
+  for (const Reference& each : all) box.add(each);
+  return {all, box};
 }
 
-Box middles_of(const Group& group) {
-  Box box;
-  for (const Reference& each : group.all) {
-    const glm::vec3 middle = each.box.low / 2.0F + each.box.high / 2.0F;
-    box.add({middle, middle});
-  }
+WideBox middles_of(const Group& group) {
+  WideBox box;
+  for (const Reference& each : group.all) box.add({each.middle(), each.middle()});
   return box;
 }
 
 std::pair<Group, Group> halve(const Group& group) {
-  const Box middles = middles_of(group);
+  const Box middles = middles_of(group).narrow();
   const glm::vec3 size = middles.high - middles.low;
   const int axis = size.x >= std::max(size.y, size.z) ? 0 : (size.y >= size.z ? 1 : 2);
-  std::ranges::stable_sort(group.all, {}, [&](const Reference& each) { return each.middle(axis); });
+  std::ranges::stable_sort(group.all, {}, [&](const Reference& each) { return each.middle()[axis]; });
   const std::size_t half = group.all.size() / 2;
   return {group_of(group.all.first(half)), group_of(group.all.subspan(half))};
 }
@@ -76,53 +99,67 @@ std::pair<Group, Group> halve(const Group& group) {
 struct Cut {
   double cost = HUGE_VAL;
   int axis = 0;
-  std::size_t bin = 0;  // The first of the second group.
-  Box first;
-  Box second;
+  int bin = 0;  // The first of the second group.
+  WideBox first;
+  WideBox second;
 };
 
-struct Bin {
-  Box box;
+struct Bins {
+  std::array<WideBox, kBins> boxes;
+  std::array<uint32_t, kBins> counts{};
+};
+
+// Most groups are small, and leave most bins empty.
+void find_cheaper(Cut& best, const Bins& bins, int axis, std::size_t total) {
+  std::array<int, kBins> filled{};
   std::size_t count = 0;
-};
-
-void find_cheaper(Cut& best, const std::array<Bin, kBins>& bins, int axis, std::size_t total) {
-  std::array<Box, kBins + 1> from;
-  for (std::size_t i = kBins; i-- > 1;) {
-    from[i] = from[i + 1];
-    from[i].add(bins[i].box);
+  for (int i = 0; i < kBins; ++i) {
+    filled[count] = i;
+    count += bins.counts[i] > 0 ? 1 : 0;
   }
-  Bin before;
-  for (std::size_t i = 1; i < kBins; ++i) {
-    if (bins[i - 1].count == 0) continue;
-    before.box.add(bins[i - 1].box);
-    before.count += bins[i - 1].count;
-    if (before.count == total) break;
-    const double cost = (before.box.area() * static_cast<double>(before.count)) +
-                        (from[i].area() * static_cast<double>(total - before.count));
-    if (cost < best.cost) best = {cost, axis, i, before.box, from[i]};
+  std::array<WideBox, kBins> from;
+  WideBox sum;
+  for (std::size_t i = count; i-- > 1;) {
+    sum.add(bins.boxes[filled[i]]);
+    from[i] = sum;
+  }
+  WideBox before;
+  std::size_t leaves = 0;
+  for (std::size_t i = 1; i < count; ++i) {
+    before.add(bins.boxes[filled[i - 1]]);
+    leaves += bins.counts[filled[i - 1]];
+    const double cost =
+        (before.area() * static_cast<double>(leaves)) + (from[i].area() * static_cast<double>(total - leaves));
+    if (cost < best.cost) best = {cost, axis, filled[i - 1] + 1, before, from[i]};
   }
 }
 
 std::pair<Group, Group> split(const Group& group) {
-  const Box middles = middles_of(group);
-  const glm::vec3 scale = (kBins - 0.01F) / glm::max(middles.high - middles.low, 1e-30F);
-  const auto bin_of = [&](const Reference& each, int axis) {
-    return static_cast<std::size_t>(std::min<float>(kBins - 1, (each.middle(axis) - middles.low[axis]) * scale[axis]));
+  const WideBox middles = middles_of(group);
+  Four scale{};
+  for (std::size_t i = 0; i < 3; ++i) scale[i] = (kBins - 0.01F) / std::max(middles.high[i] - middles.low[i], 1e-30F);
+  const auto bins_of = [&](const Reference& each) {
+    const Four middle = each.middle();
+    std::array<int, 4> bins{};
+    for (std::size_t i = 0; i < 4; ++i) {
+      const float place = (middle[i] - middles.low[i]) * scale[i];
+      bins[i] = static_cast<int>(place < kBins - 1 ? place : kBins - 1);
+    }
+    return bins;
   };
-  std::array<std::array<Bin, kBins>, 3> bins{};
+  std::array<Bins, 3> bins;
   for (const Reference& each : group.all) {
-    for (int axis = 0; axis < 3; ++axis) {
-      Bin& bin = bins[axis][bin_of(each, axis)];
-      bin.box.add(each.box);
-      ++bin.count;
+    const std::array<int, 4> places = bins_of(each);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      bins[axis].boxes[places[axis]].add(each);
+      ++bins[axis].counts[places[axis]];
     }
   }
   Cut best;
   for (int axis = 0; axis < 3; ++axis) find_cheaper(best, bins[axis], axis, group.all.size());
   if (best.bin == 0) return halve(group);
   const std::span<Reference> second =
-      std::ranges::partition(group.all, [&](const Reference& each) { return bin_of(each, best.axis) < best.bin; });
+      std::ranges::partition(group.all, [&](const Reference& each) { return bins_of(each)[best.axis] < best.bin; });
   return {{group.all.first(group.all.size() - second.size()), best.first}, {second, best.second}};
 }
 
@@ -135,7 +172,7 @@ struct Children {
 Children divide(const Group& group, uint32_t depth) {
   Children children;
   if (group.all.size() <= kWidth) {
-    for (Reference& each : group.all) children.groups[children.count++] = {{&each, 1}, each.box};
+    for (Reference& each : group.all) children.groups[children.count++] = {{&each, 1}, each};
     return children;
   }
   const bool evenly = depth <= 1 || group.all.size() > uint64_t{1} << (2 * (depth - 1));
@@ -160,7 +197,7 @@ struct Subtree {
 void grow(std::vector<Item>& items, const Subtree& subtree, const std::function<Item(uint32_t)>& leaf,
           std::size_t small, std::vector<Subtree>& left) {
   if (subtree.group.all.size() == 1) {
-    items[subtree.at] = leaf(subtree.group.all.front().index);
+    items[subtree.at] = leaf(index_of(subtree.group.all.front()));
     return;
   }
   if (subtree.group.all.size() <= small) return left.push_back(subtree);
@@ -168,7 +205,7 @@ void grow(std::vector<Item>& items, const Subtree& subtree, const std::function<
   const std::size_t first = items.size();
   items.resize(first + count);
   std::array<Box, kWidth> boxes;
-  std::ranges::transform(groups, boxes.begin(), &Group::box);
+  std::ranges::transform(groups, boxes.begin(), [](const Group& each) { return each.box.narrow(); });
   point_to_children(items[subtree.at], first - subtree.at, count);
   bound_children(items[subtree.at], std::span(boxes).first(count));
   for (std::size_t i = 0; i < count; ++i) {
@@ -195,9 +232,9 @@ Tree build_tree(std::span<const Box> boxes, const std::function<Item(uint32_t)>&
   Tree tree{.items = std::vector<Item>(1)};
   if (boxes.empty()) return tree;
   std::vector<Reference> references(boxes.size());
-  for (uint32_t i = 0; i < boxes.size(); ++i) references[i] = {boxes[i], i};
+  for (uint32_t i = 0; i < boxes.size(); ++i) references[i] = reference_to(boxes[i], i);
   const Group all = group_of(references);
-  tree.box = all.box;
+  tree.box = all.box.narrow();
 
   std::vector<Subtree> left;
   grow(tree.items, {0, all, depth}, leaf, std::max(kLeastForAThread, boxes.size() / 32), left);
