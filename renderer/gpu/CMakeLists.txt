@@ -1,7 +1,8 @@
 offstage_library(gpu
   SOURCES
     device/buffer_view.cpp device/command_list.cpp device/descriptors.cpp device/device.cpp device/mesh_draws.cpp
-    device/mirror.cpp device/queue.cpp device/readback.cpp device/resources.cpp device/upload_ring.cpp
+    device/mirror.cpp device/queue.cpp device/readback.cpp device/resources.cpp device/upload_lists.cpp
+    device/upload_ring.cpp
     graph/area_resolve.cpp graph/checked_pass.cpp graph/graph.cpp graph/pass_executor.cpp graph/probe.cpp
     graph/resource_pool.cpp graph/together.cpp
     pipeline/bytecode.cpp pipeline/pipelines.cpp

@@ -6,6 +6,7 @@
 
 #include "common/thread_pool.h"
 #include "renderer/gpu/device/buffer_view.h"
+#include "renderer/gpu/device/upload_lists.h"
 #include "renderer/gpu/pipeline/variant.h"
 #include "renderer/rays/copy_texels.hlsl.h"
 
@@ -86,19 +87,18 @@ TexelHeap make_heap(gpu::Device& device, residency::Cache& cache, const residenc
   heap.view = gpu::raw_view(device, whole);
   const gpu::View target = gpu::raw_target(device, whole);
 
-  gpu::CommandList list(device, device.direct_queue());
-  list.begin();
-  list.barrier(*heap.buffer, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
-  list.writes_sparsely(*heap.buffer);
+  std::unique_ptr<gpu::CommandList> list = device.upload_lists().begin();
+  list->barrier(*heap.buffer, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
+  list->writes_sparsely(*heap.buffer);
   uint32_t end = kFirstTexel;
   for (const Source& source : sources) {
     HeapImage& image = heap.images.emplace_back(source.sized());
     if (source.view.resource == nullptr) continue;
     image.first = std::exchange(end, end + room_from(image, 0));
-    copy(list, source, image, target);
+    copy(*list, source, image, target);
   }
-  list.barrier(*heap.buffer, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_STATE_COMMON);
-  device.wait(list.submit());
+  list->barrier(*heap.buffer, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_STATE_COMMON);
+  device.upload_lists().finish(std::move(list));
   return heap;
 }
 

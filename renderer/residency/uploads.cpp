@@ -9,7 +9,7 @@
 
 #include "common/thread_pool.h"
 #include "renderer/gpu/device/buffer_view.h"
-#include "renderer/gpu/device/command_list.h"
+#include "renderer/gpu/device/upload_lists.h"
 #include "renderer/scene/mipmaps.h"
 
 namespace offstage::residency {
@@ -90,16 +90,15 @@ std::unique_ptr<gpu::Buffer> upload_buffer(gpu::Device& device, const std::strin
   uint64_t size = 0;
   for (const auto bytes : runs) size += bytes.size();
   auto buffer = std::make_unique<gpu::Buffer>(device, name, size, D3D12_HEAP_TYPE_DEFAULT);
-  gpu::CommandList list(device, device.direct_queue());
-  list.begin();
-  const gpu::BufferRange staging = list.allocate(size);
+  std::unique_ptr<gpu::CommandList> list = device.upload_lists().begin();
+  const gpu::BufferRange staging = list->allocate(size);
   std::byte* end = staging.data();
   for (const auto bytes : runs) end = std::ranges::copy(bytes, end).out;
   // Direct3D would promote and decay the buffer by itself, but vkd3d needs the barriers.
-  list.barrier(*buffer, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);
-  list.copy(staging, gpu::BufferRange{.buffer = buffer.get(), .size = size});
-  list.barrier(*buffer, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_COMMON);
-  device.wait(list.submit());
+  list->barrier(*buffer, D3D12_RESOURCE_STATE_COMMON, D3D12_RESOURCE_STATE_COPY_DEST);
+  list->copy(staging, gpu::BufferRange{.buffer = buffer.get(), .size = size});
+  list->barrier(*buffer, D3D12_RESOURCE_STATE_COPY_DEST, D3D12_RESOURCE_STATE_COMMON);
+  device.upload_lists().finish(std::move(list));
   return buffer;
 }
 
@@ -149,19 +148,18 @@ void ResidentModel::upload_geometry(gpu::Device& device, const scene::Model& mod
 void ResidentModel::upload_textures(gpu::Device& device, const scene::Model& model) {
   const std::set<ImageUse> uses = small_images(model);
   for (auto use = uses.begin(); use != uses.end();) {
-    gpu::CommandList list(device, device.direct_queue());
-    list.begin();
+    std::unique_ptr<gpu::CommandList> list = device.upload_lists().begin();
     std::vector<StagedTexture> group;
     for (uint64_t staged = 0; use != uses.end() && staged < kStagingBytes; ++use) {
       const scene::Image& image = model.images[use->image];
       const gpu::TextureDesc desc = mipped(image.width, image.height, use->srgb);
       const auto& texture = textures_[*use] = std::make_unique<gpu::Texture>(
           device, fmt::format("image {}", use->image), desc, D3D12_RESOURCE_STATE_COPY_DEST);
-      group.push_back({&image, desc, stage(list, *texture)});
+      group.push_back({&image, desc, stage(*list, *texture)});
       staged += gpu::texture_bytes(desc);
     }
     parallel_for(group.size(), [&](std::size_t i) { group[i].fill(); });
-    device.wait(list.submit());
+    device.upload_lists().finish(std::move(list));
   }
 }
 
@@ -170,10 +168,9 @@ ResidentTexture::ResidentTexture(gpu::Device& device, const scene::Image& pixels
   const gpu::TextureDesc desc = mipped(pixels.width, pixels.height, srgb);
   texture_ = std::make_unique<gpu::Texture>(device, fmt::format("image from level {}", level), desc,
                                             D3D12_RESOURCE_STATE_COPY_DEST);
-  gpu::CommandList list(device, device.direct_queue());
-  list.begin();
-  StagedTexture{&pixels, desc, stage(list, *texture_)}.fill();
-  device.wait(list.submit());
+  std::unique_ptr<gpu::CommandList> list = device.upload_lists().begin();
+  StagedTexture{&pixels, desc, stage(*list, *texture_)}.fill();
+  device.upload_lists().finish(std::move(list));
 }
 
 uint64_t ResidentTexture::bytes_for(const scene::Image& image, uint32_t level) {
@@ -184,10 +181,9 @@ ResidentImage::ResidentImage(gpu::Device& device, const scene::HalfImage& image)
     : texture_(device, "half-float image",
                {.width = image.width, .height = image.height, .format = DXGI_FORMAT_R16G16B16A16_FLOAT, .shared = true},
                D3D12_RESOURCE_STATE_COPY_DEST) {
-  gpu::CommandList list(device, device.direct_queue());
-  list.begin();
-  write_rows(std::as_bytes(std::span(image.rgba)), gpu::footprint(texture_.desc()), stage(list, texture_).front());
-  device.wait(list.submit());
+  std::unique_ptr<gpu::CommandList> list = device.upload_lists().begin();
+  write_rows(std::as_bytes(std::span(image.rgba)), gpu::footprint(texture_.desc()), stage(*list, texture_).front());
+  device.upload_lists().finish(std::move(list));
 }
 
 }  // namespace offstage::residency

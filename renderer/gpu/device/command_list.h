@@ -63,6 +63,7 @@ class CommandList {
 
   // Memory that lasts until the list retires.
   BufferRange allocate(uint64_t size) { return uploads_.allocate(size); }
+  uint64_t upload_bytes() const { return uploads_.bytes(); }
   BufferRange upload(std::span<const std::byte> bytes);
   template <typename Constants>
   BufferRange constants(const Constants& value) {

@@ -8,6 +8,7 @@
 
 #include "common/error.h"
 #include "renderer/gpu/device/descriptors.h"
+#include "renderer/gpu/device/upload_lists.h"
 #include "renderer/gpu/graph/pass_executor.h"
 #include "renderer/gpu/graph/probe.h"
 #include "renderer/gpu/pipeline/pipelines.h"
@@ -85,7 +86,8 @@ Device::Device(const DeviceOptions& options) : runtime_(open_runtime(options)) {
   for (std::size_t type = 0; type < descriptors_.size(); ++type) {
     descriptors_[type] = std::make_unique<DescriptorPool>(*this, static_cast<D3D12_DESCRIPTOR_HEAP_TYPE>(type));
   }
-  pipelines_ = std::make_unique<PipelineCache>(*this, options.max_pipelines);
+  pipelines_ = std::make_unique<PipelineCache>(*this, options.max_pipelines, options.shader_store);
+  upload_lists_ = std::make_unique<UploadLists>(*this);
   choose_pass_executor(options.render_passes);
 }
 

@@ -19,6 +19,7 @@ class DescriptorPool;
 class PassExecutor;
 class PipelineCache;
 class Runtime;
+class UploadLists;
 
 // Failures made on purpose, to rehearse what follows them.
 struct InjectedFaults {
@@ -62,6 +63,7 @@ class Device {
   check::Checker* checker() const { return checker_.get(); }  // Null unless in checked mode.
   const PassExecutor& pass_executor() const { return *pass_executor_; }
   PipelineCache& pipelines() const { return *pipelines_; }
+  UploadLists& upload_lists() const { return *upload_lists_; }
   ID3D12CommandSignature* draw_signature() const { return draw_signature_.Get(); }
   ID3D12CommandSignature* dispatch_signature() const { return dispatch_signature_.Get(); }
   DescriptorPool& descriptors(D3D12_DESCRIPTOR_HEAP_TYPE type) const { return *descriptors_[type]; }
@@ -89,7 +91,8 @@ class Device {
   std::array<std::unique_ptr<DescriptorPool>, D3D12_DESCRIPTOR_HEAP_TYPE_NUM_TYPES> descriptors_;
   std::unique_ptr<PassExecutor> pass_executor_;
   std::unique_ptr<PipelineCache> pipelines_;
-  std::vector<std::shared_ptr<void>> kept_;  // Last: it holds descriptors.
+  std::vector<std::shared_ptr<void>> kept_;  // After the descriptors, which it holds.
+  std::unique_ptr<UploadLists> upload_lists_;
 };
 
 }  // namespace offstage::gpu

@@ -30,6 +30,12 @@ BufferRange UploadRing::allocate(uint64_t size) {
   return range;
 }
 
+uint64_t UploadRing::bytes() const {
+  uint64_t sum = 0;
+  for (const auto& page : pages_) sum += page->size();
+  return sum;
+}
+
 void UploadRing::reset() {
   const auto unused = pages_.begin() + static_cast<std::ptrdiff_t>(pages_used_);
   pages_.erase(std::remove_if(unused, pages_.end(), [](const auto& page) { return page->size() > kLargestSpare; }),

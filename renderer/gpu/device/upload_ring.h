@@ -19,6 +19,8 @@ class UploadRing {
   // Once the GPU has finished with the list. Of the pages that its last use did not need, a few are kept.
   void reset();
 
+  uint64_t bytes() const;
+
  private:
   Device& device_;
   std::vector<std::unique_ptr<Buffer>> pages_;
