@@ -1,7 +1,7 @@
 // The band of rows that is being sorted or shaded, as bands.h describes it.
 //
-// A sample of the visibility target holds its instance plus 1 and its triangle, or 0. An item is one triangle in one
-// pixel: the pixel's place in the band (y in the upper half), those two numbers, and a bit for each sample it covers.
+// An item is one triangle in one pixel: the pixel's place in the band (y in the upper half), its instance plus 1, its
+// triangle, and a bit for each sample that it covers.
 #include "renderer/shaders/list.hlsli"
 
 cbuffer Band : register(b1) {

@@ -2,8 +2,9 @@
 #define MIP_BIAS mip_bias
 #define TELLS_ID
 #include "renderer/shaders/mesh.hlsli"
+#include "renderer/visibility/ids.hlsli"
 
-uint2 pixel_main(Fragment f, uint index : SV_PrimitiveID) : SV_Target {
+Id pixel_main(Fragment f, uint index : SV_PrimitiveID) : SV_Target {
   cut_out_holes(f);
-  return uint2(f.id.y + 1, first_triangle + index);
+  return id_of(f.id.y, first_triangle + index);
 }

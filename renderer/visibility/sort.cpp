@@ -19,6 +19,7 @@ using passes::PassContext;
 
 constexpr uint64_t kBinStartBytes = 32;
 constexpr uint64_t kMostChunkStartBytes = 1 << 16;
+constexpr int kTriangleBits = 20;
 constexpr double kWork = 0.1;  // Of one of the two walks over the pixels.
 
 // So that a scene which moves a little needs no new buffer.
@@ -42,15 +43,18 @@ void add_over_chunks(const PassContext& context, const plan::Pass& pass, const g
 }
 
 // `pass` has what only this walk over the pixels reads and writes, and `bind` binds that.
-void add_walk(const PassContext& context, plan::Pass pass, gpu::TextureId target, gpu::BufferId cells, const Band& band,
-              const std::function<void(gpu::Variant&, gpu::Device&)>& bind) {
-  pass.reads.push_back(target);
+void add_walk(const PassContext& context, plan::Pass pass, const Targets& targets, gpu::BufferId cells,
+              const Band& band, const std::function<void(gpu::Variant&, gpu::Device&)>& bind) {
+  pass.reads.push_back(targets.ids);
+  if (targets.depth) pass.reads.push_back(*targets.depth);
   pass.writes.push_back(cells);
   pass.continues = true;
   pass.seconds = seconds_for(context, band.area, kWork);
   context.graph.add(std::move(pass), [=, &context, &band](gpu::CommandList& list) {
     gpu::Variant variant = passes::sampled_variant(shaders::kSort, context.look.samples);
-    variant.texture("VISIBILITY", context.read(target));
+    variant.texture("VISIBILITY", context.read(targets.ids));
+    flag_ids(variant, context.graph.desc(targets.ids).format);
+    if (targets.depth) variant.texture("DEPTHS", context.read(*targets.depth));
     variant.texture("INSTANCE_TABLE", context.resident.tables().instances);
     variant.texture("BIN_CELLS", bin_cells(list, band));
     variant.storage("CELLS", gpu::uint_target(list.device(), context.graph.buffer(cells)));
@@ -60,6 +64,21 @@ void add_walk(const PassContext& context, plan::Pass pass, gpu::TextureId target
 }
 
 }  // namespace
+
+// Clearing and drawing take as long as the target has bytes. Ids stay below the bits of a NaN or of -0.
+DXGI_FORMAT id_format(const passes::DrawList& draws) {
+  constexpr std::size_t kMostInstances = (0x7F800000 >> kTriangleBits) - 1;
+  const auto fits = [](const passes::Batch& batch) {
+    return batch.primitive->indices.size() / 3 <= 1U << kTriangleBits;
+  };
+  const bool narrow = draws.instances().size() <= kMostInstances && std::ranges::all_of(draws.opaque(), fits);
+  return narrow ? DXGI_FORMAT_R32_UINT : DXGI_FORMAT_R32G32_UINT;
+}
+
+void flag_ids(gpu::Variant& variant, DXGI_FORMAT format) {
+  if (format == DXGI_FORMAT_R32_UINT)
+    variant.defines += gpu::define("NARROW_IDS") + gpu::define("TRIANGLE_BITS", kTriangleBits);
+}
 
 Buffers create_buffers(const PassContext& context, const std::vector<Band>& bands) {
   gpu::Graph& graph = context.graph;
@@ -73,10 +92,10 @@ Buffers create_buffers(const PassContext& context, const std::vector<Band>& band
           .colors = graph.create_buffer("item colors", pixels * context.look.samples * sizeof(glm::vec4))};
 }
 
-void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& buffers, const Band& band) {
+void add_sort(const PassContext& context, const Targets& targets, const Buffers& buffers, const Band& band) {
   gpu::Graph& graph = context.graph;
   add_over_chunks(context, {.name = "clear cells", .writes = {buffers.cells}}, shaders::kClear, band);
-  add_walk(context, {.name = "count items", .writes = {buffers.coverage}}, target, buffers.cells, band,
+  add_walk(context, {.name = "count items", .writes = {buffers.coverage}}, targets, buffers.cells, band,
            [&graph, buffers](gpu::Variant& variant, gpu::Device& device) {
              variant.storage("COVERAGE", gpu::raw_target(device, graph.buffer(buffers.coverage)));
            });
@@ -89,8 +108,8 @@ void add_sort(const PassContext& context, gpu::TextureId target, const Buffers& 
               variant.storage("STARTS", gpu::raw_target(list.device(), graph.buffer(buffers.starts)));
               dispatch_list(list, variant, band, std::max(band.constants().chunks, band.constants().bins));
             });
-  add_walk(context, {.name = "list items", .reads = {buffers.starts}, .writes = {buffers.items}}, target, buffers.cells,
-           band, [&graph, buffers](gpu::Variant& variant, gpu::Device& device) {
+  add_walk(context, {.name = "list items", .reads = {buffers.starts}, .writes = {buffers.items}}, targets,
+           buffers.cells, band, [&graph, buffers](gpu::Variant& variant, gpu::Device& device) {
              variant.texture("STARTS", gpu::raw_view(device, graph.buffer(buffers.starts)));
              variant.storage("ITEMS", gpu::uint4_target(device, graph.buffer(buffers.items)));
            });

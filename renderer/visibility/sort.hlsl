@@ -2,8 +2,15 @@
 // the counts have become places, to list them there.
 #include "renderer/shaders/samples.hlsli"
 #include "renderer/visibility/band.hlsli"
+#include "renderer/visibility/ids.hlsli"
 
-SAMPLED<uint2> visibility : register(VISIBILITY);
+SAMPLED<Id> visibility : register(VISIBILITY);
+#ifdef DEPTHS
+SAMPLED<float> depths : register(DEPTHS);
+#define IS_DRAWN(n) (LOAD(depths, pixel, n) > 0)
+#else
+#define IS_DRAWN(n) true
+#endif
 Buffer<uint4> instance_table : register(INSTANCE_TABLE);
 Buffer<uint4> bin_cells : register(BIN_CELLS);
 RWBuffer<uint> cells : register(CELLS);
@@ -14,11 +21,11 @@ RWBuffer<uint4> items : register(ITEMS);
 RWByteAddressBuffer coverage : register(COVERAGE);  // For each pixel, the samples that an item covers.
 #endif
 
-#define READ(n, dx, dy)                       \
-  uint2 seen##n = LOAD(visibility, pixel, n); \
+#define READ(n, dx, dy)                                            \
+  Id seen##n = IS_DRAWN(n) ? LOAD(visibility, pixel, n) : (Id)0u; \
   left |= seen##n.x != 0 ? 1u << n : 0u;
-#define PICK(n, dx, dy) shown = lowest == 1u << n ? seen##n : shown;
-#define MATCH(n, dx, dy) samples |= all(seen##n == shown) ? 1u << n : 0u;
+#define PICK(n, dx, dy) id = lowest == 1u << n ? seen##n : id;
+#define MATCH(n, dx, dy) samples |= all(seen##n == id) ? 1u << n : 0u;
 
 void sort_pixel(uint2 block, uint2 place) {
   bool inside = all(place < band_size);
@@ -29,12 +36,13 @@ void sort_pixel(uint2 block, uint2 place) {
   uint covered = 0;
   [loop] while (left != 0) {
     uint lowest = lowest_bit(left);
-    uint2 shown = uint2(1, 0);
+    Id id = id_of(0, 0);
     EACH_SAMPLE(PICK)
     uint samples = 0;
     EACH_SAMPLE(MATCH)
     left &= ~samples;
 
+    uint2 shown = numbers_in(id);
     uint4 own = bin_cells.Load(instance_table.Load(5 * shown.x - 1).w);
     uint2 within = block - uint2(own.y & 0xFFFF, own.y >> 16);
     if (all(within < own.zw)) {

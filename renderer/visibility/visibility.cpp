@@ -23,20 +23,23 @@ using passes::PassContext;
 // Of what the same pixel costs when it is shaded forward.
 constexpr double kShareOfWork = 0.6;
 
-void add_raster(const PassContext& context, gpu::TextureId target, gpu::TextureId depth) {
+void add_raster(const PassContext& context, const Targets& targets, gpu::TextureId depth) {
   std::vector<passes::MeshDraw> draws;
   for (const Batch& batch : context.draws.opaque()) {
     if (!batch.binned()) continue;
     draws.push_back({&batch, passes::DrawStyle::coverage(batch)});
     draws.back().style.cut_out = passes::CutOut::kFilledPixels;
   }
-  add_mesh_pass(context, {.pass = {.name = "visibility",
-                                   .colors = {{target, plan::Load::kClear}},
-                                   .depth = plan::DepthAttachment{depth, plan::Load::kClear}},
-                          .view = context.view,
-                          .work = 0.15,
-                          .draws = std::move(draws),
-                          .variants = [](gpu::CommandList&) { return std::vector{gpu::Variant{shaders::kRaster}}; }});
+  gpu::Variant variant{shaders::kRaster};
+  flag_ids(variant, context.graph.desc(targets.ids).format);
+  add_mesh_pass(context,
+                {.pass = {.name = "visibility",
+                          .colors = {{targets.ids, targets.depth ? plan::Load::kOverwrite : plan::Load::kClear}},
+                          .depth = plan::DepthAttachment{depth, plan::Load::kClear}},
+                 .view = context.view,
+                 .work = 0.15,
+                 .draws = std::move(draws),
+                 .variants = [variant](gpu::CommandList&) { return std::vector{variant}; }});
 }
 
 void shade_bins(const PassContext& context, const Buffers& buffers, const Band& band, const Illumination& light,
@@ -128,7 +131,7 @@ std::optional<Visibility> create_visibility(const PassContext& context, double w
   std::optional<std::vector<Band>> bands = cut_into_bands(context, kShareOfWork * work);
   if (!bands) return std::nullopt;
   return Visibility{
-      .target = context.create("visibility", DXGI_FORMAT_R32G32_UINT, gpu::Usage::kRenderTarget, context.look.samples),
+      .target = context.create("visibility", id_format(context.draws), gpu::Usage::kRenderTarget, context.look.samples),
       .buffers = create_buffers(context, *bands),
       .bands = std::make_shared<const std::vector<Band>>(*std::move(bands))};
 }
@@ -139,9 +142,12 @@ void add_bins(const PassContext& context, const Visibility& visibility, const Ca
   // multisampled target that the sort reads.
   const bool aside = gathered && !context.device.adapter().software;
   const plan::Queue queue = aside ? plan::Queue::kCompute : plan::Queue::kDirect;
-  add_raster(context, visibility.target, canvas.depth);
+  // A data-centre GPU clears slowly, and a CPU reads the depth slowly.
+  Targets targets{.ids = visibility.target};
+  if (!context.device.adapter().software) targets.depth = canvas.depth;
+  add_raster(context, targets, canvas.depth);
   for (const Band& band : *visibility.bands) {
-    add_sort(context, visibility.target, visibility.buffers, band);
+    add_sort(context, targets, visibility.buffers, band);
     add_shade(context, visibility, band, light, queue);
     if (gathered) {
       add_gather(context, visibility.buffers, band, *gathered, light, queue);
