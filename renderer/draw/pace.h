@@ -16,6 +16,8 @@ struct Pace {
 
   // A picture of more pixels than this squared is drawn in tiles of at most this side. It is a multiple of 8.
   uint32_t tile_side = 2048;
+
+  bool slow_clears = false;  // Whether to clear a multisampled target costs more than to read another.
 };
 
 }  // namespace offstage::passes

@@ -1,10 +1,8 @@
 // Frames that are submitted as one: a frame of any size, or as many small ones as fit in one part.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "renderer/frame/prepared_frame.h"
 #include "renderer/frame/result.h"
@@ -14,13 +12,7 @@ namespace offstage::frame {
 
 class FrameGroup {
  public:
-  using Prepare = std::function<std::unique_ptr<PreparedFrame>(const Request&)>;
-
-  // It takes the first request, or throws. It stops before a later one that fails, which can then fail in its turn.
-  FrameGroup(std::span<const Request* const> requests, const Prepare& prepare, double part_seconds);
-  ~FrameGroup();
-  FrameGroup(const FrameGroup&) = delete;
-  FrameGroup& operator=(const FrameGroup&) = delete;
+  explicit FrameGroup(std::span<const std::unique_ptr<PreparedFrame>> frames) : frames_(frames) {}
 
   std::span<const std::unique_ptr<PreparedFrame>> frames() const { return frames_; }
   const plan::Plan& plan() const { return frames_.front()->plan(); }  // For its parts.
@@ -30,14 +22,14 @@ class FrameGroup {
     uint64_t scene_bytes = 0;
   };
   // As Graph::run(). It adds each frame's draws to its result.
-  Ran run(gpu::Device& device, Slot& slot, gpu::ResourcePool& pool, std::size_t part, gpu::MissingPipelines& missing,
-          std::span<Statistics> statistics);
+  Ran run(gpu::Device& device, Slot& slot, Landing& landing, gpu::ResourcePool& pool, std::size_t part,
+          gpu::MissingPipelines& missing, std::span<Statistics> statistics);
 
   // Once the slot's lists have retired.
-  static void collect(const Slot& slot, std::span<Result> results);
+  static void collect(const Landing& landing, std::span<Result> results);
 
  private:
-  std::vector<std::unique_ptr<PreparedFrame>> frames_;
+  std::span<const std::unique_ptr<PreparedFrame>> frames_;
 };
 
 }  // namespace offstage::frame

@@ -1,4 +1,4 @@
-// Frames in flight: callers record in turn, and one thread waits for each part's fences and collects it.
+// Frames in flight: callers record in turn, and hand each part to the collector.
 #include "renderer/frame/renderer.h"
 
 #include <fmt/format.h>
@@ -8,6 +8,7 @@
 #include <chrono>
 #include <deque>
 #include <exception>
+#include <iterator>
 #include <set>
 #include <thread>
 #include <utility>
@@ -15,9 +16,10 @@
 #include "common/cancellation.h"
 #include "common/error.h"
 #include "common/thread_pool.h"
-#include "renderer/frame/frame_group.h"
+#include "renderer/frame/collector.h"
 #include "renderer/frame/job_pipelines.h"
 #include "renderer/frame/scheduler.h"
+#include "renderer/frame/taken_frames.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "renderer/materials/brdf_table.h"
 #include "renderer/residency/cache.h"
@@ -48,22 +50,15 @@ constexpr uint64_t kLargePixels = uint64_t{4096} * 2048;
 passes::Pace pace_of(const gpu::AdapterInfo& adapter) {
   // A weak integrated GPU, so that no part comes near the two seconds after which Windows resets one.
   if (!adapter.software)
-    return {.pixel_seconds = 1e-8, .index_seconds = 2e-9, .draw_seconds = 2e-6, .band_samples = 1 << 23};
+    return {.pixel_seconds = 1e-8,
+            .index_seconds = 2e-9,
+            .draw_seconds = 2e-6,
+            .band_samples = 1 << 23,
+            .slow_clears = true};
   // Software rasterisers spread pixels over the cores, but not vertices.
   const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   return {.pixel_seconds = 1e-6 / cores, .index_seconds = 1e-7, .draw_seconds = 2e-5};
 }
-
-// What the parts of a group add to, as the collector takes them one by one.
-struct Unfinished {
-  std::vector<Result> results;
-  std::vector<std::promise<Result>> promises;
-  MemoryGate::Reservation room;
-  double direct_ms = 0;
-  double compute_ms = 0;
-  std::exception_ptr failure;
-  std::function<void()> on_hang;
-};
 
 // What the caller's thread keeps from part to part.
 struct Recorded {
@@ -80,24 +75,8 @@ struct Submitted {
   std::vector<std::future<Result>> results;
 };
 
-// On the collector's thread, after the last part.
-void deliver(Unfinished& group, std::vector<Statistics> statistics, bool keeps_room) {
-  const MemoryGate::Reservation room = std::move(group.room);
-  const auto count = static_cast<double>(statistics.size());
-  for (std::size_t i = 0; i < statistics.size(); ++i) {
-    std::promise<Result> promise = std::move(group.promises[i]);
-    Result result = std::move(group.results[i]);
-    if (group.failure) {
-      promise.set_exception(group.failure);
-      continue;
-    }
-    result.statistics = std::move(statistics[i]);
-    result.statistics.direct_ms = group.direct_ms / count;
-    result.statistics.compute_ms = group.compute_ms / count;
-    if (keeps_room) result.room = room;
-    promise.set_value(std::move(result));
-  }
-}
+// On a CPU, reading takes no time beside drawing.
+unsigned landings_for(uint32_t slots, const gpu::AdapterInfo& adapter) { return adapter.software ? slots : 2 * slots; }
 
 }  // namespace
 
@@ -112,7 +91,9 @@ class Renderer::Impl {
         faults_(options.faults),
         pace_(pace_of(device.info().adapter())),
         brdf_table_(device, brdf_table.get()),
-        targets_(device) {
+        targets_(device),
+        landings_(landings_for(scheduler.slots(), device.info().adapter())),
+        collector_(device, static_cast<unsigned>(landings_.size())) {
     while (slots_.size() < scheduler.slots()) slots_.emplace_back(device);
   }
 
@@ -166,7 +147,7 @@ class Renderer::Impl {
     // So that one which cannot fit is refused before its textures are decoded.
     if (large && window == nullptr) reserve(bytes_of_outputs(request.outputs, request.camera, true));
 
-    const uint64_t allocations = device.allocations();
+    uint64_t allocations = device.allocations();
     const passes::Pace pace = caller.pace.value_or(pace_);
     const auto prepare = [&](const Request& each) {
       validate(each, device.info());
@@ -174,15 +155,37 @@ class Renderer::Impl {
                                              brdf_table_.view(), pace, each, window);
     };
     // A fault strikes the frames of one width, and no others with them.
-    FrameGroup group(faults_.empty() ? requests : requests.first(1), prepare, pace.part_seconds);
+    const TakenFrames taken(faults_.empty() ? requests : requests.first(1), caller.likely_taken, prepare,
+                            pace.part_seconds, device.info().adapter());
     residency.trim();
     job_pipelines_.forget_ended();
+    // For all at once, since the caller can free none of it until it has their results.
+    const MemoryGate::Reservation room = reserve(taken.bytes());
+    if (large) large_ = true;
 
+    Submitted made;
+    for (FrameGroup& group : taken.groups()) {
+      try {
+        Submitted next = submit_group(group, room, caller, again, allocations);
+        made.end = next.end;
+        std::ranges::move(next.results, std::back_inserter(made.results));
+      } catch (const Error&) {
+        if (made.results.empty()) throw;
+        break;  // It fails again as the first of the next call.
+      }
+      allocations = device.allocations();
+    }
+    return made;
+  }
+
+  // `allocations` is the device's count from before the group was prepared.
+  Submitted submit_group(FrameGroup& group, const MemoryGate::Reservation& room, const Caller& caller, bool again,
+                         uint64_t allocations) {
     const auto unfinished = std::make_shared<Unfinished>();
     unfinished->on_hang = caller.on_hang;
+    unfinished->room = room;
     Recorded recorded;
     Submitted made;
-    uint64_t bytes = 0;
     for (const std::unique_ptr<PreparedFrame>& frame : group.frames()) {
       if (on_plan_) on_plan_(frame->plan());
       Result& result = unfinished->results.emplace_back();
@@ -190,10 +193,7 @@ class Renderer::Impl {
       result.height = frame->request().camera.height;
       made.results.push_back(unfinished->promises.emplace_back().get_future());
       recorded.statistics.push_back({.plan = frame->report(), .pieces_culled = frame->culled()});
-      bytes += frame->bytes_to_draw(device.info().adapter()) + frame->bytes_of_outputs();
     }
-    unfinished->room = reserve(bytes);
-    if (large) large_ = true;
 
     const uint64_t submissions = group.plan().submissions();
     uint64_t submitted = 0;
@@ -212,8 +212,8 @@ class Renderer::Impl {
       if (error.reason() != Reason::kDeviceLost) throw;
       // An earlier part of this frame may be what hung the device.
       device.lose(error.what());
-      const std::exception_ptr earlier = collector_.submit([&] { return unfinished->failure; }).get();
-      if (earlier) std::rethrow_exception(earlier);
+      if (unfinished->read.valid()) unfinished->read.wait();
+      if (unfinished->failure) std::rethrow_exception(unfinished->failure);
       throw;
     }
     frames += made.results.size();
@@ -227,10 +227,7 @@ class Renderer::Impl {
       statistics.together = static_cast<uint32_t>(made.results.size());
       statistics.record_ms = recorded.milliseconds / statistics.together;
     }
-    collector_.submit(
-        [whole = unfinished, statistics = std::move(recorded.statistics), keeps = caller.keeps_room]() mutable {
-          deliver(*std::exchange(whole, nullptr), std::move(statistics), keeps);
-        });
+    collector_.deliver(unfinished, std::move(recorded.statistics), caller.keeps_room);
     made.end = recorded.end;
     return made;
   }
@@ -240,11 +237,13 @@ class Renderer::Impl {
                                const std::shared_ptr<Unfinished>& unfinished, Recorded& recorded) {
     Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
     Slot& slot = slots_[parts_ % slots_.size()];
-    if (slot.collected.valid()) slot.collected.get();
+    Landing& landing = landings_[parts_ % landings_.size()];
+    if (slot.finished.valid()) slot.finished.wait();
+    if (landing.read.valid()) landing.read.wait();
     const std::shared_ptr<void> fault = part == 0 ? inject_fault(unfinished->results.front().width, again) : nullptr;
     const auto start = std::chrono::steady_clock::now();
     gpu::MissingPipelines missing;
-    const FrameGroup::Ran ran = group.run(device, slot, targets_, part, missing, recorded.statistics);
+    const FrameGroup::Ran ran = group.run(device, slot, landing, targets_, part, missing, recorded.statistics);
     recorded.scene_bytes += ran.scene_bytes;
     recorded.end = ran.end;
     recorded.milliseconds +=
@@ -255,10 +254,7 @@ class Renderer::Impl {
       recorded.used.insert(list->pipelines().begin(), list->pipelines().end());
     }
     ++parts_;
-    slot.collected = collector_.submit([this, &slot, flight = recording.fly(), whole = unfinished]() mutable {
-      const std::shared_ptr<void> landing = std::move(flight);
-      collect(slot, *std::exchange(whole, nullptr));
-    });
+    collector_.add_part(unfinished, slot, landing, recording.fly());
     return {};
   }
 
@@ -275,8 +271,9 @@ class Renderer::Impl {
   // Waits for the frames in flight, and lets go of all that they and earlier ones kept for the next.
   void free_targets(const Caller& caller) {
     const Scheduler::Recording recording(scheduler, caller.client, caller.cancelled);
-    for (Slot& slot : slots_) {
-      if (slot.collected.valid()) slot.collected.get();
+    for (Landing& landing : landings_) {
+      if (landing.read.valid()) landing.read.wait();
+      landing = {};
     }
     targets_.clear();
     slots_.clear();
@@ -298,42 +295,18 @@ class Renderer::Impl {
     return {nullptr, [this](void*) { device.injected().full = false; }};
   }
 
-  void wait_for(Slot& slot, const std::function<void()>& on_hang) {
-    try {
-      slot.context.retire();
-    } catch (const Error& error) {
-      // Parts are collected in order, so the first to fail is the one that the GPU was working on.
-      if (!device.hung() || std::exchange(blamed_, true)) throw;
-      if (on_hang) on_hang();
-      throw Error(Reason::kDeviceHung, error.what());
-    }
-  }
-
-  void collect(Slot& slot, Unfinished& frame) {
-    try {
-      wait_for(slot, frame.on_hang);
-      FrameGroup::collect(slot, frame.results);
-      for (const gpu::CommandList* list : slot.context.lists()) {
-        const bool direct = list->queue().type() == D3D12_COMMAND_LIST_TYPE_DIRECT;
-        (direct ? frame.direct_ms : frame.compute_ms) += list->gpu_milliseconds();
-      }
-    } catch (...) {
-      if (!frame.failure) frame.failure = std::current_exception();
-    }
-  }
-
   MemoryGate* memory_;
   std::function<void(plan::Plan&)> on_plan_;
   std::map<uint32_t, Fault> faults_;
   const passes::Pace pace_;
   uint64_t parts_ = 0;               // Submitted so far.
   std::atomic<bool> large_ = false;  // Since the targets were last freed.
-  bool blamed_ = false;
   residency::ResidentImage brdf_table_;
   gpu::ResourcePool targets_;
   JobPipelines job_pipelines_;
   std::deque<Slot> slots_;
-  ThreadPool collector_{1};  // Last, so that it finishes with the slots before they go.
+  std::vector<Landing> landings_;
+  Collector collector_;  // Last, so that it finishes with the slots before they go.
 };
 
 std::optional<std::string> sample_count_problem(uint32_t samples, const gpu::DeviceInfo& device) {

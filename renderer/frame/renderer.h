@@ -58,6 +58,7 @@ struct Caller {
   std::weak_ptr<const void> job;            // It lives as long as the job that the frame is of.
   std::optional<passes::Pace> pace;         // By default, that of the kind of adapter.
   bool keeps_room = true;                   // False for one that needs more frames before it can let go of a result.
+  std::size_t likely_taken = 1;             // By render_some(), which prepares that many at once before it knows.
 };
 
 enum class Condition : uint8_t {
@@ -85,7 +86,7 @@ class Renderer {
   // kDeviceLost, or kDeviceHung for the frame that it never finished.
   std::future<Result> render(const Request& request, const Caller& caller = {});
 
-  // The same for the first request, and with it for as many of those that follow as are small and fit in one part. It
+  // The same for the first request, and with it for as many of those that follow as would fit in one part. It
   // gives a result for each that it took, with the pixels that the frame has alone.
   std::vector<std::future<Result>> render_some(std::span<const Request* const> requests, const Caller& caller = {});
 

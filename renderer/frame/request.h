@@ -31,7 +31,7 @@ struct Request {
   Look look;
   Outputs outputs;
 
-  bool is_small() const { return camera.is_small() && look.quality != Quality::kHigh; }  // It may go with others.
+  bool is_small() const { return camera.is_small() && look.quality != Quality::kHigh; }  // It may share a submission.
 };
 
 }  // namespace offstage::frame

@@ -142,9 +142,8 @@ void add_bins(const PassContext& context, const Visibility& visibility, const Ca
   // multisampled target that the sort reads.
   const bool aside = gathered && !context.device.adapter().software;
   const plan::Queue queue = aside ? plan::Queue::kCompute : plan::Queue::kDirect;
-  // A data-centre GPU clears slowly, and a CPU reads the depth slowly.
   Targets targets{.ids = visibility.target};
-  if (!context.device.adapter().software) targets.depth = canvas.depth;
+  if (context.pace.slow_clears) targets.depth = canvas.depth;
   add_raster(context, targets, canvas.depth);
   for (const Band& band : *visibility.bands) {
     add_sort(context, targets, visibility.buffers, band);

@@ -34,7 +34,7 @@ struct Drawer::Shooting {
   bool stacked = false;
   std::vector<std::future<frame::Result>> results;
 
-  bool goes_with_others() const { return capture.requests().size() == 1 && capture.requests().front().is_small(); }
+  bool goes_with_others() const { return capture.requests().size() == 1; }
 
   // At most, while it is both pixels and files.
   uint64_t bytes() const {
@@ -234,9 +234,9 @@ void Drawer::flush() {
 
   std::size_t most = 0;
   for (Shootings left = std::span(shootings).first(planned); !left.empty();) {
-    const bool small = left.front()->goes_with_others();
+    const bool sociable = left.front()->goes_with_others();
     const std::size_t taken = draw_some(left);
-    most = std::max(most, small ? taken : 0);
+    most = std::max(most, sociable ? taken : 0);
     left = left.subspan(taken);
   }
   if (failure || mistake) std::rethrow_exception(failure ? failure : mistake);
@@ -287,15 +287,21 @@ std::size_t Drawer::draw_some(Shootings shootings) {
   const Clock::duration each = (Clock::now() - start) / static_cast<int>(taken);
   for (std::size_t i = 0; i < taken; ++i) client_.record.metrics().observe(Phase::kSubmit, each);
 
+  // A large frame has an encoder to itself, which leaves the shared threads free to prepare the next ones.
+  const std::size_t in_a_task = first.stacked || requests.front()->is_small() ? taken : 1;
+  for (std::size_t i = 0; i < taken; i += in_a_task) encode(shootings.subspan(i, in_a_task));
+  return taken;
+}
+
+void Drawer::encode(Shootings shootings) {
   Encoding encoding{device_, job_, dataset_, client_.ticket.work(), abandoned_, !std::exchange(started_, true)};
-  if (encoding.first) first.head.mutable_warnings()->Add(job_->warnings().begin(), job_->warnings().end());
-  bytes = 0;
-  for (std::unique_ptr<Shooting>& shooting : shootings.first(taken))
+  if (encoding.first) shootings.front()->head.mutable_warnings()->Add(job_->warnings().begin(), job_->warnings().end());
+  uint64_t bytes = 0;
+  for (std::unique_ptr<Shooting>& shooting : shootings)
     bytes += encoding.shootings.emplace_back(std::move(shooting))->bytes();
   // It lets go of everything as it ends, not when it is collected.
-  auto encode = [encoding = std::move(encoding)]() mutable { return Encoding(std::move(encoding)).run(); };
-  queue_.push(context_.encoders().submit(client_.ticket.client(), std::move(encode)), bytes);
-  return taken;
+  auto task = [encoding = std::move(encoding)]() mutable { return Encoding(std::move(encoding)).run(); };
+  queue_.push(context_.encoders().submit(client_.ticket.client(), std::move(task)), bytes);
 }
 
 // A frame that finds the device lost has had no part in that, and goes to the next one.
@@ -313,7 +319,10 @@ std::vector<std::future<frame::Result>> Drawer::submit(std::span<const frame::Re
       frame::Caller caller = access.caller(job_, shootings.front()->key, shootings.front()->head.view_index());
       if (client_.wants_progress) caller.on_progress = reporter();
       caller.keeps_room = shootings.front()->capture.requests().size() == 1;
-      return current->render_some(requests, caller);
+      caller.likely_taken = most_taken_;
+      std::vector<std::future<frame::Result>> results = current->render_some(requests, caller);
+      if (results.size() < requests.size() || results.size() > most_taken_) most_taken_ = results.size();
+      return results;
     } catch (const Error& error) {
       if (again || error.reason() != Reason::kDeviceLost) throw;
     }

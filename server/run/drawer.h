@@ -51,6 +51,7 @@ class Drawer {
   void flush();
   std::unique_ptr<Shooting> plan(const Order& order);
   std::size_t draw_some(Shootings shootings);
+  void encode(Shootings shootings);
   std::vector<std::future<frame::Result>> submit(std::span<const frame::Request* const> requests, Shootings shootings);
   std::function<void(double)> reporter();
   std::shared_ptr<frame::Renderer> renderer();
@@ -67,7 +68,8 @@ class Drawer {
   std::size_t span_ = 0;
   uint32_t view_index_ = 0;
   std::vector<Order> orders_;
-  std::size_t at_once_ = 1;  // It grows only while the renderer takes them all, so nothing heavy is posed far ahead.
+  std::size_t most_taken_ = 1;  // By the renderer in one call, since it last left some.
+  std::size_t at_once_ = 1;     // It grows only while the renderer takes them all, so nothing heavy is posed far ahead.
   sensor::LensMaps lenses_;
   std::weak_ptr<frame::Renderer> last_renderer_;
   std::shared_ptr<std::atomic<bool>> abandoned_ = std::make_shared<std::atomic<bool>>(false);

@@ -298,6 +298,27 @@ TEST_F(Frames, AWarmOneAllocatesNothingAndBuildsNoPipeline) {
   }
 }
 
+TEST_F(Frames, LargeOnesAreTakenInARowUpToOneThatFails) {
+  std::vector requests(5, plain_request({ball()}, pinhole_camera(400, 300, 300)));
+  std::vector<const frame::Request*> all;
+  for (frame::Request& request : requests) {
+    request.look.exposure = -static_cast<float>(all.size());
+    all.push_back(&request);
+  }
+  requests[3].look.samples = 3;
+  for (const std::size_t likely : {1, 2, 5}) {
+    auto results = shared->render_some(all, {.pace = passes::Pace{}, .likely_taken = likely});
+    ASSERT_EQ(results.size(), 3U);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const frame::Result result = results[i].get();
+      EXPECT_EQ(result.statistics.together, 1U);
+      EXPECT_TRUE(result.color == draw(requests[i]).color) << i;
+    }
+  }
+  EXPECT_THROW(shared->render_some(std::span(all).subspan(3), {.likely_taken = 2}), Error);
+  EXPECT_EQ(shared->render_some(all, {.pace = passes::Pace{.pixel_seconds = 1e-5}, .likely_taken = 3}).size(), 1U);
+}
+
 TEST_F(Frames, ThoseInFlightTogetherEachGetTheirOwnPixels) {
   std::vector<frame::Request> requests(frame::RendererOptions().frames_in_flight, full_frame());
   std::vector<std::vector<uint8_t>> alone;

@@ -192,8 +192,45 @@ TEST(Sort, EveryOneOfManyBinsGetsItsOwnPixels) {
     const frame::Result result =
         renderer_with(Shading::kVisibility).render(request, {.pace = passes::Pace{.band_samples = band_samples}}).get();
     EXPECT_EQ(count_passes(result, "shade"), band_samples == 1 ? 3 : 1);
-    EXPECT_TRUE(every_pixel(
-        result, [&](uint32_t x, uint32_t y) { return within4(color_at(result, x, y), {6 * x, 12 * y, 200, 255}, 1); }));
+    EXPECT_TRUE(every_pixel(result, [&](uint32_t x, uint32_t y) {
+      return within4(color_at(result, x, y), {6 * x, 12 * y, 200, 255}, 1);
+    }));
+  }
+}
+
+// Checked mode fills what is not cleared with garbage.
+TEST(Sort, TheDepthCanTellWhichSamplesWereDrawn) {
+  frame::Renderer renderer = renderer_with(Shading::kVisibility);
+  frame::Request request = still_life();
+  for (const uint32_t samples : renderer.info().visibility_sample_counts) {
+    request.look.samples = samples;
+    const frame::Result cleared = renderer.render(request, {.pace = passes::Pace{}}).get();
+    const frame::Result uncleared = renderer.render(request, {.pace = passes::Pace{.slow_clears = true}}).get();
+    EXPECT_EQ(uncleared.color, cleared.color) << samples;
+    const auto start = [](const frame::Result& result) {
+      const auto& passes = result.statistics.plan.passes;
+      return std::ranges::find(passes, "visibility", &plan::PassReport::name)->attachments.front().begin;
+    };
+    EXPECT_NE(start(uncleared), start(cleared));
+  }
+}
+
+// Ids take one word up to 2,039 instances and 2^20 triangles in a mesh, and two beyond.
+TEST(Sort, TheLastInstanceAndTheLastTriangleShowAtEitherWidthOfId) {
+  frame::Renderer renderer = renderer_with(Shading::kVisibility);
+  const auto middle_of = [&](const std::vector<scene::Object>& objects) {
+    return color_at(renderer.render(plain_request(objects, ortho_camera(8, 8))).get(), 4, 4);
+  };
+  for (const std::size_t count : {2039, 2040, 5000}) {
+    std::vector objects(count - 1, object_of(quad(0.01F, 0.01F), unlit(kRed), translated({0.3, 0.3, 0})));
+    objects.push_back(object_of(quad(0.4F, 0.4F), unlit(kGreen)));
+    EXPECT_EQ(middle_of(objects), glm::ivec4(0, 255, 0, 255)) << count;
+  }
+  for (const std::size_t count : {1U << 20U, (1U << 20U) + 1}) {
+    scene::Primitive sail = primitive_of({{-1, -1, 0}, {1, -1, 0}, {0, 1, 0}});
+    sail.colors = {kGreen, kGreen, kGreen};
+    sail.indices.insert(sail.indices.begin(), 3 * (count - 1), 0);
+    EXPECT_EQ(middle_of({object_of(sail, unlit({1, 1, 1, 1}))}), glm::ivec4(0, 255, 0, 255)) << count;
   }
 }
 
