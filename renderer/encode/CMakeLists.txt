@@ -3,6 +3,6 @@ offstage_library(encode
   PUBLIC offstage_common
   PRIVATE deps::isal deps::openexr deps::stb deps::turbojpeg deps::webp)
 if(NOT MSVC)
-  # GCC turns stb's row filter into vector instructions only at this level.
-  set_source_files_properties(png.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  # GCC turns stb's row filter, and the rounding of depths, into vector instructions only with these.
+  set_source_files_properties(png.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -108,18 +108,19 @@ std::string write(const Pixels<uint8_t>& pixels, Content content) {
 template <typename Value, typename Level>
 Png16 write_grey16(const Pixels<Value>& pixels, const Level& level_of) {
   check("PNG", pixels, {1});
-  Png16 result;
-  std::vector<uint8_t> samples(2 * pixels.values.size());
-  for (std::size_t i = 0; i < pixels.values.size(); ++i) {
-    const double level = level_of(pixels.values[i]);
-    if (level < 65536) {
-      samples[2 * i] = static_cast<uint8_t>(static_cast<uint32_t>(level) >> 8U);
-      samples[(2 * i) + 1] = static_cast<uint8_t>(static_cast<uint32_t>(level));
-    } else {
-      ++result.overflowed;
-    }
+  const std::span<const Value> values = pixels.values;
+  std::vector<uint16_t> samples(values.size());
+  uint32_t overflowed = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto exact = level_of(values[i]);
+    const auto level = static_cast<int32_t>(exact < 65536 ? exact : 65536);
+    overflowed += static_cast<uint32_t>(level >> 16);
+    samples[i] = static_cast<uint16_t>(((level >> 8) & 0xFF) | (level << 8));  // The high byte first.
   }
-  result.bytes = write({pixels.width, pixels.height, 2, samples}, Content::kGrey16);
+  const std::span bytes(reinterpret_cast<const uint8_t*>(samples.data()), 2 * samples.size());
+  Png16 result;
+  result.overflowed = overflowed;
+  result.bytes = write({pixels.width, pixels.height, 2, bytes}, Content::kGrey16);
   return result;
 }
 
@@ -141,7 +142,7 @@ Png16 depth_png(const Pixels<float>& depth, double units_per_metre) {
                 fmt::format("the depth scale is {}; it must be finite and above 0", units_per_metre));
   }
   return write_grey16(depth,
-                      [&](float metres) { return metres > 0 ? std::max((metres * units_per_metre) + 0.5, 1.0) : 0; });
+                      [=](float metres) { return metres > 0 ? std::max((metres * units_per_metre) + 0.5, 1.0) : 0; });
 }
 
 Png16 id_png(const Pixels<uint32_t>& ids) {
