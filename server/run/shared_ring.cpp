@@ -21,8 +21,7 @@ bool is_random(const std::string& text) {
 }
 
 bool gains(const v1::OutputData& output) {
-  return output.format() == v1::Output::NPY && output.size() >= kLeastBytes &&
-         output.size() <= kSharedBytes - kSharedHeaderBytes;
+  return output.size() >= kLeastBytes && output.size() <= kSharedBytes - kSharedHeaderBytes;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """Small views in one submission, batches of arrays, and shared memory."""
 
+import io
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import grpc
 import numpy as np
 import offstage
 import pytest
+from PIL import Image
 from rigs import ARM, QUAD, looking, moved
 from samples import BOX, ROOT, eventually
 from servers import Relay, Server, command
@@ -151,6 +153,16 @@ def test_pixels_come_through_memory_which_goes_with_the_call(server):
     assert [frame.files for frame in frames] == [frame.files for frame in sent]
     assert frames[0].normal.flags.writeable and mappings(os.getpid()) == before
     eventually(lambda: mappings(server.process.pid) == 0)
+
+
+def test_the_files_of_several_frames_come_through_memory_too(server, client):
+    noise = io.BytesIO()
+    Image.fromarray(np.random.default_rng(1).integers(0, 256, (160, 160, 3), np.uint8)).save(noise, "png")
+    job = {"size": 160, "look": {"background_image": "noise"}, "assets": {"noise": noise.getvalue()}}
+    alone = client.render(BOX, **job).png
+    with Relay([server], [("down", len(alone))]) as relay, offstage.Client(relay.address, retries=0) as near:
+        frames = list(near.frames(BOX, views=[{}] * 3, **job))
+    assert [(type(frame.files[0]), frame.png) for frame in frames] == [(bytes, alone)] * 3
 
 
 def test_the_command_gets_them_so_too(server, client, tmp_path):

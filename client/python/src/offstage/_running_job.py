@@ -37,8 +37,9 @@ def _with_warnings(frame: Frame | None) -> Frame | None:
     return frame
 
 
-def _has_arrays(job: RenderJob) -> bool:
-    return any(each.format == Output.NPY or (not each.format and each.kind > Output.COLOR) for each in job.outputs)
+def _sends_much(job: RenderJob) -> bool:
+    arrays = any(each.format == Output.NPY or (not each.format and each.kind > Output.COLOR) for each in job.outputs)
+    return arrays or len(job.views) > 1 or job.turntable > 1 or job.HasField("frame_rate")
 
 
 class _CallEnded(Exception):
@@ -75,7 +76,7 @@ class RunningJob:
         self._views_ended = not more_views
         self._cancelled = False
         self._owner = os.getpid()
-        self._shares = stays_on_this_machine(connection.address) and (more_views or _has_arrays(job))
+        self._shares = stays_on_this_machine(connection.address) and (more_views or _sends_much(job))
         self._offer: MemoryOffer | None = None
         self._needs_call = True
         self._ensure_call()

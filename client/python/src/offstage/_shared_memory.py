@@ -9,6 +9,7 @@ import sys
 
 from offstage.errors import InternalError
 from offstage.v1.frame_pb2 import OutputData
+from offstage.v1.job_pb2 import Output
 from offstage.v1.service_pb2 import SharedMemory
 
 _BYTES = 128 << 20
@@ -29,10 +30,11 @@ class MemoryOffer:
                 self._socket.bind(f"\0offstage-frames-{self.message.name}")
                 self._socket.listen(8)
 
-    def take(self, output: OutputData) -> bytearray:
-        """A copy, after which the server may use its room again."""
+    def take(self, output: OutputData) -> bytes | bytearray:
+        """A copy, after which the server may use its room again. That of an array can be written to."""
+        copy = bytearray if output.format == Output.NPY else bytes
         with memoryview(self._memory or self._receive()) as view:
-            data = bytearray(view[output.shared_at : output.shared_at + output.size])
+            data: bytes | bytearray = copy(view[output.shared_at : output.shared_at + output.size])
             view.cast("Q")[0] += 1
         return data
 
