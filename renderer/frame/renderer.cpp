@@ -166,7 +166,7 @@ class Renderer::Impl {
     Submitted made;
     for (FrameGroup& group : taken.groups()) {
       try {
-        Submitted next = submit_group(group, room, caller, again, allocations);
+        Submitted next = submit_group(group, made.results.size(), room, caller, again, allocations);
         made.end = next.end;
         std::ranges::move(next.results, std::back_inserter(made.results));
       } catch (const Error&) {
@@ -179,10 +179,10 @@ class Renderer::Impl {
   }
 
   // `allocations` is the device's count from before the group was prepared.
-  Submitted submit_group(FrameGroup& group, const MemoryGate::Reservation& room, const Caller& caller, bool again,
-                         uint64_t allocations) {
+  Submitted submit_group(FrameGroup& group, std::size_t first_request, const MemoryGate::Reservation& room,
+                         const Caller& caller, bool again, uint64_t allocations) {
     const auto unfinished = std::make_shared<Unfinished>();
-    unfinished->on_hang = caller.on_hang;
+    if (caller.on_hang) unfinished->on_hang = std::bind_front(caller.on_hang, first_request);
     unfinished->room = room;
     Recorded recorded;
     Submitted made;

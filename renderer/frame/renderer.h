@@ -51,9 +51,9 @@ struct Counters {
 struct Caller {
   uint64_t client = 0;  // Clients take turns, however many threads each has. 0 is nobody in particular.
   // Either may be empty. Once the first is true, a frame that has not had its last turn throws kCancelled. The second
-  // is called, on another thread, if the GPU never finishes the frame.
+  // is called, on another thread, if the GPU never finishes a submission, with the index of its first request.
   std::function<bool()> cancelled;
-  std::function<void()> on_hang;
+  std::function<void(std::size_t)> on_hang;
   std::function<void(double)> on_progress;  // May be empty. It gets the share of the frame that has been submitted.
   std::weak_ptr<const void> job;            // It lives as long as the job that the frame is of.
   std::optional<passes::Pace> pace;         // By default, that of the kind of adapter.

@@ -271,9 +271,10 @@ std::size_t Drawer::draw_some(Shootings shootings) {
   std::size_t taken = 1;
   const Clock::time_point start = Clock::now();
   if (first.goes_with_others()) {
+    const std::size_t most = requests.front()->is_small() ? shootings.size() : queue_.free_places();
     for (const auto& next : shootings.subspan(1)) {
       bytes += next->bytes();
-      if (!next->goes_with_others() || !queue_.has_spare(bytes)) break;
+      if (requests.size() >= most || !next->goes_with_others() || !queue_.has_spare(bytes)) break;
       requests.push_back(next->capture.requests().data());
     }
     std::vector<std::future<frame::Result>> results = submit(requests, shootings.first(requests.size()));
@@ -319,6 +320,7 @@ std::vector<std::future<frame::Result>> Drawer::submit(std::span<const frame::Re
       frame::Caller caller = access.caller(job_, shootings.front()->key, shootings.front()->head.view_index());
       if (client_.wants_progress) caller.on_progress = reporter();
       caller.keeps_room = shootings.front()->capture.requests().size() == 1;
+      if (shootings.size() > 1) caller.on_hang = blamer(shootings);
       caller.likely_taken = most_taken_;
       std::vector<std::future<frame::Result>> results = current->render_some(requests, caller);
       if (results.size() < requests.size() || results.size() > most_taken_) most_taken_ = results.size();
@@ -327,6 +329,12 @@ std::vector<std::future<frame::Result>> Drawer::submit(std::span<const frame::Re
       if (again || error.reason() != Reason::kDeviceLost) throw;
     }
   }
+}
+
+std::function<void(std::size_t)> Drawer::blamer(Shootings shootings) const {
+  const auto keys = std::make_shared<std::vector<std::string>>();
+  for (const auto& each : shootings) keys->push_back(each->key);
+  return [&hung = context_.quarantine(), keys](std::size_t index) { hung.add(keys->at(index)); };
 }
 
 std::function<void(double)> Drawer::reporter() {

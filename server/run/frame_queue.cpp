@@ -1,5 +1,6 @@
 #include "server/run/frame_queue.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/cancellation.h"
@@ -23,6 +24,11 @@ bool FrameQueue::has_spare(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
   const uint64_t needed = bytes_ + bytes;
   return needed <= max_bytes_ && (needed <= lease_.bytes() || lease_.add_if_spare(needed - lease_.bytes()));
+}
+
+std::size_t FrameQueue::free_places() {
+  const std::lock_guard lock(mutex_);
+  return max_frames_ - std::min<std::size_t>(items_.size(), max_frames_);
 }
 
 bool FrameQueue::empty() {

@@ -32,7 +32,7 @@ frame::Caller GpuAccess::caller(std::weak_ptr<const void> job, const std::string
   }
   return {.client = client,
           .cancelled = cancelled,
-          .on_hang = [&hung = quarantine, view_key] { hung.add(view_key); },
+          .on_hang = [&hung = quarantine, view_key](std::size_t) { hung.add(view_key); },
           .job = std::move(job)};
 }
 
