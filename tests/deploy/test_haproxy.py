@@ -120,6 +120,18 @@ def test_the_command_gets_every_frame_once_when_its_server_is_killed(cluster, mo
     assert_it_took_over(survivor)
 
 
+def test_ranges_of_one_batch_go_to_both_servers(cluster, model, turntable, tmp_path):
+    half = FRAMES // 2
+    options = ["-o", tmp_path / "out/frame.png", f"--size={SIZE}x{SIZE}", f"--turntable={FRAMES}"]
+    options += ["--server", cluster.address, "--token-file", cluster.token_file]
+    command = [os.environ["OFFSTAGE_PROGRAM"], "render", model, *options]
+    halves = [subprocess.Popen([*command, "--frames", frames]) for frames in (f"0-{half - 1}", f"{half}-")]
+    assert [each.wait() for each in halves] == [0, 0]
+    assert [server.info().counters.frames for server in cluster.servers] == [half, half]
+    files = sorted(tmp_path.glob("out/*.png"))
+    assert [file.read_bytes() for file in files] == turntable
+
+
 def test_a_refusal_comes_through_in_the_servers_own_words(cluster, model):
     with offstage.Client(cluster.address, retries=0) as stranger:
         for _ in range(10):
