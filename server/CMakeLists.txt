@@ -30,8 +30,12 @@ offstage_library(service
   PUBLIC offstage_jobs offstage_frame
   PRIVATE offstage_encode offstage_present deps::prometheus)
 
-offstage_library(http SOURCES http/files_response.cpp http/port.cpp http/query.cpp http/routes.cpp
-  PUBLIC offstage_service PRIVATE offstage_job_files deps::beast deps::zip nlohmann_json::nlohmann_json)
+# From a socket to a job, which needs no GPU either.
+offstage_library(http_requests SOURCES http/port.cpp http/query.cpp http/web_pages.cpp
+  PUBLIC offstage_jobs offstage_job_files PRIVATE deps::beast)
+
+offstage_library(http SOURCES http/files_response.cpp http/routes.cpp
+  PUBLIC offstage_http_requests offstage_service PRIVATE deps::zip nlohmann_json::nlohmann_json)
 
 add_executable(offstage-server
   app/access_options.cpp app/command_line.cpp app/lifetime.cpp app/load_options.cpp app/main.cpp

@@ -13,6 +13,7 @@
 #include "proto/status.h"
 #include "server/http/files_response.h"
 #include "server/http/query.h"
+#include "server/http/web_pages.h"
 #include "server/run/jobs.h"
 
 namespace offstage::server::http {
@@ -60,26 +61,6 @@ Response failure(const Error& error, unsigned status) {
   if (status == 405) response.headers.emplace_back("Allow", "POST");
   if (status == 429 || status == 503) response.headers.emplace_back("Retry-After", "1");
   return response;
-}
-
-// A browser says which page a request comes from. A page that has pointed its own name at this machine passes for one
-// of the same origin, but its requests then bear that name.
-void refuse_pages(const Origin& origin, const Access& access) {
-  const std::string host = cli::lower_case(origin.header("host").value_or(""));
-  const std::string name = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
-  const bool by_address =
-      name == "localhost" || name.starts_with('[') || name.find_first_not_of("0123456789.") == std::string::npos;
-  const std::optional<std::string> page = origin.header("origin");
-  const std::string site = origin.header("sec-fetch-site").value_or("none");
-  const std::string own = (access.certificate.empty() ? "http://" : "https://") + host;
-  if ((page && (cli::lower_case(*page) != own || !by_address)) || (site != "none" && site != "same-origin")) {
-    throw Refusal(403, Reason::kUnauthenticated, "the request comes from a web page, which may not drive this server");
-  }
-  if (!by_address && !access.authenticates() && !access.insecure) {
-    throw Refusal(
-        403, Reason::kUnauthenticated,
-        fmt::format("the request is for the host {:?}, but a server with no token answers only to its address", name));
-  }
 }
 
 class Call {
@@ -217,7 +198,8 @@ void answer(Context& context, CallRecorder& recorder, const Access& access, Exch
   const std::string path = target.substr(0, target.find('?'));
   Response response;
   try {
-    refuse_pages(exchange.origin(), access);
+    if (const auto problem = web_page_problem(exchange.origin(), access))
+      throw Refusal(403, Reason::kUnauthenticated, *problem);
     if (path != "/v1/render" && path != "/v1/inspect")
       throw Refusal(404, Reason::kInvalidJob, "there is no such path: POST to /v1/render or /v1/inspect");
     if (exchange.method() != "POST")

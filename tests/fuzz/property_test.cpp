@@ -31,8 +31,12 @@ TEST(Property, AChangedAnswerIsRefusedOrSafeToUse) { try_changes(kAnswerTarget, 
 
 TEST(Property, AChangedJobIsRefusedOrGivesSoundFrames) { try_changes(kJobTarget, 1000); }
 
+TEST(Property, AChangedHttpRequestIsRefusedOrGivesASoundJob) { try_changes(kHttpTarget, 300); }
+
 TEST(Property, EveryJobSeedIsAccepted) {
-  for (const std::string& seed : kJobTarget.seeds()) EXPECT_TRUE(kJobTarget.run(seed));
+  for (const Target& target : {kJobTarget, kHttpTarget}) {
+    for (const std::string& seed : target.seeds()) EXPECT_TRUE(target.run(seed)) << seed;
+  }
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ extern const Target kPictureTarget;
 extern const Target kAnswerTarget;
 // A serialised RenderJob, taken as far as its first and last frames' requests.
 extern const Target kJobTarget;
+// The bytes of a request, sent to an HTTP port of its own, and taken as far as a job is.
+extern const Target kHttpTarget;
 
 std::string mutate_bytes(std::string input, Random& random);
 
