@@ -1,4 +1,4 @@
-# Benchmarks print figures and are never tests of speed. scale.py needs no build.
+# Benchmarks print figures and are never tests of speed.
 if(NOT TARGET offstage-server)
   return()
 endif()

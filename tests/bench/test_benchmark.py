@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from benchmark import cameras, glb, pictures, report, worker
-from benchmark.figures import BATCH, SINGLE, Rate, Result, Run, Start, summarise
+from benchmark.figures import BATCH, SINGLE, Cost, Rate, Result, Run, Start, summarise
 from benchmark.renderers import open_renderer
 from benchmark.renderers.peers import overlapped
 from benchmark.targets import judge
@@ -57,6 +57,21 @@ def test_each_mode_is_judged_against_its_own_fastest_peer_and_its_adapters_targe
         "turntable, pixels": ("pyrender", 15, 1.5, False),
         "turntable, pixels, frames": ("", 1000, 45, False),
     }
+
+
+def test_the_first_batch_has_a_target_only_on_a_software_adapter():
+    starts = {"offstage-default": Result(start=Start(8, [8], 1)), "pyrender": Result(start=Start(4, [4], 1))}
+    results = {"first-batch": starts}
+    assert verdicts(run_of(True, **results)) == {"thumbnails, first batch": ("pyrender", 2, 0.5, False)}
+    assert verdicts(run_of(False, **results)) == {}
+
+
+def test_growth_is_reported_as_ratios():
+    run = run_of(True)
+    run.growth["lights"] = [Cost(100, 0.5, 0.02, 400), Cost(1000, 1, 0.18, 440)]
+    row = "| 100 to 1,000 lights | 500 to 1000 (2.0x) | 20.0 to 180 (9.0x) | 400 to 440 (1.1x) |"
+    assert row in report.as_markdown(run)
+    assert json.loads(report.as_json(run))["growth"]["lights"][1]["peak_megabytes"] == 440
 
 
 def test_one_view_of_a_robot_is_judged_against_pybullet_and_a_batch_against_the_fastest():

@@ -79,10 +79,10 @@ def main() -> None:
             print(f"bench: {workload}: {error}", file=sys.stderr)
             failed.append(workload)
             continue
-        print(report.workload_text(workload, run.results[workload]), end="", flush=True)
+        print(report.workload_text(workload, run), end="", flush=True)
         (options.out / "report.md").write_text(report.as_markdown(run), encoding="utf-8")
         (options.out / "report.json").write_text(report.as_json(run), encoding="utf-8")
-    if run.results:
+    if run.results or run.growth:
         print(f"{report.summary_text(run)}The report, its JSON and the pictures are in {options.out}")
     if failed:
         raise BenchmarkError(f"these workloads failed, and have no figures: {', '.join(failed)}")

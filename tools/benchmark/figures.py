@@ -10,8 +10,8 @@ from benchmark.task import BenchmarkError, Identity, Timing
 PNG, PIXELS = "png", "pixels"
 MODES = (PNG, PIXELS)
 SINGLE, BATCH = "one at a time", "batches"
-WORKLOADS = ("start", "turntable", "thumbnails", "scene", "dataset", "robots")
-START, TURNTABLE, THUMBNAILS, SCENE, DATASET, ROBOTS = WORKLOADS
+WORKLOADS = ("start", "first-batch", "turntable", "thumbnails", "scene", "dataset", "robots", "growth")
+START, FIRST_BATCH, TURNTABLE, THUMBNAILS, SCENE, DATASET, ROBOTS, GROWTH = WORKLOADS
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,16 @@ class Start:
     cpu_seconds: float
 
 
+@dataclass(frozen=True)
+class Cost:
+    """Of a job that has `count` of what is made to grow."""
+
+    count: int
+    first_seconds: float  # With a model that the server has not seen.
+    again_seconds: float  # The median.
+    peak_megabytes: float
+
+
 @dataclass
 class Result:
     """Of one renderer on one workload."""
@@ -53,6 +63,7 @@ class Run:
     models: str
     identities: dict[str, Identity] = field(default_factory=dict)
     results: dict[str, dict[str, Result]] = field(default_factory=dict)  # By workload, then by renderer.
+    growth: dict[str, list[Cost]] = field(default_factory=dict)  # By what grows: the smaller job, and the larger.
 
     @property
     def software(self) -> bool:

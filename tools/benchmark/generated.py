@@ -2,12 +2,15 @@
 
 import colorsys
 import math
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import trimesh  # type: ignore[import-not-found]
 from PIL import Image
+
+from benchmark import glb
 
 
 def vase(seed: int, sides: int, rings: int, material: Any) -> Any:
@@ -72,6 +75,18 @@ def crowd(objects: int, sides: int, rings: int) -> bytes:
         mesh = vase(number, sides, rings, materials[number % len(materials)])
         scene.add_geometry(mesh, f"vase {number}", f"mesh {number}", transform=place)
     return as_glb(scene)
+
+
+def with_lamps(model: Path, count: int) -> bytes:
+    """A ring of point lights above a small crowd. Together they are as bright however many they are."""
+    document, binary = glb.read(model)
+    document["extensionsUsed"] = ["KHR_lights_punctual"]
+    document["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 20 / count}]}}
+    for angle in np.linspace(0, math.tau, count, endpoint=False):
+        document["scenes"][0]["nodes"].append(len(document["nodes"]))
+        place = [1 + 2 * math.cos(angle), 2, 1 + 2 * math.sin(angle)]
+        document["nodes"].append({"translation": place, "extensions": {"KHR_lights_punctual": {"light": 0}}})
+    return glb.packed(document, binary)
 
 
 def as_glb(scene: Any) -> bytes:

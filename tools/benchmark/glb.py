@@ -1,4 +1,4 @@
-"""Copies of a model that no cache has seen."""
+"""Reads and writes GLB files, and makes copies of a model that no cache has seen."""
 
 import json
 import mimetypes
@@ -41,6 +41,10 @@ def stamped(model: Path, stamp: str) -> bytes:
     document, binary = read(model)
     document["asset"]["extras"] = {"stamp": stamp}
     document.pop("extensionsRequired", None)  # A renderer that lacks one then draws the model without it.
+    return packed(document, binary)
+
+
+def packed(document: dict[str, Any], binary: bytes) -> bytes:
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
     chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN") + binary

@@ -15,11 +15,24 @@ from statistics import median
 
 import offstage
 
-from benchmark import cameras, glb, pictures, robots
-from benchmark.figures import DATASET, PNG, ROBOTS, SCENE, START, THUMBNAILS, Result, Run, Start, summarise
+from benchmark import cameras, glb, growth, pictures, robots
+from benchmark.figures import (
+    DATASET,
+    FIRST_BATCH,
+    GROWTH,
+    PNG,
+    ROBOTS,
+    SCENE,
+    START,
+    THUMBNAILS,
+    Result,
+    Run,
+    Start,
+    summarise,
+)
 from benchmark.models import Models, world_points
 from benchmark.process import Process
-from benchmark.task import RENDERERS, Batch, Setup, Shot, Timing
+from benchmark.task import OFFSTAGE_DEFAULT, RENDERERS, Batch, Setup, Shot, Timing
 
 LEAST_FRAMES = 2
 
@@ -54,12 +67,17 @@ class Benchmark:
             return self._robots()
         folder = self._options.out / workload
         folder.mkdir(parents=True, exist_ok=True)
+        if workload == GROWTH:
+            return self._growth()
         results = {name: Result() for name in self._options.renderers if name in RENDERERS}
         for name in results:
             for stale in (folder / name).glob("[0-9][0-9]-*.png"):
                 stale.unlink()
         if workload == START:
-            self._starts(results)
+            self._starts(START, [framed(self._models.bottle())], 1024, results)
+        elif workload == FIRST_BATCH:
+            with tempfile.TemporaryDirectory() as copies:
+                self._starts(FIRST_BATCH, list(map(framed, self._unseen_thumbnails(Path(copies)))), 256, results)
         elif workload == THUMBNAILS:
             self._thumbnails(results)
         else:
@@ -72,20 +90,18 @@ class Benchmark:
         pictures.sheet(folders).save(self._options.out / f"{workload}.png")
         self._run.results[workload] = results
 
-    def _starts(self, results: dict[str, Result]) -> None:
-        model = self._models.bottle()
-        shots = [Shot(model, cameras.fit(world_points(model), 1, 1).cameras(1)[0])]
+    def _starts(self, workload: str, shots: list[Shot], side: int, results: dict[str, Result]) -> None:
         samples: dict[str, list[tuple[float, float]]] = defaultdict(list)
         for _ in range(self._options.rounds):
             for name, result in results.items():
                 if sum(seconds for seconds, _ in samples[name]) > self._options.budget:
                     continue
-                progress(START, name, "starting")
-                setup = replace(self._setup(name, 1024, 1024), one_picture=True)
+                progress(workload, name, "starting")
+                setup = replace(self._setup(name, side, side), one_picture=len(shots) == 1)
                 with tempfile.TemporaryDirectory() as empty:
                     began = time.perf_counter()
-                    with self._start(START, setup, Path(empty)) as process:
-                        process.run(Batch(shots, True, self._options.out / START / name))
+                    with self._start(workload, setup, Path(empty)) as process:
+                        process.run(Batch(shots, True, self._options.out / workload / name))
                         samples[name].append((time.perf_counter() - began, process.usage.cpu_seconds()))
                         result.peak_megabytes = max(result.peak_megabytes, process.usage.peak_bytes() / 1e6)
                         self._run.identify(name, process.identity())
@@ -120,24 +136,41 @@ class Benchmark:
             frames *= 3
         return max(LEAST_FRAMES, math.ceil(frames / seconds * self._options.seconds))
 
-    def _thumbnails(self, results: dict[str, Result]) -> None:
+    def _unseen_thumbnails(self, folder: Path) -> list[Path]:
+        """Other names and other hashes each time, so that every model is read, decoded and uploaded again."""
+        for old in folder.iterdir():
+            old.unlink()
         models = self._models.thumbnails()[: self._options.thumbnails]
+        stamp = uuid.uuid4().hex
+        copies = [folder / f"{model.stem}-{stamp}.glb" for model in models]
+        for model, copy in zip(models, copies, strict=True):
+            copy.write_bytes(glb.stamped(model, stamp))
+        return copies
+
+    def _thumbnails(self, results: dict[str, Result]) -> None:
         with tempfile.TemporaryDirectory() as folder:
+            first = list(map(framed, self._unseen_thumbnails(Path(folder))))
 
-            def unseen_copies() -> list[Path]:
-                """Other names and other hashes each time, so that every model is read, decoded and uploaded again."""
-                for old in Path(folder).iterdir():
-                    old.unlink()
-                stamp = uuid.uuid4().hex
-                copies = [Path(folder, f"{model.stem}-{stamp}.glb") for model in models]
-                for model, copy in zip(models, copies, strict=True):
-                    copy.write_bytes(glb.stamped(model, stamp))
-                return copies
+            def unseen(*_: str) -> list[Shot]:
+                return list(map(Shot, self._unseen_thumbnails(Path(folder)), (shot.camera for shot in first)))
 
-            first = unseen_copies()
-            views = [cameras.fit(world_points(copy), 1, 1).cameras(1)[0] for copy in first]
-            with self._warm(THUMBNAILS, 256, 256, list(map(Shot, first, views)), results) as processes:
-                self._rounds(THUMBNAILS, processes, lambda *_: list(map(Shot, unseen_copies(), views)), results)
+            with self._warm(THUMBNAILS, 256, 256, first, results) as processes:
+                self._rounds(THUMBNAILS, processes, unseen, results)
+
+    def _growth(self) -> None:
+        for what, pair in growth.pairs(self._models).items():
+            costs = []
+            for job in pair:
+                folder = self._options.out / GROWTH / f"{job.count}-{what}"
+                setup = self._setup(OFFSTAGE_DEFAULT, job.side, job.side)
+                caches = self._filled_caches(GROWTH, setup, framed(job.model))
+                with self._start(GROWTH, setup, caches) as process:  # So that the driver has compiled its shaders.
+                    process.run(Batch([framed(job.model)], False), timed=False)
+                progress(GROWTH, OFFSTAGE_DEFAULT, folder.name)
+                with self._start(GROWTH, setup, caches) as process:
+                    costs.append(growth.cost(job, pair[0], process, self._options.rounds, folder))
+                    self._run.identify(OFFSTAGE_DEFAULT, process.identity())
+            self._run.growth[what] = costs
 
     def _rounds(
         self,
@@ -205,6 +238,10 @@ class Benchmark:
             self._run.results[ROBOTS] = robots.measure(
                 options.renderers, client, options.rounds, options.seconds, options.out / "robots.png", self._run
             )
+
+
+def framed(model: Path) -> Shot:
+    return Shot(model, cameras.fit(world_points(model), 1, 1).cameras(1)[0])
 
 
 def progress(workload: str, renderer: str, step: str) -> None:

@@ -43,7 +43,7 @@ class Models:
     def bottle(self) -> Path:
         if self._corpus:
             return self._sample("WaterBottle")
-        return self._generated("bottle.glb", partial(generated.textured_vase, 0, 68, 2048))
+        return self.vase(68, 2048)
 
     def thumbnails(self) -> list[Path]:
         if self._corpus:
@@ -59,6 +59,17 @@ class Models:
 
     def table_top(self) -> Path:
         return self._generated("table.glb", partial(generated.crowd, 16, 50, 25))
+
+    def lit_table_top(self, lights: int) -> Path:
+        return self._generated(f"table-{lights}.glb", lambda: generated.with_lamps(self.table_top(), lights))
+
+    def vase(self, sides: int, texture_size: int) -> Path:
+        """It has about sides * sides triangles, and with a size three textures."""
+        make = partial(generated.textured_vase, 0, sides, texture_size)
+        return self._generated(f"vase-{sides}-{texture_size}.glb", make)
+
+    def crowd(self, objects: int) -> Path:
+        return self._generated(f"crowd-{objects}.glb", partial(generated.crowd, objects, 8, 6))
 
     def _sample(self, name: str) -> Path:
         return self._from_corpus(f"models/{name}/glTF/{name}.gltf", f"models/{name}/glTF-Binary/{name}.glb")

@@ -3,16 +3,18 @@
 import json
 from dataclasses import asdict
 
-from benchmark.figures import DATASET, ROBOTS, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
+from benchmark.figures import DATASET, FIRST_BATCH, GROWTH, ROBOTS, SCENE, START, THUMBNAILS, TURNTABLE, Result, Run
 from benchmark.targets import Verdict, judge
 
 TITLES = {
     START: "Process start to first PNG, with an HDR environment and empty caches",
+    FIRST_BATCH: "Process start to the last of the thumbnails, with empty caches",
     TURNTABLE: "Turntable, 1024x1024",
     THUMBNAILS: "Thumbnails of distinct models, 256x256",
     SCENE: "A million triangles in 2,000 objects, 1024x1024",
     DATASET: "Colour, depth and ids, 640x480",
     ROBOTS: "An arm and 16 objects, colour and depth, 128x128",
+    GROWTH: "Ten times as much of one thing, with default settings",
 }
 
 
@@ -46,7 +48,26 @@ def robots_text(results: dict[str, Result]) -> str:
     return f"## {TITLES[ROBOTS]}\n\n" + table(["Renderer", "Mode", "Views/s", "Range", "Views", "Depth match"], rows)
 
 
-def workload_text(workload: str, results: dict[str, Result]) -> str:
+def growth_text(run: Run) -> str:
+    def change(before: float, after: float) -> str:
+        return f"{number(before)} to {number(after)} ({after / before:.1f}x)"
+
+    rows = [
+        [
+            f"{small.count:,} to {large.count:,} {what}",
+            change(1000 * small.first_seconds, 1000 * large.first_seconds),
+            change(1000 * small.again_seconds, 1000 * large.again_seconds),
+            change(small.peak_megabytes, large.peak_megabytes),
+        ]
+        for what, (small, large) in run.growth.items()
+    ]
+    return f"## {TITLES[GROWTH]}\n\n" + table(["From", "First job, ms", "Again, ms", "Peak MB"], rows) if rows else ""
+
+
+def workload_text(workload: str, run: Run) -> str:
+    if workload == GROWTH:
+        return growth_text(run)
+    results = run.results[workload]
     if workload == ROBOTS:
         return robots_text(results)
     starts, rates, stages, wholes = [], [], [], []
@@ -90,7 +111,7 @@ def summary_text(run: Run) -> str:
 
 
 def as_markdown(run: Run) -> str:
-    return summary_text(run) + "".join(workload_text(*item) for item in run.results.items())
+    return summary_text(run) + "".join(workload_text(workload, run) for workload in run.results) + growth_text(run)
 
 
 def as_json(run: Run) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from benchmark.figures import (
     BATCH,
     DATASET,
+    FIRST_BATCH,
     PIXELS,
     PNG,
     ROBOTS,
@@ -91,12 +92,13 @@ def start_and_memory(workload: str, results: dict[str, Result], software: bool) 
     if not (ours := results.get(OFFSTAGE_DEFAULT)):
         return
     starts = {name: start for name in PEERS if name in results and (start := results[name].start)}
-    if workload == START and ours.start and starts:
+    if ours.start and starts and (workload == START or software):
         name = min(starts, key=lambda peer: starts[peer].seconds)
         ratio, by_cpu_time = (
             starts[name].seconds / ours.start.seconds,
             starts[name].cpu_seconds / ours.start.cpu_seconds,
         )
-        yield Verdict("start to first PNG", "x", START_RATIO, ratio, name, by_cpu_time)
+        target = "thumbnails, first batch" if workload == FIRST_BATCH else "start to first PNG"
+        yield Verdict(target, "x", START_RATIO, ratio, name, by_cpu_time)
     if workload == THUMBNAILS and software and F3D in results:
         yield Verdict("thumbnails, less peak memory", "x", 1, results[F3D].peak_megabytes / ours.peak_megabytes, F3D)
