@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdarg>
 #include <cstdio>
@@ -94,6 +95,9 @@ class Vkd3dRuntime : public Runtime {
                   "there is no Vulkan driver; install the GPU's, or mesa-vulkan-drivers for the software adapter");
     }
     instance_.reset(instance);
+    // The first is never destroyed, so drivers stay loaded. NVIDIA's cannot be loaded more than a few dozen times.
+    static std::atomic<vkd3d_instance*> first = nullptr;
+    if (vkd3d_instance* none = nullptr; first.compare_exchange_strong(none, instance)) vkd3d_instance_incref(instance);
 
     VkInstance vulkan = vkd3d_instance_get_vk_instance(instance);
     uint32_t count = 0;
