@@ -139,6 +139,17 @@ TEST(Display, AnEmptySceneIsTheBackground) {
   EXPECT_EQ(color_at(render(request), 8, 6), glm::ivec4(51, 102, 153, 255));
 }
 
+TEST(Display, AnImageCoversTheBackgroundAndLiesBehindTheScene) {
+  frame::Request request = plain_request({object_of(quad(0.25F, 0.25F), unlit(kGreen))}, ortho_camera(16, 8));
+  request.look.background = glm::vec3(0, 0, 1);
+  request.look.background_image =
+      std::make_shared<const scene::Image>(image_of(2, {{200, 100, 50, 255}, {255, 255, 255, 0}}));
+  const frame::Result result = render(request);
+  EXPECT_EQ(color_at(result, 0, 0), glm::ivec4(200, 100, 50, 255));
+  EXPECT_EQ(color_at(result, 15, 7), glm::ivec4(0, 0, 255, 255));
+  EXPECT_EQ(color_at(result, 8, 4), glm::ivec4(0, 255, 0, 255));
+}
+
 // One pixel for each colour.
 frame::Request swatches(const std::vector<glm::dvec3>& colors, ToneMap tone_map) {
   std::vector<scene::Object> objects;

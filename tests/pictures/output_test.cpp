@@ -145,9 +145,10 @@ TEST(Cost, AnOutputOrAFeatureThatIsNotAskedForAddsNothing) {
       (device.shading == gpu::Shading::kAuto && device.adapter().software)) {
     EXPECT_THAT(passes_of(request), ElementsAre("opaque: color CLEAR RESOLVE, depth CLEAR DISCARD", "tone map"));
   } else {
-    EXPECT_THAT(passes_of(request),
-                ElementsAre("visibility: visibility CLEAR PRESERVE, depth CLEAR DISCARD", "clear cells", "count items",
-                            "sum cells", "find starts", "list items", "shade", "gather", "tone map"));
+    const char* raster = device.adapter().software ? "visibility: visibility CLEAR PRESERVE, depth CLEAR DISCARD"
+                                                   : "visibility: visibility DISCARD PRESERVE, depth CLEAR PRESERVE";
+    EXPECT_THAT(passes_of(request), ElementsAre(raster, "clear cells", "count items", "sum cells", "find starts",
+                                                "list items", "shade", "gather", "tone map"));
   }
   const frame::Result color = render(request);
   EXPECT_TRUE(color.linear_color.empty() && color.depth.empty() && color.normal.empty() && color.id.empty());
