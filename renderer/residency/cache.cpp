@@ -19,7 +19,7 @@ constexpr std::size_t kMaxResident = 4096;
 constexpr std::size_t kMostPassing = 8;
 
 // An image passes through memory whole, several times over. This many bytes of them do at once, or one that is larger.
-uint64_t most_in_passage() { return (uint64_t{16} << 20) * std::clamp(std::thread::hardware_concurrency(), 2U, 6U); }
+uint64_t most_in_passage() { return (uint64_t{16} << 20) * std::clamp(std::thread::hardware_concurrency(), 2U, 16U); }
 
 Recipe recipe_of(const std::shared_ptr<const void>& source, const ImageUse& use = {}) {
   Recipe recipe{.sources = {source}};
