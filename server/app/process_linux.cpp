@@ -44,7 +44,8 @@ void prepare_process() {
   // With fewer than one a core, threads that prepare small views spend most of their time waiting for its lock.
   const int arenas = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 32U));
   mallopt(M_ARENA_MAX, arenas);
-  mallopt(M_TRIM_THRESHOLD, std::max(128 / arenas, 24) << 20);
+  // Nothing else frees the end of an arena. With 12 MiB each, the soak on 16 cores still creeps.
+  mallopt(M_TRIM_THRESHOLD, std::max(128 / arenas, 8) << 20);
 }
 
 void wait_for_stop(bool watch_stdin) {

@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kWatchInterval = 250ms;
 constexpr auto kRestAfter = 10s;
+constexpr uint64_t kUploadsBetweenReleases = 32;
 constexpr uint64_t kMostWaste = uint64_t{64} << 20;
 
 // A new device has cold caches, so jobs that do not fit must not be able to cause one after another.
@@ -121,6 +122,7 @@ void RendererHost::run() {
 void RendererHost::watch(Lock& lock) {
   uint64_t frames = 0;
   uint64_t least_held = 0;  // Since free memory was last given back.
+  uint64_t uploads_then = 0;
   Clock::time_point rest_at = Clock::now() + kRestAfter;
   while (true) {
     changed_.wait_for(lock, kWatchInterval, [this] { return stopping_ || !usable(); });
@@ -129,9 +131,12 @@ void RendererHost::watch(Lock& lock) {
     free_retired(lock);
 
     // Textures of every size come and go, and the holes that they leave would grow to many times what is in use.
+    // With an arena for each of many cores they also creep up, for as long as models keep coming.
     const uint64_t held = resident_bytes();
     least_held = std::min(least_held, held);
-    if (held > least_held + kMostWaste) {
+    const uint64_t uploads = current_->counters().uploads;
+    if (held > least_held + kMostWaste || uploads - uploads_then >= kUploadsBetweenReleases) {
+      uploads_then = uploads;
       lock.unlock();
       release_free_memory();
       least_held = resident_bytes();

@@ -32,7 +32,7 @@ class FrameQueue {
   // For the thread that draws. The waits return false once the queue is abandoned, and the first may throw kQueueFull.
   bool wait_for_room(uint64_t bytes);
   bool has_spare(uint64_t bytes);  // After that: whether there is this much room instead.
-  std::size_t free_places();  // For push().
+  std::size_t free_places();       // For push().
   bool empty();
   bool wait_until_sent();
   void push(std::future<Drawn> frame, uint64_t bytes);
