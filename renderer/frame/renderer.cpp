@@ -20,6 +20,7 @@
 #include "renderer/frame/job_pipelines.h"
 #include "renderer/frame/scheduler.h"
 #include "renderer/frame/taken_frames.h"
+#include "renderer/gpu/device/upload_lists.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "renderer/materials/brdf_table.h"
 #include "renderer/residency/cache.h"
@@ -118,11 +119,13 @@ class Renderer::Impl {
   void rest() {
     if (large_ && device.idle()) free_targets({});
     residency.trim_gently();
+    device.upload_lists().clear();
   }
 
   void empty_caches(const Caller& caller) {
     free_targets(caller);
     residency.clear();
+    device.upload_lists().clear();
     job_pipelines_.forget_ended();
     device.pipelines().clear();
   }
@@ -155,12 +158,18 @@ class Renderer::Impl {
                                              brdf_table_.view(), pace, each, window);
     };
     // A fault strikes the frames of one width, and no others with them.
-    const TakenFrames taken(faults_.empty() ? requests : requests.first(1), caller.likely_taken, prepare,
-                            pace.part_seconds, device.info().adapter());
+    TakenFrames taken(faults_.empty() ? requests : requests.first(1), caller.likely_taken, prepare, pace.part_seconds,
+                      device.info().adapter());
     residency.trim();
     job_pipelines_.forget_ended();
     // For all at once, since the caller can free none of it until it has their results.
-    const MemoryGate::Reservation room = reserve(taken.bytes());
+    MemoryGate::Reservation room;
+    try {
+      room = reserve(taken.bytes());
+    } catch (const Error&) {
+      if (!taken.keep_only_first()) throw;
+      room = reserve(taken.bytes());
+    }
     if (large) large_ = true;
 
     Submitted made;

@@ -55,6 +55,12 @@ double TakenFrames::share_of(PreparedFrame& frame, double part_seconds) const {
                    static_cast<double>(frame.mirrored_bytes()) / kMostTableBytes, 1.0 / kMostTogether});
 }
 
+bool TakenFrames::keep_only_first() {
+  const bool more = frames_.size() > 1;
+  frames_.resize(1);
+  return more;
+}
+
 uint64_t TakenFrames::bytes() const {
   uint64_t sum = 0;
   for (const auto& frame : frames_) sum += bytes_of(*frame);

@@ -22,6 +22,7 @@ class TakenFrames {
   TakenFrames(const TakenFrames&) = delete;
   TakenFrames& operator=(const TakenFrames&) = delete;
 
+  bool keep_only_first();  // Returns whether there were more.
   uint64_t bytes() const;  // Of main memory, to draw and to encode them.
 
   // Small frames are one group. Larger ones go one after another, so that they can use the same targets.

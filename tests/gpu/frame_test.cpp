@@ -1,6 +1,9 @@
 // The plans of real frames, and what checked mode says when one of them is spoilt.
+#include <atomic>
+#include <thread>
 #include <utility>
 
+#include "common/memory_gate.h"
 #include "renderer/gpu/runtime/hresult.h"
 #include "tests/gpu/fixture.h"
 #include "tests/plan/summary.h"
@@ -317,6 +320,25 @@ TEST_F(Frames, LargeOnesAreTakenInARowUpToOneThatFails) {
   }
   EXPECT_THROW(shared->render_some(std::span(all).subspan(3), {.likely_taken = 2}), Error);
   EXPECT_EQ(shared->render_some(all, {.pace = passes::Pace{.pixel_seconds = 1e-5}, .likely_taken = 3}).size(), 1U);
+}
+
+TEST(Rows, AreCutToOneFrameWhereMemoryHoldsNoMore) {
+  std::atomic<uint64_t> allowed = UINT64_MAX / 2;
+  MemoryGate gate([&] { return MemoryState{.allowed = allowed, .available = allowed}; }, [] {});
+  frame::Renderer renderer({.device = device_options(), .residency = {.memory = &gate}});
+  if (!renderer.info().adapter().software) GTEST_SKIP() << "a GPU's targets take no main memory";
+  frame::Request request = plain_request({ball()}, pinhole_camera(640, 480, 300));
+  request.look.samples = 1;
+  const std::vector<const frame::Request*> all(4, &request);
+  const auto taken = [&] {
+    auto results = renderer.render_some(all, {.pace = passes::Pace{}});
+    for (auto& result : results) result.get();
+    return results.size();
+  };
+  EXPECT_EQ(taken(), 4U);
+  allowed = (96 + 32) << 20;  // The gate's headroom, and one frame's targets and outputs.
+  std::this_thread::sleep_for(std::chrono::milliseconds(150));  // Until it measures again.
+  EXPECT_EQ(taken(), 1U);
 }
 
 TEST_F(Frames, ThoseInFlightTogetherEachGetTheirOwnPixels) {

@@ -30,4 +30,9 @@ void UploadLists::finish(std::unique_ptr<CommandList> list) {
   if (spare_.size() < kMostSpare && bytes <= kMostStagingBytes) spare_.push_back(std::move(list));
 }
 
+void UploadLists::clear() {
+  const std::lock_guard lock(mutex_);
+  spare_.clear();
+}
+
 }  // namespace offstage::gpu

@@ -20,6 +20,8 @@ class UploadLists {
   // Submits it, and waits.
   void finish(std::unique_ptr<CommandList> list);
 
+  void clear();  // Frees those that are not lent.
+
  private:
   Device& device_;
   std::mutex mutex_;
