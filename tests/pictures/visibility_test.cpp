@@ -192,9 +192,8 @@ TEST(Sort, EveryOneOfManyBinsGetsItsOwnPixels) {
     const frame::Result result =
         renderer_with(Shading::kVisibility).render(request, {.pace = passes::Pace{.band_samples = band_samples}}).get();
     EXPECT_EQ(count_passes(result, "shade"), band_samples == 1 ? 3 : 1);
-    EXPECT_TRUE(every_pixel(result, [&](uint32_t x, uint32_t y) {
-      return within4(color_at(result, x, y), {6 * x, 12 * y, 200, 255}, 1);
-    }));
+    EXPECT_TRUE(every_pixel(
+        result, [&](uint32_t x, uint32_t y) { return within4(color_at(result, x, y), {6 * x, 12 * y, 200, 255}, 1); }));
   }
 }
 
@@ -213,6 +212,16 @@ TEST(Sort, TheDepthCanTellWhichSamplesWereDrawn) {
     };
     EXPECT_NE(start(uncleared), start(cleared));
   }
+}
+
+TEST(Sort, TheDepthTellsOfASurfaceOnTheFarPlaneToo) {
+  frame::Request request = plain_request({object_of(quad(), unlit(kGreen))}, ortho_camera(8, 8));
+  request.camera.world_from_camera = translated({0, 0, 2});
+  request.camera.clip_near = 1;
+  request.camera.clip_far = 2;
+  const frame::Result result =
+      renderer_with(Shading::kVisibility).render(request, {.pace = passes::Pace{.slow_clears = true}}).get();
+  EXPECT_EQ(color_at(result, 4, 4), glm::ivec4(0, 255, 0, 255));
 }
 
 // Ids take one word up to 2,039 instances and 2^20 triangles in a mesh, and two beyond.

@@ -11,6 +11,7 @@ namespace {
 using Kind = check::Event::Kind;
 
 constexpr uint32_t kGroupSize = 8;
+constexpr float kFarthestDepth = 1e-30F;  // So that what lies on the far plane differs from what was cleared.
 
 D3D12_TEXTURE_COPY_LOCATION location(const Texture& texture, uint32_t mip) {
   D3D12_TEXTURE_COPY_LOCATION result{.pResource = texture.native(), .Type = D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX};
@@ -208,6 +209,7 @@ void CommandList::set_viewport(const Rect& rect) {
                                 .TopLeftY = static_cast<float>(rect.y),
                                 .Width = static_cast<float>(rect.width),
                                 .Height = static_cast<float>(rect.height),
+                                .MinDepth = kFarthestDepth,
                                 .MaxDepth = 1};
   list_->RSSetViewports(1, &viewport);
   set_scissor(rect);
