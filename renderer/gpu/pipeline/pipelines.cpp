@@ -166,7 +166,9 @@ std::string PipelineCache::bytecode(const Program& program, const char* entry, c
   const std::string source = fmt::format("{}#line 1\n{}", program.defines, program.shader.source);
   const auto compile = [&] { return compile_hlsl(std::string(program.shader.name), source, entry, profile); };
   const std::string code = mend_bytecode(
-      store_ ? store_(fmt::format("{}\n{}\n{}", device_.info().runtime, entry, source), compile) : compile());
+      store_ ? store_(fmt::format("{} {}\n{}\n{}", device_.info().runtime, OFFSTAGE_COMPILER_PATCHES, entry, source),
+                      compile)
+             : compile());
   lock.lock();
   return bytecode_[key] = code;
 }
