@@ -11,6 +11,12 @@ endif()
 
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _UNICODE _CRT_SECURE_NO_WARNINGS _WIN32_WINNT=0x0A00)
+  # Readers recurse as deep as a model's nodes may nest, which the default of 1 or 2 MiB cannot hold.
+  if(MSVC)
+    target_link_options(offstage_options INTERFACE /STACK:16777216)
+  else()
+    target_link_options(offstage_options INTERFACE LINKER:--stack=16777216)
+  endif()
   # What makes a program speak UTF-8.
   foreach(file IN ITEMS common/console_windows.cpp cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
     target_sources(offstage_options INTERFACE
