@@ -29,7 +29,6 @@ struct State {
   uint2 pair;
   uint last;
   uint unread;
-  uint2 list[2];
 };
 
 State stepped(State state, uint round) {
@@ -46,9 +45,10 @@ float4 vertex_main(uint vertex : SV_VertexID) : SV_Position {
 float4 pixel_main(float4 place : SV_Position) : SV_Target {
   uint x = (uint)place.x;
   State state = (State)0;
-  state.list[0] = uint2(10, 20);  // Live.
-  state.list[1] = uint2(30, 40);  // Live.
-  state.list[x & 1] = uint2(50, 60);
+  uint2 list[2];
+  list[0] = uint2(10, 20);  // Live.
+  list[1] = uint2(30, 40);  // Live.
+  list[x & 1] = uint2(50, 60);
   uint left = 7;  // Live.
   uint round = 0;
   [loop] while (round < x) {
@@ -61,7 +61,7 @@ float4 pixel_main(float4 place : SV_Position) : SV_Target {
   half_written.x = 3;
   if (x == 3) half_written.y = 4;
   state.last = 0;
-  return float4(16 * state.pair.x + state.pair.y, state.list[0].y + state.list[1].x, left,
+  return float4(16 * state.pair.x + state.pair.y, list[0].y + list[1].x, left,
                 16 * half_written.yx.x + half_written.yx.y) / 255;
 }
 )"};
