@@ -47,5 +47,6 @@ float2 draw(Draws draws, uint use) {
   second ^= second >> 8 & 0x00FF00FFu;
   second ^= second >> 16;
   uint2 bits = reversed(scrambled(uint2(index, second), uint2(hashed(seed ^ 1), hashed(seed ^ 2))));
-  return (float2)(int2)(bits >> 8) / 16777216;
+  // By its bits, since Microsoft's compiler takes a scaled integer to be whole, and drops a floor() of it.
+  return asfloat(bits >> 9 | 0x3F800000u) - 1;
 }

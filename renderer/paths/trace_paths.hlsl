@@ -181,7 +181,7 @@ void meet_surface(inout Path path, inout Path pending, Hit hit, inout Tally tall
             path.noisy || blur_at(dot(s.position, view_forward)) > 0, is_rare(path));
 
   // Deep among layers, or late in a long path, only a few surfaces are lit, and stand for the rest.
-  float lit = min(1, 16.0 / max(path.walk.layers, 1)) * exp2(-floor(4.0 * ray_steps / kTiringSteps));
+  float lit = min(1, 16.0 / max(path.walk.layers, 1)) * exp2(-(float)(4 * ray_steps / kTiringSteps));
   bool reflects = path.bounce <= bounces && !unlit && s.alpha > 0 && frac(256 * choices.y) < lit;
   path.walk.weight /= max(lit, 1e-20);
   Mixture mixture = mixture_of(s, layers);

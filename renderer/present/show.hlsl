@@ -38,7 +38,7 @@ float4 pixel_main(ScreenPoint input) : SV_Target {
   float4 color = (bilinear(at + a) + bilinear(at - a) + bilinear(at + b) + bilinear(at - b)) / 4;
 #endif
   float2 square = floor(offset / 16);
-  float behind = frac((square.x + square.y) / 2) < 0.25 ? 72.0 / 255 : 80.0 / 255;
+  float behind = ((int)(square.x + square.y) & 1) == 0 ? 72.0 / 255 : 80.0 / 255;
   float inside = all(pixel > area.xy) && all(pixel < area.zw) ? 1.0 : 0.0;
   return float4((color.rgb + behind * (1 - color.a)) * inside, 1);
 }
