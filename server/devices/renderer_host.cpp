@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kWatchInterval = 250ms;
 constexpr auto kRestAfter = 10s;
+constexpr uint64_t kUploadsBeforeReleases = 256;  // Until then the heap is still filling, and would only fill again.
 constexpr uint64_t kUploadsBetweenReleases = 32;
 constexpr uint64_t kMostWaste = uint64_t{64} << 20;
 
@@ -122,12 +123,15 @@ void RendererHost::run() {
 void RendererHost::watch(Lock& lock) {
   uint64_t frames = 0;
   uint64_t least_held = 0;  // Since free memory was last given back.
-  uint64_t uploads_then = 0;
+  uint64_t release_at = kUploadsBeforeReleases;
   Clock::time_point rest_at = Clock::now() + kRestAfter;
   while (true) {
     changed_.wait_for(lock, kWatchInterval, [this] { return stopping_ || !usable(); });
     if (stopping_) return;
-    if (!usable()) rebuild(lock);
+    if (!usable()) {
+      rebuild(lock);
+      release_at = kUploadsBeforeReleases;
+    }
     free_retired(lock);
 
     // Textures of every size come and go, and the holes that they leave would grow to many times what is in use.
@@ -135,8 +139,8 @@ void RendererHost::watch(Lock& lock) {
     const uint64_t held = resident_bytes();
     least_held = std::min(least_held, held);
     const uint64_t uploads = current_->counters().uploads;
-    if (held > least_held + kMostWaste || uploads - uploads_then >= kUploadsBetweenReleases) {
-      uploads_then = uploads;
+    if (held > least_held + kMostWaste || uploads >= release_at) {
+      release_at = std::max(release_at, uploads + kUploadsBetweenReleases);
       lock.unlock();
       release_free_memory();
       least_held = resident_bytes();
