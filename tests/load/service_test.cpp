@@ -174,8 +174,12 @@ TEST(Load, BytesCountAsTheyArriveAndSmallJobsStillGetIn) {
   const std::string second_file = triangle(20 * kMiB);
   Stream first(server, model_job(first_file), 1);
   first.send_part(first_file, 0, 23 * kMiB);
-  ASSERT_TRUE(eventually([&] { return server.counters().job_bytes() / kMiB == 23; }))
-      << server.counters().DebugString();
+  const auto has_arrived = [&] {
+    const v1::Counters now = server.counters();
+    // Its environment counts too, if that was ready in time.
+    return now.job_bytes() / kMiB == 23 || (now.job_bytes() - now.cached_bytes()) / kMiB == 23;
+  };
+  ASSERT_TRUE(eventually(has_arrived)) << server.counters().DebugString();
 
   Stream second(server, model_job(second_file), 2);
   second.send_part(second_file, 0, 1);
