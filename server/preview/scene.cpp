@@ -104,7 +104,7 @@ PreviewClip::PreviewClip(PreviewScene scene, v1::View view, std::optional<bool> 
 }
 
 frame::Caller PreviewClip::caller(const GpuAccess& access) const {
-  return access.caller(scene_.loaded_, key_, scene_.view_index());
+  return access.caller(scene_.loaded_, {key_}, scene_.view_index());
 }
 
 present::Moment PreviewClip::moment_at(present::Size size, uint32_t step) {

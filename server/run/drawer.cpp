@@ -314,13 +314,15 @@ std::vector<std::future<frame::Result>> Drawer::submit(std::span<const frame::Re
   const auto banned = std::find_if(shootings.begin() + 1, shootings.end(),
                                    [&](const auto& each) { return access.quarantine.left(each->key).has_value(); });
   if (banned != shootings.end()) requests = requests.first(banned - shootings.begin());
+  // All of one shooting's requests are of its view.
+  std::vector<std::string> keys(requests.size(), shootings.front()->key);
+  for (std::size_t i = 1; i < std::min(keys.size(), shootings.size()); ++i) keys[i] = shootings[i]->key;
   for (bool again = false;; again = true) {
     try {
       const std::shared_ptr<frame::Renderer> current = renderer();
-      frame::Caller caller = access.caller(job_, shootings.front()->key, shootings.front()->head.view_index());
+      frame::Caller caller = access.caller(job_, keys, shootings.front()->head.view_index());
       if (client_.wants_progress) caller.on_progress = reporter();
       caller.keeps_room = shootings.front()->capture.requests().size() == 1;
-      if (shootings.size() > 1) caller.on_hang = blamer(shootings);
       caller.likely_taken = most_taken_;
       std::vector<std::future<frame::Result>> results = current->render_some(requests, caller);
       if (results.size() < requests.size() || results.size() > most_taken_) most_taken_ = results.size();
@@ -329,12 +331,6 @@ std::vector<std::future<frame::Result>> Drawer::submit(std::span<const frame::Re
       if (again || error.reason() != Reason::kDeviceLost) throw;
     }
   }
-}
-
-std::function<void(std::size_t)> Drawer::blamer(Shootings shootings) const {
-  const auto keys = std::make_shared<std::vector<std::string>>();
-  for (const auto& each : shootings) keys->push_back(each->key);
-  return [&hung = context_.quarantine(), keys](std::size_t index) { hung.add(keys->at(index)); };
 }
 
 std::function<void(double)> Drawer::reporter() {

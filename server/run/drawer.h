@@ -53,7 +53,6 @@ class Drawer {
   std::size_t draw_some(Shootings shootings);
   void encode(Shootings shootings);
   std::vector<std::future<frame::Result>> submit(std::span<const frame::Request* const> requests, Shootings shootings);
-  std::function<void(std::size_t)> blamer(Shootings shootings) const;
   std::function<void(double)> reporter();
   std::shared_ptr<frame::Renderer> renderer();
 

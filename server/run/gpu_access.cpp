@@ -24,15 +24,18 @@ void check_samples(const v1::RenderJob& job, const gpu::DeviceInfo& device) {
   for (int i = 0; i < job.views_size(); ++i) check_samples(job.views(i), root.item("views", i), device);
 }
 
-frame::Caller GpuAccess::caller(std::weak_ptr<const void> job, const std::string& view_key, uint32_t view_index) const {
-  if (const auto left = quarantine.left(view_key)) {
+frame::Caller GpuAccess::caller(std::weak_ptr<const void> job, std::vector<std::string> view_keys,
+                                uint32_t view_index) const {
+  if (const auto left = quarantine.left(view_keys.front())) {
     throw Error(Reason::kDeviceHung,
                 fmt::format("view {} of this job hung the GPU before, so it is not tried again for {} s", view_index,
                             left->count()));
   }
+  // Shared, since each submission copies the function.
+  const auto keys = std::make_shared<const std::vector<std::string>>(std::move(view_keys));
   return {.client = client,
           .cancelled = cancelled,
-          .on_hang = [&hung = quarantine, view_key](std::size_t) { hung.add(view_key); },
+          .on_hang = [&hung = quarantine, keys](std::size_t index) { hung.add(keys->at(index)); },
           .job = std::move(job)};
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "offstage/v1/job.pb.h"
 #include "renderer/frame/renderer.h"
@@ -22,8 +23,8 @@ struct GpuAccess {
   uint64_t client = 0;
   std::function<bool()> cancelled;
 
-  // For a frame of the view with that view_key(). Throws kDeviceHung if the view is in quarantine.
-  frame::Caller caller(std::weak_ptr<const void> job, const std::string& view_key, uint32_t view_index) const;
+  // For frames of the views with those view_key()s. Throws kDeviceHung if the first, at `view_index`, is in quarantine.
+  frame::Caller caller(std::weak_ptr<const void> job, std::vector<std::string> view_keys, uint32_t view_index) const;
 };
 
 }  // namespace offstage::server
