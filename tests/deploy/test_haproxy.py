@@ -132,6 +132,15 @@ def test_ranges_of_one_batch_go_to_both_servers(cluster, model, turntable, tmp_p
     assert [file.read_bytes() for file in files] == turntable
 
 
+@pytest.mark.parametrize("other", ["info", "inspect"])
+def test_other_calls_do_not_take_a_renders_turn(cluster, model, other):
+    with cluster.client(retries=0) as client:
+        for _ in range(4):
+            client.info() if other == "info" else client.inspect(model)
+            client.render(model, size=SIZE)
+    assert [server.info().counters.frames for server in cluster.servers] == [2, 2]
+
+
 def test_a_refusal_comes_through_in_the_servers_own_words(cluster, model):
     with offstage.Client(cluster.address, retries=0) as stranger:
         for _ in range(10):
