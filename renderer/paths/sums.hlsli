@@ -35,10 +35,11 @@ void store_four(uint at, float4 values) {
 
 uint sums_at(uint2 place) { return kSumWords * (place.y * band_size.x + place.x); }
 
-Sums load_sums(uint2 place) {
+// Without `wanted`, the branch would depend on constants alone, and lavapipe 22.3 would leak a shader in each dispatch.
+Sums load_sums(uint2 place, bool wanted) {
   uint at = sums_at(place);
   Sums sums = (Sums)0;
-  if (first_path > 0) {
+  if (wanted && first_path > 0) {
     sums.noisy = load_four(at);
     sums.clean = load_four(at + 4);
     sums.curved = load_four(at + 8);

@@ -216,7 +216,7 @@ void meet_surface(inout Path path, inout Path pending, Hit hit, inout Tally tall
   uint2 place = min(thread.xy, band_size - 1);
   uint2 pixel = band_corner + place;
   bool wanted = all(thread.xy < band_size);
-  Sums sums = load_sums(place);
+  Sums sums = load_sums(place, wanted);
   Tally tally = (Tally)0;
   Path path = (Path)0;
   Path pending = (Path)0;

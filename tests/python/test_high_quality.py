@@ -1,4 +1,8 @@
-"""The path tracer's settings, as a job gives them, and its progress."""
+"""The path tracer's settings, as a job gives them, its progress and its memory."""
+
+import os
+import re
+from pathlib import Path
 
 import numpy as np
 import offstage
@@ -41,3 +45,17 @@ def test_a_slow_frame_reports_its_progress_and_can_be_given_up(client):
         client.render(CARD, size=512, look={"quality": "HIGH", "samples": 1_000_000}, on_progress=note)
     assert 0 < shares[0] < shares[1] < shares[2] < 1
     assert client.render(CARD, camera=CAMERA, timeout=60).color[4, 63, 3] == 255
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the sanitizer holds on to what is freed")
+def test_a_server_does_not_grow_with_each_traced_frame():
+    """A driver that compiles the tracer for each dispatch keeps several megabytes of each, here over 200 in all."""
+    with offstage.Client.local(adapter="software") as client:
+
+        def mebibytes_after(frames):
+            for _ in range(frames):
+                client.render(CARD, camera=CAMERA, look={"quality": "HIGH", "samples": 256}, lights=[{}])
+            return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{client.server.pid}/status").read_text())[1]) >> 10
+
+        warm = mebibytes_after(3)
+        assert mebibytes_after(12) - warm < 48
