@@ -100,6 +100,10 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
     return changed_.wait_for(lock, time, [this] { return !reading_ || !readable_; });
   }
 
+  // The client has nothing more to send, and should be about to close its side. If a call ends before that, gRPC resets
+  // the stream after the status, and a proxy may pass on the reset alone. So a very quick call waits a little for it.
+  void expect_close() { close_by_ = Admission::Clock::now() + kCloseWait; }
+
   // Wakes a read that is waiting.
   void stop_reading() {
     update([this] { readable_ = false; });
@@ -138,6 +142,7 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   // The status comes after a write that the client has not taken. For this many times its patience, the call is kept,
   // with nothing but that message, in case the client wakes up.
   static constexpr int kLinger = 5;
+  static constexpr std::chrono::milliseconds kCloseWait{250};  // A round trip, and all that it costs never to close.
 
   Call(grpc::CallbackServerContext& rpc, std::chrono::seconds write_patience)
       : rpc_(rpc), client_(origin_of(rpc).client()), write_patience_(write_patience) {}
@@ -166,6 +171,9 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   }
 
   void finish(const grpc::Status& status) {
+    if (const auto left = close_by_ - Admission::Clock::now(); left.count() > 0) {
+      arrives_within(std::chrono::ceil<std::chrono::microseconds>(left));
+    }
     this->Finish(status);
     std::unique_lock lock(mutex_);
     // The context lasts until OnDone(), which follows the write's end and runs on another thread.
@@ -221,7 +229,8 @@ class Call final : public grpc::ServerBidiReactor<Request, Response> {
   grpc::CallbackServerContext& rpc_;
   const uint64_t client_;
   const std::chrono::seconds write_patience_;
-  std::shared_ptr<Call> self_;  // Until gRPC is done with it.
+  std::shared_ptr<Call> self_;             // Until gRPC is done with it.
+  Admission::Clock::time_point close_by_;  // Only the call's own thread uses it.
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   Request incoming_;

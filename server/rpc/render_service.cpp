@@ -67,8 +67,10 @@ v1::RenderRequest first_request(StreamCall& call, std::chrono::seconds patience)
 void inspect_stream(Context& context, StreamCall& call, CallRecord& record, const Ticket& ticket) {
   const std::chrono::seconds stall = context.options().load.stall;
   v1::RenderRequest first = first_request(call, stall);
-  inspect_job(context, *first.mutable_job(), client_of(call, record, ticket),
-              [&](AssetIntake& intake) { upload(intake, call, stall, record.metrics()); });
+  inspect_job(context, *first.mutable_job(), client_of(call, record, ticket), [&](AssetIntake& intake) {
+    upload(intake, call, stall, record.metrics());
+    call.expect_close();
+  });
 }
 
 void render_stream(Context& context, StreamCall& call, CallRecord& record, const Ticket& ticket) {
@@ -86,8 +88,10 @@ void render_stream(Context& context, StreamCall& call, CallRecord& record, const
     client.arrives_within = [&](std::chrono::microseconds time) { return call.arrives_within(time); };
     client.stop_reading = [&] { call.stop_reading(); };
   }
-  render_job(context, *first.mutable_job(), client,
-             [&](AssetIntake& intake) { upload(intake, call, load.stall, record.metrics()); });
+  render_job(context, *first.mutable_job(), client, [&](AssetIntake& intake) {
+    upload(intake, call, load.stall, record.metrics());
+    if (!first.more_views()) call.expect_close();
+  });
 }
 
 template <typename Request, typename Response>
@@ -95,6 +99,7 @@ Request only_request(Call<Request, Response>& call, std::chrono::seconds patienc
   std::optional<Request> request = call.read(patience, "the request");
   if (call.cancelled()) throw cancellation();
   if (!request) throw Error(Reason::kInvalidJob, "the call has no request, or one that cannot be read");
+  call.expect_close();
   return std::move(*request);
 }
 

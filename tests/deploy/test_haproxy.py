@@ -141,6 +141,14 @@ def test_other_calls_do_not_take_a_renders_turn(cluster, model, other):
     assert [server.info().counters.frames for server in cluster.servers] == [2, 2]
 
 
+def test_quick_calls_are_not_cut_short(cluster, model):
+    """They can be over before the client has closed its side."""
+    with cluster.client(retries=0) as client:
+        for _ in range(200):
+            assert client.inspect(model)["triangles"] > 0
+            assert client.render(model, size=8).png
+
+
 def test_a_refusal_comes_through_in_the_servers_own_words(cluster, model):
     with offstage.Client(cluster.address, retries=0) as stranger:
         for _ in range(10):
