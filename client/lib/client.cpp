@@ -174,7 +174,7 @@ class FrameStream::Job {
     Lock lock(mutex_);
     if (cancelled_) throw cancellation();
     if (!failure || failure->error.reason() == Reason::kCancelled) {
-      failure = {{Reason::kUnavailable, "the server, or a proxy before it, cut the call short"}};
+      failure = cut_short();
       if (progress_.complete()) return false;
     }
     if (progress_.complete() && retry_.may_pass(*failure)) return false;
@@ -307,7 +307,8 @@ std::vector<v1::ModelInfo> Client::inspect(v1::RenderJob job, const Assets* asse
     RenderCall call(*connection_, id, true);
     std::vector<v1::ModelInfo> models = call.inspect(request, assets == nullptr ? own : *assets);
     if (const std::optional<Failure> failure = call.finish()) {
-      std::this_thread::sleep_for(retry.pause_after(*failure, false));
+      const bool cut = failure->error.reason() == Reason::kCancelled;
+      std::this_thread::sleep_for(retry.pause_after(cut ? cut_short() : *failure, false));
       continue;
     }
     if (!models.empty()) models.front().mutable_warnings()->Add(warnings.begin(), warnings.end());

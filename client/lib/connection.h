@@ -23,6 +23,9 @@ struct Failure {
   bool reported = false;  // By an Offstage server, and not by gRPC or a proxy.
 };
 
+// What a cancellation means when it was not the caller's.
+inline Failure cut_short() { return {{Reason::kUnavailable, "the server, or a proxy before it, cut the call short"}}; }
+
 class Connection {
  public:
   Connection(const std::string& address, ClientOptions options);

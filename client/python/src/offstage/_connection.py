@@ -30,6 +30,11 @@ class Failure(NamedTuple):
     reported: bool = False  # By an Offstage server, and not by gRPC or a proxy.
 
 
+def cut_short() -> Failure:
+    """What a cancellation means when it was not the caller's."""
+    return Failure(UnavailableError("the server, or a proxy before it, cut the call short"))
+
+
 _OCTET = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _LOOPBACK = rf"(?:localhost|127(?:\.{_OCTET}){{3}}|\[::1\])(?::[0-9]+)?"
 _THIS_MACHINE = re.compile(rf"unix(?:-abstract)?:.*|(?:dns:///|dns:|ipv4:|ipv6:)?{_LOOPBACK}")

@@ -8,9 +8,9 @@ from google.protobuf.message import Message
 
 from offstage._assets import Uploads
 from offstage._call import Call
-from offstage._connection import Connection
+from offstage._connection import Connection, cut_short
 from offstage._retry import Retry
-from offstage.errors import OffstageError
+from offstage.errors import CancelledError, OffstageError
 from offstage.v1.job_pb2 import RenderJob
 from offstage.v1.model_pb2 import ModelInfo
 from offstage.v1.service_pb2 import RenderRequest, RenderResponse
@@ -33,7 +33,8 @@ def inspect_job(connection: Connection, job: RenderJob, uploads: Uploads, timeou
         except OffstageError:
             if call.failure is None:
                 raise
-        time.sleep(retry.pause_after(call.failure, accepted=False))
+        cut = isinstance(call.failure.error, CancelledError)
+        time.sleep(retry.pause_after(cut_short() if cut else call.failure, accepted=False))
 
 
 def _plain(message: Message) -> dict[str, Any]:

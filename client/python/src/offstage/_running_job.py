@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from offstage._assets import Uploads
 from offstage._batch import Batch
 from offstage._call import Call
-from offstage._connection import Connection, Failure, stays_on_this_machine
+from offstage._connection import Connection, cut_short, stays_on_this_machine
 from offstage._fork import check_owner
 from offstage._frame import Frame
 from offstage._job import Fields, make_view
@@ -263,7 +263,7 @@ class RunningJob:
         if failure is None or isinstance(failure.error, CancelledError):
             if self._complete():
                 return False
-            failure = Failure(UnavailableError("the server, or a proxy before it, cut the call short"))
+            failure = cut_short()
         error = failure.error
         if self._retry.may_pass(failure):
             if self._complete():
