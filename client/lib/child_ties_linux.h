@@ -49,7 +49,10 @@ class ChildTies {
       fcntl(STDIN_FILENO, F_SETFD, 0);                                        // The pipe may have had this number.
       syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);  // From Linux 5.11 on.
     };
-    return bp::child(bp::exe = program.string(), bp::args = arguments, (bp::std_in < input),
+    // Boost takes each one's front(), which an empty string lacks. The system reads only as far as the zero.
+    std::vector<std::string> ended = arguments;
+    for (std::string& argument : ended) argument += '\0';
+    return bp::child(bp::exe = program.string(), bp::args = ended, (bp::std_in < input),
                      ((bp::std_out & bp::std_err) > output), bp::extend::on_exec_setup = in_child);
   }
 
