@@ -33,15 +33,28 @@ trap 'jobs -p | xargs --no-run-if-empty kill' EXIT
 "$linux" render "${job[@]}" -o linux.png
 
 echo "The Linux client renders through the Windows server"
-"$wine" "$windows/offstage-server.exe" --listen 127.0.0.1:0 --adapter software --checked --no-disk-cache &>server.log &
+"$wine" "$windows/offstage-server.exe" --listen 127.0.0.1:0 --http 127.0.0.1:0 --adapter software --checked \
+  --no-disk-cache &>server.log &
 server=$!
-eventually grep -q '^listening on ' server.log
+eventually grep -q '^http on ' server.log
 address=$(sed -n 's/^listening on //p' server.log)
 "$linux" info --server "$address" | tee info.txt
 grep -q 'Direct3D 12 (Wine)' info.txt || fail "the server does not name its runtime"
 grep -q 'WARP is not available' server.log || fail "the server does not say that WARP is absent"
 "$linux" render "${job[@]}" --server "$address" -o through-windows.png
 same_picture linux.png through-windows.png
+
+echo "It answers HTTP"
+curl --silent --fail --data-binary "@${job[0]}" --output http.png \
+  "http://$(sed -n 's/^http on //p' server.log)/v1/render?size=192x128&format=png"
+"$linux" compare through-windows.png http.png --channel 0 --failing-share 0
+
+echo "Small views give the same arrays through the socket, and to the Windows command, which can share memory"
+views=("${job[0]}" --size 32x32 --turntable 12 --outputs "color:npy,depth" --server "$address")
+"$linux" render "${views[@]}" -o 'socket/{frame}.npy'
+"$wine" "$windows/offstage.exe" render "${views[@]}" -o 'shared/{frame}.npy'
+[[ -s shared/000011.depth.npy ]] || fail "the last view has no depth"
+diff --recursive --exclude .offstage-journal --exclude '*.json' socket shared || fail "the arrays differ"
 
 echo "Ctrl+C stops the Windows server cleanly"
 kill -INT "$server" # Wine delivers it as CTRL_C_EVENT.
@@ -62,6 +75,7 @@ kill -INT "$client"
 eventually ended "$client"
 status=0 && wait "$client" || status=$?
 ((status == 3)) || fail "the command ended with status $status, not the C runtime's 3 for a signal"
+rm turn/.offstage-journal
 for file in turn/* turn/.[!.]*; do
   [[ ! -e $file ]] || "$linux" compare "$file" "$file" >/dev/null || fail "$file is not a whole picture"
 done
