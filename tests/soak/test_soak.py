@@ -16,6 +16,8 @@ LIBRARY = Path(__file__).resolve().parents[2] / "tools/lib"
 def soak(tmp_path, *arguments):
     command = [sys.executable, "-m", "soak", "--log", tmp_path / "log", *arguments]
     environment = {**os.environ, "PYTHONPATH": f"{LIBRARY}:{os.environ['PYTHONPATH']}"}
+    # AddressSanitizer holds on to this much of what is freed, which looks like a leak until it is full.
+    environment["ASAN_OPTIONS"] = f"{os.environ.get('ASAN_OPTIONS', '')}:quarantine_size_mb=8"
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
