@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import offstage
 import pytest
-from offstage.v1.service_pb2 import RenderResponse
+from offstage.v1.service_pb2 import RenderResponse, ServerInfo
 
 
 def test_both_clients_try_an_inspection_again(tmp_path):
@@ -20,7 +20,10 @@ def test_both_clients_try_an_inspection_again(tmp_path):
         yield RenderResponse(missing={}).SerializeToString()
         context.abort(grpc.StatusCode.CANCELLED, "")
 
-    methods = {"Inspect": grpc.stream_stream_rpc_method_handler(inspect)}
+    methods = {
+        "GetInfo": grpc.unary_unary_rpc_method_handler(lambda *_: ServerInfo().SerializeToString()),
+        "Inspect": grpc.stream_stream_rpc_method_handler(inspect),
+    }
     service = grpc.method_handlers_generic_handler("offstage.v1.RenderService", methods)
     proxy = grpc.server(ThreadPoolExecutor(2), [service])
     address = f"127.0.0.1:{proxy.add_insecure_port('127.0.0.1:0')}"
