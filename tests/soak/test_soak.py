@@ -11,13 +11,12 @@ import pytest
 from soak import leaks, models, run, usage, workload
 
 LIBRARY = Path(__file__).resolve().parents[2] / "tools/lib"
+SANITIZED = ["--sanitized"] if "ASAN_OPTIONS" in os.environ else []
 
 
 def soak(tmp_path, *arguments):
-    command = [sys.executable, "-m", "soak", "--log", tmp_path / "log", *arguments]
+    command = [sys.executable, "-m", "soak", "--log", tmp_path / "log", *SANITIZED, *arguments]
     environment = {**os.environ, "PYTHONPATH": f"{LIBRARY}:{os.environ['PYTHONPATH']}"}
-    # AddressSanitizer holds on to this much of what is freed, which looks like a leak until it is full.
-    environment["ASAN_OPTIONS"] = f"{os.environ.get('ASAN_OPTIONS', '')}:quarantine_size_mb=8"
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
@@ -29,6 +28,7 @@ def test_a_short_soak_passes(tmp_path):
     assert "growth in a round of 18 jobs" in result.stdout
 
 
+@pytest.mark.skipif(bool(SANITIZED), reason="the sanitizer holds on to what is freed")
 def test_a_server_that_keeps_every_model_fails_it(tmp_path):
     # From outside, a cache that never fills is a leak.
     result = soak(tmp_path, "--models=1", "--frames=20", "--", "--cache-size=1024")

@@ -39,6 +39,10 @@ def server(options: list[str], log: Path) -> Iterator[tuple[str, subprocess.Pope
             process.terminate()
 
 
+def bad_exit(process: subprocess.Popen[str]) -> list[str]:
+    return [f"the server's exit status was {process.returncode}"] if process.returncode != 0 else []
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError
@@ -51,6 +55,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--models", type=positive, default=1000, help="distinct good ones (%(default)s)")
     parser.add_argument("--frames", type=positive, default=150_000, help="of good jobs, in all (%(default)s)")
     parser.add_argument("--adapter", default="software", help="as the server's (%(default)s)")
+    parser.add_argument("--sanitized", action="store_true", help="leave leaks to the server's own sanitizer")
     default_log = Path(__file__).parents[3] / "build/soak.log"
     parser.add_argument("--log", type=Path, default=default_log, help="gets the servers' log (build/soak.log)")
     parser.add_argument("options", nargs="*", help="more of the server's, after --")
@@ -86,10 +91,13 @@ def main() -> int:
         if not problems:
             steps = ", ".join(f"{what} {step:+.2f}" for what, step in leaks.growth_per_round(samples).items())
             print(f"growth in a round of {len(workload.leak_round(0))} jobs: {steps}", flush=True)
-            problems = leaks.complaints(samples)
+            # A sanitizer keeps what is freed, and reports leaks by the exit status.
+            problems = [] if arguments.sanitized else leaks.complaints(samples)
         if problems:
             return report(problems, arguments.log)
         pictures = run.render_alone(address, turns)
+    if problems := bad_exit(process):
+        return report(problems, arguments.log)
     frames = [frame for job in pictures.values() for frame in job]
     print(f"alone: {len(pictures):,} jobs, {len(frames):,} frames, {len(set(frames)):,} of them distinct", flush=True)
 
@@ -105,15 +113,14 @@ def main() -> int:
             print(f"server: {counters.model_imports:,} imports, {counters.asset_evictions:,} evictions")
         else:
             problems.insert(0, "the server ended during the soak")
-    if process.returncode != 0:
-        problems.insert(0, f"the server's exit status was {process.returncode}")
+    problems = bad_exit(process) + problems
 
     if outcome.jobs.total() == len(turns):
         describe(outcome)
-        if arguments.models >= WARM_UP_MODELS:
+        if arguments.models >= WARM_UP_MODELS and not arguments.sanitized:
             problems += usage.growth(outcome.samples)
         else:
-            print(f"growth under load is not judged with fewer than {WARM_UP_MODELS} models")
+            print(f"growth under load is not judged with fewer than {WARM_UP_MODELS} models, or under a sanitizer")
     return report(problems, arguments.log)
 
 
